@@ -1,0 +1,90 @@
+"""Runs one line through the Lark grammar."""
+
+from collections.abc import Container, Sequence
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from lark import Lark, Token
+from lark.exceptions import UnexpectedToken
+
+from throwbook import limits
+from throwbook.parse import tokens
+from throwbook.parse.complaints import complaint
+from throwbook.parse.nodes import Nodes
+from throwbook.parse.tokens import LineFault
+
+STARTS = ["top_line", "field_line", "lookup_line", "rule_line", "note_line", "change_line", "formula"]
+
+
+@cache
+def _grammar() -> tuple[Lark, dict[str, str]]:
+    """The parser, and its name for each keyword and sign."""
+    text = resources.files("throwbook.parse").joinpath("grammar.lark").read_text("utf-8")
+    nodes = Nodes(lambda line, column, formula: parse_line("formula", [(line, formula)], column))
+    parser = Lark(text, parser="lalr", lexer="basic", start=STARTS, transformer=nodes, maybe_placeholders=False)
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0) -> Any:
+    """What the grammar makes of a line. `shift` is added to each column, for a formula inside a text."""
+    lark, terminals = _grammar()
+    parser: Any = lark.parse_interactive(start=start)
+    if sum(len(text) for _, text in pieces) > limits.LINE_LENGTH:
+        message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
+        raise LineFault(message, pieces[0][0], 1, "limit")
+    seen: list[Token] = []
+    line, column = pieces[0][0], 1
+    try:
+        for line, text in pieces:
+            position = 0
+            while (found := tokens.TOKEN.match(text, position)) and found.lastgroup != "END":
+                sort = str(found.lastgroup)
+                begin = found.start(sort)
+                sort, value = _classify(sort, found[sort], text, begin, parser.choices(), terminals)
+                position = begin + len(value)
+                column = position + shift + 1
+                seen.append(_within_limits(Token(sort, value, line=line, column=begin + shift + 1)))
+                parser.feed_token(seen[-1])
+        seen.append(Token("$END", "", line=line, column=column))
+        return parser.feed_token(seen[-1])
+    except UnexpectedToken:
+        raise LineFault(complaint(start, seen, _acceptable(start, seen)), line, seen[-1].column or 1) from None
+
+
+def _classify(
+    sort: str, value: str, text: str, begin: int, acceptable: Container[str], terminals: dict[str, str]
+) -> tuple[str, str]:
+    if sort == "SIGN":
+        value = tokens.SIGNS.get(value, value)
+        return terminals.get(value, "SIGN"), value
+    if "QUALIFIED" in acceptable and (qualified := tokens.QUALIFIED.match(text, begin, begin + 2 * limits.NAME_LENGTH)):
+        return "QUALIFIED", qualified.group()
+    if sort == "DICE" and "DICE" not in acceptable and tokens.WORD.fullmatch(value):
+        return "NAME", value
+    keyword = terminals.get(value.lower(), "") if sort == "NAME" else ""
+    if keyword in acceptable and not ("NAME" in acceptable and tokens.NAMES_SOMETHING.match(text, begin + len(value))):
+        return keyword, value
+    return sort, value
+
+
+def _within_limits(token: Token) -> Token:
+    if len(token) > (limits.TEXT_LENGTH + 2 if token.type == "TEXT" else limits.NAME_LENGTH):
+        what, most = ("text", limits.TEXT_LENGTH) if token.type == "TEXT" else ("name or number", limits.NAME_LENGTH)
+        message = f"This {what} is longer than the limit of {most:,} characters."
+    elif token.type == "NUMBER" and int(token) > limits.NUMBER:
+        message = f"This number is past the limit of {limits.NUMBER:,}."
+    else:
+        return token
+    raise LineFault(message, token.line or 1, token.column or 1, "limit")
+
+
+def _acceptable(start: str, seen: list[Token]) -> set[str]:
+    """The keywords, signs and sorts of token that could have stood in place of the last one."""
+    lark, terminals = _grammar()
+    parser: Any = lark.parse_interactive(start=start)
+    parser.parser_state.parse_conf.callbacks = {}
+    for token in seen[:-1]:
+        parser.feed_token(token)
+    spellings = {name: spelling for spelling, name in terminals.items()}
+    return {spellings.get(name, name) for name in parser.accepts()}
