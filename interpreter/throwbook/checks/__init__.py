@@ -1,0 +1,1 @@
+"""What can be known about resolved rules without rolling them."""

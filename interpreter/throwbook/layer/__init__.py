@@ -1,0 +1,1 @@
+"""Applying each pack's changes to the packs beneath it."""

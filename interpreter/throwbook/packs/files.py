@@ -1,0 +1,238 @@
+"""Reads the files of one pack, from a folder, a zip or a single file, and never from outside it."""
+
+import os
+import stat
+from importlib import resources
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, NoReturn
+
+from throwbook import limits
+from throwbook.problems import Place, Problem, ThrowbookError, did_you_mean, fail
+
+MANIFESTS = ("pack.yaml", "pack.yml")
+RULES_ENDINGS = (".rules", ".rules.json", ".rules.txt")
+_EXAMPLES_ENDINGS = ("examples.yaml", "examples.yml")
+
+
+class Draft(NamedTuple):
+    """A single rules file whose text is given here, in place of what is on disk."""
+
+    path: str
+    text: str
+
+
+class Location(NamedTuple):
+    path: Path
+    label: str
+    """How messages name it: as the user typed it, or by its name if it is bundled."""
+    draft: str | None = None
+
+    @property
+    def bundled(self) -> bool:
+        return self.path.parent == bundled_folder()
+
+
+class PackFiles(NamedTuple):
+    """Contents by the name that messages give each file."""
+
+    manifest: tuple[str, bytes] | None
+    rules: dict[str, bytes]
+    examples: dict[str, bytes]
+
+
+def bundled_folder() -> Path:
+    return Path(str(resources.files("throwbook.rulesets"))).resolve()
+
+
+def bundled_names() -> list[str]:
+    return sorted(manifest.parent.name for manifest in bundled_folder().glob("*/pack.yaml"))
+
+
+def bundled(name: str) -> Location | None:
+    name = name.lower().replace("_", "-")
+    return Location(bundled_folder() / name, name) if name in bundled_names() else None
+
+
+def is_pack(path: Path) -> bool:
+    return os.path.isfile(path) or any(os.path.lexists(path / name) for name in MANIFESTS)
+
+
+def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
+    """A file or pack folder of that name comes first, so that a new bundled pack never hides a user's own."""
+    if isinstance(pack, Location):
+        return pack
+    if isinstance(pack, Draft):
+        return Location(Path(os.path.realpath(pack.path)), pack.path, pack.text)
+    path = Path(pack)
+    if path.name.lower() in MANIFESTS:
+        path = path.parent
+    if is_pack(path):
+        return Location(Path(os.path.realpath(path)), str(path))
+    if found := bundled(str(pack)):
+        return found
+    if os.path.isdir(path):
+        fail("missing-pack", f"The folder {path} has no pack.yaml. Add one with the line `name: my-pack`.")
+    nearby = [*bundled_names(), *(str(file) for file in beside(path) if is_pack(file))]
+    fail("missing-pack", f"There is no pack, folder or file called {pack}." + did_you_mean(str(pack), nearby))
+
+
+def beside(path: Path) -> list[Path]:
+    try:
+        return list(path.parent.iterdir())[: limits.PACK_FILES]
+    except (OSError, ValueError):
+        return []
+
+
+def read(location: Location) -> PackFiles:
+    if location.draft is not None:
+        _check_size(location.label, len(location.draft))
+        return PackFiles(None, {location.label: location.draft.encode(errors="replace")}, {})
+    if location.path.is_dir():
+        return _sorted_out(_read_folder(location), location)
+    if location.label.lower().endswith(".zip"):
+        return _sorted_out(_read_zip(location), location)
+    if not location.label.lower().endswith((".rules", ".json", ".txt")):
+        _refuse("missing-pack", "A pack is a folder, a .zip, a .rules file or a .rules.json file.", location.label)
+    examples = Path(location.label).with_name(lone_name(location) + ".examples.yaml")
+    path = location.path.with_name(examples.name)
+    found = {str(examples): read_file(path, str(examples))} if path.is_file() and not path.is_symlink() else {}
+    return PackFiles(None, {location.label: read_file(location.path, location.label)}, found)
+
+
+def lone_name(location: Location) -> str:
+    name = Path(location.label).name
+    return name[: name.lower().rfind(".rules")] if ".rules" in name.lower()[1:] else Path(name).stem
+
+
+def read_file(path: Path, label: str, most: int | None = None) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            _refuse("unreadable", "This is not an ordinary file.", label)
+        _check_size(label, status.st_size, most)
+        return path.read_bytes()
+    except OSError as error:
+        _refuse("unreadable", f"This file cannot be read: {error.strerror}.", label)
+
+
+def decode(data: bytes, label: str) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start]
+        source = error.object.split(b"\n")[before.count(b"\n")].decode(errors="replace").rstrip()[:160]
+        column = len(before.rpartition(b"\n")[2].decode()) + 1
+        place = Place(label, before.count(b"\n") + 1, column, source, column)
+        raise ThrowbookError([Problem("encoding", "This file is not saved as UTF-8.", place)]) from None
+    if "\0" in text:
+        _refuse("encoding", "This file is not plain text saved as UTF-8.", label)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _refuse(code: str, message: str, label: str) -> NoReturn:
+    fail(code, message, ("", label, 1, 1))
+
+
+def _check_size(label: str, size: int, most: int | None = None) -> None:
+    most = most or (limits.YAML_BYTES if label.lower().endswith((".yaml", ".yml")) else limits.FILE_BYTES)
+    if size > most:
+        _refuse("limit", f"This file is larger than the limit of {most:,} bytes.", label)
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in ("__MACOSX", "__pycache__")
+
+
+def _is_examples(inner: str) -> bool:
+    inner = inner.lower()
+    return inner.endswith(_EXAMPLES_ENDINGS) or (inner.startswith("examples/") and inner.endswith((".yaml", ".yml")))
+
+
+def _is_wanted(inner: str) -> bool:
+    return inner.lower() in MANIFESTS or inner.lower().endswith(RULES_ENDINGS) or _is_examples(inner)
+
+
+def _check_totals(location: Location, files: int, size: int) -> None:
+    if files > limits.PACK_FILES:
+        _refuse("limit", f"This pack has more than the limit of {limits.PACK_FILES:,} files.", location.label)
+    if size > limits.PACK_BYTES:
+        _refuse("limit", f"This pack is larger than the limit of {limits.PACK_BYTES:,} bytes.", location.label)
+
+
+def _read_folder(location: Location) -> dict[str, bytes]:
+    found: dict[str, bytes] = {}
+    count = size = 0
+
+    def unreadable(error: OSError) -> None:
+        _refuse("unreadable", f"A folder in this pack cannot be read: {error.strerror}.", location.label)
+
+    for folder, subfolders, names in os.walk(location.path, onerror=unreadable):
+        subfolders[:] = [name for name in subfolders if not _is_clutter(name)]
+        count += len(subfolders) + len(names)
+        _check_totals(location, count, size)
+        for name in subfolders + [name for name in names if not _is_clutter(name)]:
+            path = Path(folder, name)
+            inner = path.relative_to(location.path).as_posix()
+            label = str(Path(location.label, inner))
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(location.path):
+                _refuse("unsafe-path", "This link leads outside the pack.", label)
+            if _is_wanted(inner) and not path.is_dir():
+                found[inner] = read_file(path, label)
+                size += len(found[inner])
+                _check_totals(location, count, size)
+        # A pack kept inside another is a pack of its own.
+        subfolders[:] = [name for name in subfolders if not is_pack(Path(folder, name))]
+    return found
+
+
+def _read_zip(location: Location) -> dict[str, bytes]:
+    import io
+    import zipfile
+    import zlib
+
+    data = read_file(location.path, location.label, limits.PACK_BYTES)
+    _check_totals(location, data.count(b"PK\x01\x02"), 0)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_ZIP_BYTES:
+                message = f"Unpacked, this is larger than the limit of {limits.UNPACKED_ZIP_BYTES:,} bytes."
+                _refuse("limit", message, location.label)
+            entries = {}
+            for entry in archive.infolist():
+                path = PurePosixPath(entry.filename.replace("\\", "/"))
+                linked = stat.S_ISLNK(entry.external_attr >> 16)
+                if linked or path.is_absolute() or ".." in path.parts or str(path)[1:2] == ":":
+                    _refuse("unsafe-path", f"The entry {entry.filename} leads outside the pack.", location.label)
+                if not entry.is_dir() and not any(map(_is_clutter, path.parts)):
+                    entries[path] = entry
+            inner_names = _inside_top_folder(list(entries), location)
+            _check_totals(location, 0, sum(entries[path].file_size for path in inner_names))
+            found = {}
+            for path, inner in inner_names.items():
+                _check_size(f"{location.label}/{inner}", entries[path].file_size)
+                # Other methods unpack without regard to the size that the entry declares.
+                if entries[path].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    _refuse("unreadable", "Zip this again with the ordinary method, deflate.", location.label)
+                with archive.open(entries[path]) as file:
+                    found[inner] = file.read(entries[path].file_size + 1)
+            return found
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError):
+        _refuse("unreadable", "This zip file is damaged, or has a password.", location.label)
+
+
+def _inside_top_folder(paths: list[PurePosixPath], location: Location) -> dict[PurePosixPath, str]:
+    tops = sorted({path.parent for path in paths if path.name.lower() in MANIFESTS}, key=lambda top: len(top.parts))
+    if not tops or not all(top.is_relative_to(tops[0]) for top in tops):
+        _refuse("missing-pack", "A zip holds one pack, with one pack.yaml at its top.", location.label)
+    others = set(tops[1:])
+    inside = (path for path in paths if path.is_relative_to(tops[0]) and others.isdisjoint(path.parents))
+    return {path: inner for path in inside if _is_wanted(inner := path.relative_to(tops[0]).as_posix())}
+
+
+def _sorted_out(found: dict[str, bytes], location: Location) -> PackFiles:
+    files = [(inner, str(Path(location.label, inner)), found[inner]) for inner in sorted(found)]
+    manifests = [(label, data) for inner, label, data in files if inner.lower() in MANIFESTS]
+    if not manifests:
+        _refuse("missing-pack", "This pack has no pack.yaml.", location.label)
+    rules = {label: data for inner, label, data in files if inner.lower().endswith(RULES_ENDINGS)}
+    return PackFiles(manifests[0], rules, {label: data for inner, label, data in files if _is_examples(inner)})

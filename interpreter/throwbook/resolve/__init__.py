@@ -1,0 +1,1 @@
+"""Resolving every name and type, which turns definitions into runnable plain data."""
