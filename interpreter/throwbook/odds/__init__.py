@@ -1,0 +1,1 @@
+"""The chance of each outcome, exactly or by sampling."""
