@@ -1,0 +1,8 @@
+format: 1
+name: military-skills
+title: Military skills
+version: 1.0.0
+description: Engineering, reconnaissance, demolitions, artillery, observers and mines.
+source: '"Expanded Rules for Military Skills from CT Book 4 Mercenary", Robert Weaver, Ancient Faith in the Far Future, 4 July 2017'
+requires:
+  - military-skills-original
