@@ -1,0 +1,3 @@
+from throwbook.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The loaded packs as a rulebook."""

@@ -1,0 +1,135 @@
+"""throwbook check, test and new"""
+
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from throwbook import loading
+from throwbook.cli import completion, options, output
+from throwbook.examples.running import Findings, Verdict, run_examples
+from throwbook.packs import files
+from throwbook.parse import printer
+from throwbook.problems import ThrowbookError
+from throwbook.render.problems import github_line, problem_lines, tally
+from throwbook.render.text import Line, counted
+from throwbook.render.trace import trace_lines
+from throwbook.starting import new_pack
+
+_WATCH_SECONDS = 0.4
+_DIFFERENCES_SHOWN = 20
+
+packs_argument = click.argument("packs", nargs=-1, required=True, metavar="PACK...", shell_complete=completion.packs)
+
+
+@click.command()
+@packs_argument
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file changes, until Ctrl+C.")
+@click.option(
+    "--format", "style", type=click.Choice(["text", "github"]), default="text", help="github annotates a workflow run."
+)
+@options.rules_option
+@options.with_option
+@options.json_option
+def check(
+    packs: Sequence[str], strict: bool, watch: bool, style: str, rules: Sequence[str], overlays: Sequence[str]
+) -> None:
+    """Find every mistake in packs, layered together on what they require.
+
+    A lone rules file is layered on --rules, or else on the default pack.
+    """
+    if output.wants_json() and (watch or style != "text"):
+        raise click.UsageError("--json goes with neither --watch nor --format.")
+    packs = [*packs, *overlays]
+    while True:
+        contents = _contents([*packs, *rules]) if watch else None
+        problems = loading.check(*packs, rules=rules)
+        lines = (
+            [[github_line(found)] for found in problems]
+            if style == "github"
+            else [*problem_lines(problems), *[[]] * bool(problems)]
+        )
+        output.answer({"problems": [found.as_json() for found in problems]}, [*lines, [(tally(problems), "strong")]])
+        if not watch:
+            raise SystemExit(any(strict or found.severity == "error" for found in problems))
+        output.show([[("Watching for changes. Ctrl+C stops.", "faint")], []])
+        try:
+            while _contents([*packs, *rules]) == contents:
+                time.sleep(_WATCH_SECONDS)
+        except KeyboardInterrupt:
+            return
+
+
+def _contents(packs: Sequence[str]) -> object:
+    try:
+        return [files.read(location) for location in loading.locate(packs)]
+    except ThrowbookError as error:
+        return error.problems
+
+
+@click.command()
+@packs_argument
+@click.option("--coverage", is_flag=True, help="List the rows, DMs and branches that no example reaches.")
+@options.rules_option
+@options.with_option
+@options.json_option
+def test(packs: Sequence[str], coverage: bool, rules: Sequence[str], overlays: Sequence[str]) -> None:
+    """Run the examples that packs carry."""
+    findings = run_examples([*packs, *overlays], rules)
+    output.answer(findings.as_json(), _findings_lines(findings, coverage), findings.ruleset.notices)
+    raise SystemExit(bool(findings.failures))
+
+
+def _verdict_lines(verdict: Verdict, label: tuple[str, str]) -> Iterator[Line]:
+    yield [label, f" {verdict.example.at[1]}:{verdict.example.at[2]}: ", (verdict.example.name, "strong")]
+    yield from ([f"  {what}: expected {expected}, got {actual}"] for what, expected, actual in verdict.differences)
+
+
+def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
+    for verdict in findings.failures:
+        yield from _verdict_lines(verdict, ("failed", "bad"))
+        yield from (["    ", *line] for line in trace_lines(verdict.trace))
+        yield []
+    if findings.different:
+        yield [(f"Of the examples in the packs beneath, {len(findings.different)} now come out differently:", "strong")]
+        for verdict in findings.different[:_DIFFERENCES_SHOWN]:
+            yield from _verdict_lines(verdict, ("differs", "warn"))
+        yield ["--json lists the rest."] if len(findings.different) > _DIFFERENCES_SHOWN else []
+    if coverage:
+        for part in findings.unreached:
+            yield [("not reached", "warn"), f" {part['at'][1]}:{part['at'][2]}: {printer.line(part)}"]
+        yield [
+            f"{counted(len(findings.unreached), 'line')} not reached."
+            if findings.unreached
+            else "Every row, DM and branch is reached."
+        ]
+    if not findings.verdicts:
+        yield [
+            ("There are no examples. They go in examples.yaml, or in NAME.examples.yaml beside a lone file.", "warn")
+        ]
+    yield [(f"{len(findings.verdicts) - len(findings.failures)} passed, {len(findings.failures)} failed", "strong")]
+
+
+@click.command()
+@click.argument("name", type=click.Path(path_type=Path))
+@click.option(
+    "--from",
+    "source",
+    metavar="PACK",
+    shell_complete=completion.packs,
+    help="Copy this bundled pack, to edit it whole.",
+)
+@options.json_option
+def new(name: Path, source: str | None) -> None:
+    """Make a new pack in the folder NAME."""
+    written = new_pack(name, source)
+    use = (
+        f"throwbook list --rules {shlex.quote(str(name))}"
+        if source
+        else f"throwbook diff --with {shlex.quote(str(name))}"
+    )
+    lines: list[Line] = [[f"Made {name}:"], *([f"  {file}"] for file in written), [], [("Try: ", "strong"), use]]
+    output.answer({"folder": str(name), "files": written}, lines)

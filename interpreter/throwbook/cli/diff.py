@@ -1,0 +1,70 @@
+"""throwbook diff"""
+
+from collections.abc import Sequence
+
+import click
+
+from throwbook import comparing
+from throwbook.cli import completion, options, output
+from throwbook.cli.chances import question_lines
+from throwbook.loading import PackName
+from throwbook.render.chances import shift_lines
+from throwbook.render.definitions import change_lines
+from throwbook.roll.typed_values import inputs_from
+
+
+@click.command()
+@click.argument("rule", required=False, shell_complete=completion.rules)
+@options.inputs_argument
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="PACK",
+    shell_complete=completion.packs,
+    help="Compare with this variant or edition.",
+)
+@options.of_option
+@options.dm_option
+@options.pack_options
+def diff(
+    rule: str | None,
+    inputs: Sequence[str],
+    against: Sequence[str],
+    of: str | None,
+    dm: int,
+    rules: Sequence[str],
+    overlays: Sequence[str],
+    scene: str | None,
+) -> None:
+    """Show what the packs after --with change: in the rules or, given a RULE, in its odds."""
+    if not overlays and not against:
+        raise click.UsageError("Name a pack to compare, with --with or --against.")
+    if rule is None and (of or dm):
+        raise click.UsageError("--of and --dm go with a rule.")
+    opened = options.open_scene(scene, rules) if scene else None
+    base: Sequence[PackName] = opened.packs(without=(*overlays, *against)) if opened else rules
+    before, after = comparing.sides(base, overlays, against)
+    notices = [*before.notices, *after.notices]
+    if rule is None:
+        changes = comparing.changes(before, after)
+        output.answer(
+            {"changes": [change.as_json() for change in changes]},
+            [*change_lines(changes)] or [["No rule changes."]],
+            notices,
+        )
+        return
+    given = inputs_from(inputs)
+    old, new = (
+        comparing.odds_or_refusal(
+            side,
+            rule,
+            comparing.inputs_for(side, other, rule, given),
+            of=of,
+            dm=dm,
+            things=opened and opened.view(side).things,
+        )
+        for side, other in ((before, after), (after, before))
+    )
+    shifts = [{"outcome": label, "change": str(now - was)} for label, was, now in comparing.shifts(old, new)]
+    document = {"before": old.as_json(), "after": new.as_json(), "shifts": shifts}
+    output.answer(document, [*question_lines(after, rule, of), *shift_lines(old, new)], notices)

@@ -1,0 +1,76 @@
+"""The `throwbook` command. Each subcommand is imported only when it is used, to start quickly."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from throwbook.cli import output
+from throwbook.problems import Refused, ThrowbookError, did_you_mean
+from throwbook.render.problems import problem_lines
+from throwbook.version import VERSION
+
+_COMMANDS = {
+    "list": "browse",
+    "show": "browse",
+    "roll": "roll",
+    "odds": "chances",
+    "simulate": "chances",
+    "diff": "diff",
+    "check": "authoring",
+    "test": "authoring",
+    "new": "authoring",
+    "scene": "scenes",
+    "book": "publishing",
+    "serve": "publishing",
+    "import": "exchange",
+    "export": "exchange",
+    "completion": "completion",
+}
+
+
+class _Throwbook(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.lower()
+        if name not in _COMMANDS:
+            if not ctx.resilient_parsing:
+                ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, _COMMANDS)}")
+            return None
+        members = vars(import_module(f"throwbook.cli.{_COMMANDS[name]}")).values()
+        return next(member for member in members if isinstance(member, click.Command) and member.name == name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Refused as refusal:
+            if output.wants_json():
+                output.show_json({"refused": refusal.reason})
+            else:
+                output.show([[("Refused: ", "warn"), refusal.reason]], err=True)
+        except ThrowbookError as error:
+            if output.wants_json():
+                output.show_json({"problems": [found.as_json() for found in error.problems]})
+            else:
+                output.show(problem_lines(error.problems), err=True)
+        ctx.exit(1)
+
+
+@click.group(cls=_Throwbook, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(VERSION, prog_name="throwbook")
+def throwbook() -> None:
+    """Roll, check and work out the odds of tabletop rules.
+
+    Start with `throwbook list`, then `throwbook show RULE`, which gives a command to try.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    throwbook(prog_name="throwbook")

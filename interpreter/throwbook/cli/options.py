@@ -1,0 +1,88 @@
+"""The options that several commands share, and what they load."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import click
+
+from throwbook.cli import completion
+from throwbook.loading import load
+from throwbook.roll.typed_values import whole_number
+from throwbook.ruleset import Ruleset, Things
+
+if TYPE_CHECKING:
+    from throwbook.scene.scene import Scene
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+SCENE_VARIABLE = "THROWBOOK_SCENE"
+
+
+def _remember_json(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    context.meta["json"] = wanted
+
+
+def _whole(_: click.Context, __: click.Parameter, text: str) -> int:
+    number = whole_number(text)
+    if number is None:
+        raise click.BadParameter("give a whole number, such as -2")
+    return number
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=_remember_json, help="Answer with one JSON document."
+)
+rules_option = click.option(
+    "--rules", multiple=True, metavar="PACK", shell_complete=completion.packs, help="Use this in place of the default."
+)
+with_option = click.option(
+    "--with", "overlays", multiple=True, metavar="PACK", shell_complete=completion.packs, help="Layer this on top."
+)
+scene_option = click.option(
+    "--scene",
+    envvar=SCENE_VARIABLE,
+    type=click.Path(),
+    help=f"Use this scene's packs and things (or set {SCENE_VARIABLE}).",
+)
+dm_option = click.option(
+    "--dm", default="0", metavar="N", callback=_whole, help="Your own DM on the first throw or roll."
+)
+seed_option = click.option("--seed", type=int, metavar="N", help="Make the dice repeatable.")
+of_option = click.option("--of", metavar="EXPRESSION", help="Ask about the final state, as in target.status.")
+inputs_argument = click.argument("inputs", nargs=-1, metavar="[INPUT]...", shell_complete=completion.inputs)
+pack_options = together(rules_option, with_option, scene_option, json_option)
+rule_arguments = together(click.argument("rule", shell_complete=completion.rules), inputs_argument)
+
+
+class Table(NamedTuple):
+    """What a command plays with."""
+
+    ruleset: Ruleset
+    things: Things | None
+    notices: list[str]
+
+
+def open_scene(path: str, rules: Sequence[str] = (), overlays: Sequence[str] = ()) -> "Scene":
+    from throwbook.scene.scene import Scene
+
+    return Scene(path, rules=rules, overlays=overlays)
+
+
+def table(rules: Sequence[str], overlays: Sequence[str], scene: str | None, with_things: bool = True) -> Table:
+    if not scene:
+        ruleset = load(*rules, overlays=overlays)
+        return Table(ruleset, None, ruleset.notices)
+    if not with_things:
+        ruleset = load(*open_scene(scene, rules, overlays).packs())
+        return Table(ruleset, None, ruleset.notices)
+    view = open_scene(scene, rules, overlays).view()
+    return Table(view.ruleset, view.things, view.notices)

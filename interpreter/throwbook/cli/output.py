@@ -1,0 +1,51 @@
+"""The one way out to the terminal, so that no text from a pack reaches it unchecked."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from throwbook.render.text import Line, harmless, text_of
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "strong": {"bold": True},
+    "faint": {"dim": True},
+    "good": {"fg": "green"},
+    "bad": {"fg": "red"},
+    "warn": {"fg": "yellow"},
+    "dice": {"fg": "cyan"},
+    "changed": {"fg": "magenta"},
+}
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def show(lines: Iterable[Line], err: bool = False) -> None:
+    coloured = (sys.stderr if err else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
+    texts = []
+    for line in lines:
+        parts = [harmless(text_of(span)) for span in line]
+        if coloured:
+            spans = zip(line, parts, strict=True)
+            parts = [text if isinstance(span, str) else click.style(text, **_STYLES[span[1]]) for span, text in spans]
+        texts.append("".join(parts).rstrip())
+    if texts:
+        click.echo("\n".join(texts), err=err)
+
+
+def show_json(document: dict[str, Any]) -> None:
+    click.echo(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
+
+
+def answer(document: dict[str, Any], lines: Iterable[Line], notices: Iterable[str] = ()) -> None:
+    """Prints one or the other, as --json says."""
+    notices = list(dict.fromkeys(notices))
+    if wants_json():
+        show_json({**document, "notices": notices} if notices else document)
+    else:
+        show([*lines, *([(f"Note: {notice}", "warn")] for notice in notices)])

@@ -1,0 +1,1 @@
+"""The worked examples that a pack carries, as its tests."""

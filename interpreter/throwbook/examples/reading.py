@@ -1,0 +1,64 @@
+"""Reads the examples of a pack."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from throwbook.packs import files
+from throwbook.packs.files import Location
+from throwbook.parse.yaml_data import Document
+from throwbook.problems import ThrowbookError, fail, with_sources
+from throwbook.roll.typed_values import inputs_from
+from throwbook.tree import At, Node
+
+
+class Example(NamedTuple):
+    data: Node
+    at: At
+    location: Location
+
+    @property
+    def name(self) -> str:
+        return str(self.data.get("name") or self.data["roll"])
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        written = self.data.get("inputs", "")
+        if not isinstance(written, str):
+            return dict(written)
+        try:
+            return dict(inputs_from(shlex.split(written)))
+        except ValueError:
+            fail("bad-input", "A quote in these inputs is never closed.", self.at)
+
+    @property
+    def overlays(self) -> list[str]:
+        written = self.data.get("with", [])
+        return [name.strip() for name in (written.split(",") if isinstance(written, str) else written) if name.strip()]
+
+
+def location_of(pack: Node) -> Location:
+    return Location(Path(pack["path"]), pack["label"])
+
+
+def examples_of(pack: Node) -> list[Example]:
+    """`pack` is one of a ruleset's `packs`."""
+    location, found = location_of(pack), []
+    for file, data in files.read(location).examples.items() if files.is_pack(location.path) else ():
+        text = files.decode(data, file)
+        try:
+            document = Document(text, file)
+            listed = document.validated("examples").get("examples") or []
+        except ThrowbookError as error:
+            raise ThrowbookError(with_sources(error.problems, {file: text})) from None
+        found += [Example(each, document.at("examples", index), location) for index, each in enumerate(listed)]
+    return found
+
+
+def flattened(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in nested.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,1 @@
+"""Results as lines of styled text, for a terminal or a page."""

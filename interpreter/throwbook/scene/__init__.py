@@ -1,0 +1,1 @@
+"""Things remembered between rolls, in a file that a referee can edit."""
