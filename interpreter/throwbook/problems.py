@@ -148,12 +148,12 @@ def listed(names: Iterable[Any], joiner: str = "or", most: int = 12) -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def did_you_mean(wrong: str, names: Iterable[str], otherwise: str = "") -> str:
+def did_you_mean(wrong: str, names: Iterable[str], otherwise: str = "", closeness: float = 0.65) -> str:
     """A sentence to append: the nearest name, or else `otherwise` followed by all the names."""
     import difflib
 
     spellings = {name.lower(): name for name in names}
-    nearest = difflib.get_close_matches(wrong.lower()[: limits.NAME_LENGTH], spellings, n=1, cutoff=0.65)
+    nearest = difflib.get_close_matches(wrong.lower()[: limits.NAME_LENGTH], spellings, n=1, cutoff=closeness)
     if nearest:
         return f" Did you mean {spellings[nearest[0]]}?"
     return f" {otherwise} {listed(spellings.values())}." if otherwise and spellings else ""

@@ -122,7 +122,7 @@ class Ruleset:
         from throwbook.odds.answer import exact_odds
 
         def work_out(id_: str, frame: Frame, question: Node | None) -> "Odds":
-            return exact_odds(self.untraced, self._reads, id_, frame, question, _checked_dm(dm))
+            return exact_odds(self.untraced, self.reads, id_, frame, question, _checked_dm(dm))
 
         odds: Odds = self._ask(work_out, rule, inputs, of, things)
         if len(odds.refusals) == 1 and not odds.chances and not odds.unresolved:
@@ -160,10 +160,10 @@ class Ruleset:
         """The chance of each row of a table with no DM that depends on an input. None if its dice do."""
         from throwbook.odds.rows import row_chances
 
-        return row_chances(self.untraced, self._reads, table["id"]) if table["is"] == "table" else None
+        return row_chances(self.untraced, self.reads, table["id"]) if table["is"] == "table" else None
 
     @cached_property
-    def _reads(self) -> "Reads":
+    def reads(self) -> "Reads":
         from throwbook.odds.relevance import Reads
 
         return Reads(self.codes)

@@ -1,7 +1,7 @@
 """Reads YAML as people write it. Every plain value stays text, so `1.10`, `no` and `08` keep their spelling."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -15,6 +15,14 @@ _CURLY_QUOTED = re.compile(r"“(.*)”|‘(.*)’")
 _INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
 
 
+class Extent(NamedTuple):
+    """Where a value stands in the text, as offsets."""
+
+    start: int
+    end: int
+    in_brackets: bool = False
+
+
 class Document:
     """A YAML file's dicts, lists and texts, and where each was written."""
 
@@ -22,8 +30,12 @@ class Document:
         self.file = file
         self._positions: dict[tuple[Any, ...], tuple[int, int]] = {(): (1, 1)}
         self._anchors: dict[str, tuple[Any, int]] = {}
-        self._values = self._aliased = 0
-        self._events = YAML(typ="base", pure=True).parse(with_plain_indents(text))
+        self._values = self._aliased = self._last_end = 0
+        self.text = _with_plain_indents(text)
+        self.extents: dict[tuple[Any, ...], Extent] = {}
+        self.keys: dict[tuple[Any, ...], Extent] = {}
+        self.aliases: list[tuple[Extent, Any]] = []
+        self._events = YAML(typ="base", pure=True).parse(self.text)
         try:
             self.data = self._whole()
         except MarkedYAMLError as error:
@@ -38,17 +50,8 @@ class Document:
             path = path[:-1]
         return ("", self.file, *self._positions[path])
 
-    def _lower_keys(self) -> None:
-        """Reads the top-level keys in any letter case."""
-        for key in [key for key in self.data if key.lower() not in self.data]:
-            self.data[key.lower()] = self.data.pop(key)
-            self._positions[(key.lower(),)] = self._positions.get((key,), (1, 1))
-
     def validated(self, schema_name: str) -> Any:
-        number = None
-        if isinstance(self.data, dict):
-            self._lower_keys()
-            number = self.data.get("format")
+        number = self.data.get("format") if isinstance(self.data, dict) else None
         if isinstance(number, str) and re.fullmatch("[0-9]{1,9}", number):
             refuse_newer(int(number), self.at("format"))
         found = [problem("schema", message, self.at(*path)) for path, message in schema.faults(schema_name, self.data)]
@@ -78,19 +81,31 @@ class Document:
         values_before = self._values
         self._values += 1
         value: Any
+        start, in_brackets = event.start_mark.index, bool(getattr(event, "flow_style", False))
         if isinstance(event, events.MappingStartEvent):
             value = self._mapping(path)
         elif isinstance(event, events.SequenceStartEvent):
             value = []
             while not isinstance(item := next(self._events), events.SequenceEndEvent):
                 value.append(self._value(item, (*path, len(value))))
+            self._closed(item)
         else:
             curly = None if event.style else _CURLY_QUOTED.fullmatch(event.value)
             value = curly[curly.lastindex or 1] if curly else event.value
             self._values += len(value) // 100
+            if event.value or event.style:
+                self._last_end = start + len(self.text[start : event.end_mark.index].rstrip())
+            else:
+                start = self._last_end = self.text.find(":", self._last_end) + 1
+        self.extents[path] = Extent(start, self._last_end, in_brackets)
         if event.anchor:
             self._anchors[event.anchor] = value, self._values - values_before
         return value
+
+    def _closed(self, event: Any) -> None:
+        """Only a bracket ends where its event says. A block ends with its last value."""
+        if event.end_mark.index > event.start_mark.index:
+            self._last_end = event.end_mark.index
 
     def _alias(self, event: Any) -> Any:
         if event.anchor not in self._anchors:
@@ -98,6 +113,8 @@ class Document:
         value, size = self._anchors[event.anchor]
         self._values += size
         self._aliased += size
+        self._last_end = event.end_mark.index
+        self.aliases.append((Extent(event.start_mark.index, self._last_end), value))
         if self._aliased > limits.YAML_ALIASED_VALUES:
             message = f"The aliases here repeat more than the limit of {limits.YAML_ALIASED_VALUES:,} values."
             fail("limit", message, self._place(event))
@@ -108,15 +125,18 @@ class Document:
         while not isinstance(event := next(self._events), events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
                 fail("yaml", "A key must be a plain word.", self._place(event))
-            key = event.value
+            key = event.value.lower() if not path or event.value.lower() == "is" else event.value
             if key in found:
                 fail("yaml", f'The key "{key}" is given twice.', self._place(event), [self.at(*path, key)])
             self._positions[(*path, key)] = self._place(event)[2:]
+            self._last_end = event.end_mark.index
+            self.keys[(*path, key)] = Extent(event.start_mark.index, self._last_end)
             found[key] = self._value(next(self._events), (*path, key))
+        self._closed(event)
         return {**found.pop("<<"), **found} if isinstance(found.get("<<"), dict) else found
 
 
-def with_plain_indents(text: str) -> str:
+def _with_plain_indents(text: str) -> str:
     """YAML forbids the tabs that editors indent with, and the no-break spaces that web pages do."""
     return _INDENT.sub(lambda indent: indent.group().replace("\xa0", " ").replace("\t", "  "), text)
 

@@ -57,6 +57,8 @@ def _value(value: Any) -> str:
 class _Writer:
     def __init__(self, verbose: bool) -> None:
         self.verbose = verbose
+        self.in_view: list[str] = []
+        """The things of the rules around this one, which need not be named again."""
 
     def steps(self, steps: list[Node], level: int) -> Iterator[Line]:
         for entry in steps:
@@ -72,17 +74,22 @@ class _Writer:
                     yield from self._details(entry, level + 1)
 
     def _rule(self, rule: Node, level: int) -> Iterator[Line]:
-        steps, title = rule["steps"], "  " * level + rule["title"]
+        steps, outer = rule["steps"], self.in_view
         at = next((index for index, entry in enumerate(steps) if entry["step"] in ("throw", "roll")), None)
+        if level and not self.verbose and at is None and "changed_by" not in rule:
+            yield from self.steps(steps, level)
+            return
+        new = [thing for thing in rule.get("things", ()) if thing not in outer]
+        title = "  " * level + rule["title"] + (f" ({', '.join(new)})" if new and level else "")
+        self.in_view = outer + new
         if at is not None and not _has_dice(steps[:at]):
             yield [(title.ljust(_TITLE_WIDTH), "strong"), "  ", *self._throw(steps[at]), *_by(rule)]
             yield from self._details(steps[at], level + 1)
             yield from self.steps(steps[:at] + steps[at + 1 :], level + 1)
-        elif level == 0 or self.verbose or at is not None or "changed_by" in rule:
+        else:
             yield [(title, "strong"), *_by(rule)]
             yield from self.steps(steps, level + 1)
-        else:
-            yield from self.steps(steps, level)
+        self.in_view = outer
 
     def _throw(self, entry: Node) -> list[Span]:
         spans = _faces(entry["working"])
@@ -124,7 +131,7 @@ class _Writer:
         dice: list[Span] = ["  (", *faces, ")"] if faces else []
         match entry["step"]:
             case "dice":
-                return [f"{entry['dice']}: ", *_faces([entry]), f" = {entry['total']}"]
+                return [f"{entry['dice']}: ", *_faces([entry]), f" = {entry['total']}" * (len(entry["faces"]) != 1)]
             case "lookup":
                 return [f"{entry['title']}: {_value(entry['keys'])} gives {_value(entry['value'])}"]
             case "DMs" if self._dms(entry) or self.verbose:

@@ -104,7 +104,8 @@ def _choose(node: Node, scope: Scope, expected: Type | None) -> Typed:
 
 
 def _summary(node: Node, scope: Scope, expected: Type | None) -> Typed:
-    how: str = {"best": "highest", "worst": "lowest"}.get(node["summary"], node["summary"])
+    word: str = node["summary"]
+    how = {"best": "highest", "worst": "lowest"}.get(word, word)
     of, type_ = resolve(node["of"], scope, expected if how in ("highest", "lowest", "first") else None)
     summary = {"op": how, "of": of, "text": written(node), "at": node["at"]}
     if how == "rank" and type_.is_a("scale"):

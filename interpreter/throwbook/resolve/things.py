@@ -118,9 +118,8 @@ def _field_at(part: Node, kind_id: str, scope: Scope) -> Node | None:
     declared: Node = {"name": scope.owner["name"], "type": Type("kind", kind_id)}
     for key in part["name"].split("."):
         type_ = declared["type"]
-        if (type_.many and type_.sort == "kind" and key.isascii() and key.isdigit()) or (
-            type_.by and key.lower() in catalogue.members(type_.by)
-        ):
+        is_item = type_.many and type_.sort == "kind" and key.isascii() and key.isdigit()
+        if is_item or (type_.by and key.lower() in catalogue.members(type_.by)):
             declared = {**declared, "type": type_.item}
         elif type_.is_a("kind") and key.lower() in catalogue.declared(type_.id):
             declared = catalogue.declared(type_.id)[key.lower()]

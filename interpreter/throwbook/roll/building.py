@@ -194,7 +194,8 @@ class Builder:
             other = self.named[key].kind if key in self.named else self.codes[presets[0]["id"]]["kind"]
             fail("bad-input", f"{path} is {self._a(kind)}, but {value} is {self._a(other)}. {self.choices(kind)}")
         hint = did_you_mean(value, self.options(kind))
-        fail("bad-input", f"{path} cannot be {shown(value)}.{hint or ' ' + self.choices(kind)}")
+        adding = f" To bring in a new one: throwbook scene add NAME {self.kind_name(kind)}" if self.named else ""
+        fail("bad-input", f"{path} cannot be {shown(value)}.{hint or ' ' + self.choices(kind) + adding}")
 
     def fill(self, thing: Thing, fields: Mapping[Any, Any]) -> None:
         derived = self.codes[thing.kind]["derived"]

@@ -154,6 +154,9 @@ class Program:
         start = {**throws.traced("rule", definition), "name": name, "title": heading(definition)}
         start.update({"changed_by": definition["changed_by"][0]} if "changed_by" in definition else {})
 
+        inputs = enumerate(self.codes[id_]["inputs"], 1)
+        things = [slot for slot, given in inputs if given["type"][0] == "kind" and not given["type"][2]]
+
         def run_rule(frame: Frame) -> Any:
             run = frame[0]
             run.chain.append(name)
@@ -166,6 +169,8 @@ class Program:
                 run.trace = inner
                 result = body(frame)
                 outer.append({**start, "steps": inner, "result": result})
+                if things:
+                    outer[-1]["things"] = [frame[slot].title for slot in things if frame[slot]]
                 run.trace = outer
             else:
                 result = body(frame)

@@ -5,7 +5,11 @@ from typing import Any
 from throwbook import limits
 from throwbook.problems import ThrowbookError
 from throwbook.roll.program import Program
-from throwbook.roll.things import Missing, Run, Thing
+from throwbook.roll.things import Missing, Run, Thing, spoken
+from throwbook.tree import in_words
+
+_STEPS_PER_THING = 1_000
+"""Added to the allowance for each thing read, so that a large scene does not run out."""
 
 
 class StateReader:
@@ -27,6 +31,7 @@ class StateReader:
         if value in seen or level > limits.THING_NESTING:
             return value.name or value.path
         seen.add(value)
+        self._run.steps -= _STEPS_PER_THING
         state = {name: self.plain(field, seen, level + 1) for name, field in value.fields.items()}
         for name, code in self.program.codes[value.kind]["derived"].items():
             if code["type"][0] != "kind":
@@ -34,8 +39,12 @@ class StateReader:
         return state
 
     def glance(self, thing: Thing) -> list[str]:
-        """The `show` lines that hold for a thing."""
+        """The `show` lines that hold for a thing or, if its kind has none, its plain fields."""
         code, compile_ = self.program.codes[thing.kind], self.program.compiler(thing.kind)
+        if not code["shows"]:
+            plain = ((name, value) for name, value in thing.fields.items() if isinstance(value, (int, str)))
+            return [f"{in_words(name)} {spoken(value)}" for name, value in plain]
+        self._run.steps -= _STEPS_PER_THING
         frame: list[Any] = [self._run, *[None] * code["size"]]
         frame[code["thing"]] = thing
         holding = (show for show in code["shows"] if "test" not in show or self._attempt(compile_(show["test"]), frame))

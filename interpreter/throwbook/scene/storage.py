@@ -1,0 +1,150 @@
+"""A scene's file and its log, changed together or not at all.
+
+A change first writes the new scene to a pending file, then appends its log entry, and then renames the pending file
+over the scene. The rename is the moment at which it counts: an entry whose pending file is still there never
+happened, and the next writer says so in the log.
+"""
+
+import codecs
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from throwbook import limits
+from throwbook.packs.files import decode, read_file
+from throwbook.problems import fail
+from throwbook.tree import Node
+from throwbook.writing import reporting
+
+_WAIT_SECONDS = 60
+_TAIL_BYTES = 16_384
+_ENTRY_TYPES = {"number": int, "action": str, "time": str, "summary": str, "lines": list, "packs": list}
+
+
+class Storage:
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.path = Path(os.path.realpath(label))
+        self.log = self.path.with_name(self.path.name + ".log")
+
+    def read(self) -> tuple[str, bytes]:
+        if not self.path.exists():
+            fail("unreadable", f"There is no scene {self.label}. Start one with `throwbook scene new {self.label}`.")
+        data = read_file(self.path, self.label, limits.YAML_BYTES)
+        return decode(data, self.label), data
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        import filelock
+
+        lock = filelock.FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=_WAIT_SECONDS)
+        with reporting(self.label):
+            try:
+                lock.acquire(poll_interval=0.01)
+            except filelock.Timeout:
+                fail("unreadable", f"Another command has held {self.label} for {_WAIT_SECONDS} seconds.")
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _pending(self, number: int) -> Path:
+        return self.path.with_name(f".{self.path.name}.pending-{number}")
+
+    def commit(self, text: str, replacing: bytes | None, entry: Node) -> Node:
+        """Called while locked. `replacing` is what the file held when it was read, or None for a new scene."""
+        data = _encoded(text, replacing or b"")
+        if len(data) > limits.YAML_BYTES:
+            fail("limit", f"That would take the scene past the limit of {limits.YAML_BYTES:,} bytes.")
+        if replacing is not None and not os.access(self.path, os.W_OK):
+            fail("unreadable", f"{self.label} is read-only.")
+        if self.log.is_symlink():
+            fail("unsafe-path", f"The log of {self.label} is a link, and is not written through.")
+        with reporting(self.label):
+            entry = {"number": self._next_number(), **entry}
+            pending, logged = self._pending(entry["number"]), False
+            try:
+                pending.unlink(missing_ok=True)
+                with pending.open("xb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                if (self.path.read_bytes() if self.path.exists() else None) != replacing:
+                    fail("would-overwrite", f"{self.label} was saved by something else just now. Try again.")
+                if replacing is not None:
+                    shutil.copymode(self.path, pending)
+                logged = True
+                self._append(entry)
+                pending.replace(self.path)
+            except BaseException:
+                # Once the entry may be in the log, the pending file is what shows that it does not count.
+                if not logged or self._last().get("number") != entry["number"] or "void" in self._last():
+                    with suppress(OSError):
+                        pending.unlink()
+                raise
+        return entry
+
+    def _next_number(self) -> int:
+        last = self._last()
+        if "void" not in last and last and self._pending(last["number"]).exists():
+            last = {"number": last["number"], "void": True}
+            self._append(last)
+        return int(last.get("number", 0)) + ("void" not in last)
+
+    def _append(self, record: Node) -> None:
+        with self.log.open("a+b") as file:
+            end = file.seek(0, os.SEEK_END)
+            file.seek(max(end - 1, 0))
+            torn = end and file.read(1) != b"\n"
+            file.write(b"\n" * torn + json.dumps(record).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _last(self) -> Node:
+        return next(self._backwards(), {})
+
+    def _backwards(self) -> Iterator[Node]:
+        """The log's records from its end, reading no more than is asked for."""
+        if not self.log.is_file():
+            return
+        with reporting(self.log), self.log.open("rb") as file:
+            position, size, partial = file.seek(0, os.SEEK_END), _TAIL_BYTES, b""
+            while position:
+                size = min(size * 2, position)
+                position = file.seek(position - size)
+                lines = (file.read(size) + partial).split(b"\n")
+                partial = lines.pop(0) if position else b""
+                yield from filter(None, map(_record, reversed(lines)))
+
+    def entries(self) -> Iterator[Node]:
+        """What has happened, latest first."""
+        voided = None
+        for index, record in enumerate(self._backwards()):
+            if "void" in record:
+                voided = record["number"]
+            elif record["number"] == voided:
+                voided = None
+            elif index or not self._pending(record["number"]).exists():
+                yield record
+
+
+def _record(line: bytes) -> Node | None:
+    """None for a line that was cut short or spoilt."""
+    try:
+        record: Any = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(record, dict):
+        return None
+    wanted = {"number": int} if "void" in record else _ENTRY_TYPES
+    return record if all(isinstance(record.get(key), type_) for key, type_ in wanted.items()) else None
+
+
+def _encoded(text: str, like: bytes) -> bytes:
+    """With the line endings and byte-order mark that the file had."""
+    text = text.replace("\n", "\r\n") if b"\r\n" in like else text
+    return text.encode("utf-8-sig" if like.startswith(codecs.BOM_UTF8) else "utf-8", "replace")
