@@ -44,6 +44,9 @@ FIXES = {
     "dice": "Give one face for each die, in the order that the rule throws them.",
     "arithmetic": "Guard the line with an `if`.",
     "too-much-work": "Ask a narrower question, or estimate it with `throwbook simulate`.",
+    "dangling-link": "Import the missing table along with this one.",
+    "not-carried": "If it matters, write it into the result by hand.",
+    "spreadsheet-date": "Format the column as text, and type the range again.",
     "would-overwrite": "Choose another name, or move the old one away.",
 }
 """Every problem code, with the usual cure. Codes are public and never change meaning."""

@@ -114,7 +114,12 @@ class Steps:
                 resolve(argument["value"], scope, UNKNOWN)
             return {"do": "call", "rule": "", "arguments": []}, UNKNOWN
         scope.uses[rule["id"]] = self.calls[rule["id"]] = None
-        step = {"do": "call", "rule": rule["id"], "arguments": expressions.arguments(node, rule, scope)}
+        step = {
+            "do": "call",
+            "rule": rule["id"],
+            "arguments": expressions.arguments(node, rule, scope),
+            "at": node["at"],
+        }
         return step, scope.catalogue.result_types.get(rule["id"], UNKNOWN)
 
     def _is_call(self, node: Node) -> bool:
