@@ -1,7 +1,7 @@
 """What a variant changes: in the text of the rules, and in the odds."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -15,7 +15,7 @@ from throwbook.parse import printer
 from throwbook.problems import Refused
 from throwbook.roll.inputs import Inputs
 from throwbook.roll.things import as_text
-from throwbook.ruleset import Ruleset
+from throwbook.ruleset import Ruleset, Things
 from throwbook.tree import NAMESPACES, Node, heading
 
 
@@ -99,7 +99,23 @@ def odds_or_refusal(ruleset: Ruleset, rule: str, inputs: Inputs, **options: Any)
         return Odds({}, {refusal.reason: Fraction(1)})
 
 
-def inputs_for(ruleset: Ruleset, other: Ruleset, rule: str, inputs: Inputs) -> dict[str, Any]:
+def both_odds(
+    before: Ruleset,
+    after: Ruleset,
+    rule: str,
+    inputs: Inputs,
+    things: Callable[[Ruleset], Things | None] = lambda _: None,
+    **options: Any,
+) -> tuple[Odds, Odds]:
+    """`things` gives a scene's things as each side reads them."""
+    old, new = (
+        odds_or_refusal(side, rule, _inputs_for(side, other, rule, inputs), things=things(side), **options)
+        for side, other in ((before, after), (after, before))
+    )
+    return old, new
+
+
+def _inputs_for(ruleset: Ruleset, other: Ruleset, rule: str, inputs: Inputs) -> dict[str, Any]:
     """Leaves out the inputs that only the other side of a comparison has."""
 
     def knows(side: Ruleset, path: str) -> bool:

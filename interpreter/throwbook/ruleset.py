@@ -41,7 +41,7 @@ class Ruleset:
         self.sources: Mapping[str, str] = checked["sources"]
         self.seen = checked["seen"]
         self.untraced = Program(self.names, self.codes, traced=False)
-        self._traced = Program(self.names, self.codes, traced=True, untraced=self.untraced)
+        self.traced = Program(self.names, self.codes, traced=True, untraced=self.untraced)
         self.binders: dict[str, Binder] = OnDemand(lambda name: Binder(self.untraced, self.rule(name)["id"]))
         self._questions: dict[tuple[str, str], Node] = {}
 
@@ -102,7 +102,7 @@ class Ruleset:
         try:
             frame = binder.bind(inputs, things)
             frame[0] = run = Run(source, dm and _checked_dm(dm))
-            result = self._traced.rules[binder.rule](frame)
+            result = self.traced.rules[binder.rule](frame)
             if type(source) is GivenDice:
                 source.check_all_used()
         except _FAULTS as fault:

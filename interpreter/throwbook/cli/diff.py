@@ -53,17 +53,14 @@ def diff(
             notices,
         )
         return
-    given = inputs_from(inputs)
-    old, new = (
-        comparing.odds_or_refusal(
-            side,
-            rule,
-            comparing.inputs_for(side, other, rule, given),
-            of=of,
-            dm=dm,
-            things=opened and opened.view(side).things,
-        )
-        for side, other in ((before, after), (after, before))
+    old, new = comparing.both_odds(
+        before,
+        after,
+        rule,
+        inputs_from(inputs),
+        lambda side: opened.view(side).things if opened else None,
+        of=of,
+        dm=dm,
     )
     shifts = [{"outcome": label, "change": str(now - was)} for label, was, now in comparing.shifts(old, new)]
     document = {"before": old.as_json(), "after": new.as_json(), "shifts": shifts}

@@ -1,0 +1,121 @@
+"""Puts the lines of a rule into a rulebook's words, with links to what they mention."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from throwbook.parse import printer
+from throwbook.ruleset import Ruleset
+from throwbook.tree import Node, heading, in_words
+
+_WORD_OR_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.])(?:\w[\w-]*:)?[^\W\d]\w*(\(\))?')
+
+
+class Words(NamedTuple):
+    text: str
+    link: str = ""
+    """The id of a definition."""
+
+
+@dataclass
+class Item:
+    """A sentence, with what is indented under it."""
+
+    words: list[Words]
+    changed_by: str = ""
+    notes: list[Node] = field(default_factory=list)
+    inside: list["Item"] = field(default_factory=list)
+
+
+def item(part: Node, *words: str | list[Words]) -> Item:
+    flat = [each for piece in words for each in ([Words(piece)] if isinstance(piece, str) else piece) if each.text]
+    return Item(flat, part.get("changed_by", [""])[0], part.get("notes", []))
+
+
+class Prose:
+    def __init__(self, ruleset: Ruleset, definition: Node) -> None:
+        used = (ruleset.names.definitions[id_] for id_ in ruleset.codes[definition["id"]]["uses"])
+        self.used = {each["name"].lower(): each for each in used}
+        self.own = {part["name"].lower() for part in definition.get("body", ()) if part["is"] == "given"}
+
+    def expression(self, node: Node) -> list[Words]:
+        text, start, words = printer.expression(node), 0, []
+
+        def spoken(stretch: str) -> Words:
+            return Words(in_words(stretch).replace(".", " ").replace("[", " (").replace("]", ")").replace("*", "×"))
+
+        for found in _WORD_OR_TEXT.finditer(text):
+            name = found.group().removesuffix("()").rpartition(":")[2].lower()
+            target = self.used.get(name) if name not in self.own or text[found.end() :][:1] == "(" else None
+            if found.group().startswith('"') or target:
+                words.append(spoken(text[start : found.start()]))
+                words.append(self._mention(target) if target else Words(found.group()))
+                words += [Words(" ")] if text[found.end() :][:1] == "(" else []
+                start = found.end()
+        return [*words, spoken(text[start:])]
+
+    def _mention(self, target: Node) -> Words:
+        """A plain value is given in place, since that is what the reader wants to know."""
+        if target["is"] == "value" and target["value"]["is"] in ("number", "dice"):
+            return Words(printer.expression(target["value"]), target["id"])
+        return Words(heading(target), target["id"])
+
+    def text(self, node: Node) -> list[Words]:
+        pieces = (
+            [Words(part)] if isinstance(part, str) else [Words("["), *self.expression(part), Words("]")]
+            for part in node["parts"]
+        )
+        return [words for piece in pieces for words in piece]
+
+    def target(self, throw: Node) -> list[Words]:
+        ending = " or more" if throw["needs"] == "at least" else " or less"
+        words = self.expression(throw["target"])
+        simple = "".join(each.text for each in words).isdigit()
+        return [*words, Words("+" if simple and ending == " or more" else ending)]
+
+    def steps(self, parts: list[Node]) -> list[Item]:
+        items = []
+        for part in parts:
+            sentence = item(part, *self._sentence(part))
+            sentence.inside = self.steps(part.get("body", []))
+            items.append(sentence)
+        return items
+
+    def _sentence(self, part: Node) -> list[str | list[Words]]:
+        say, name = self.expression, in_words(part.get("name", ""))
+        when: list[str | list[Words]] = [" if ", say(part["condition"])] if "condition" in part else []
+        match part["is"]:
+            case "set":
+                return self._setting(part["path"], part["value"])
+            case "do":
+                return ["Apply ", say(part["call"]), "."]
+            case "result":
+                return ["Go on to " if part["value"]["is"] == "call" else "The result is ", say(part["value"]), "."]
+            case "let":
+                return [f"Let {name} be ", say(part["value"]), "."]
+            case "say":
+                return ["Say “", self.text(part["text"]), "”", *when]
+            case "require":
+                return ["Allowed only", *when, ". Otherwise: “", self.text(part["text"]), "”"]
+            case "if":
+                return ["If ", say(part["condition"]), ":"]
+            case "else":
+                return ["Otherwise", *when, ":"]
+            case "each":
+                return [f"For each {name} in ", say(part["items"]), ":"]
+            case "pick":
+                return ["Pick ", say(part["count"]), " at random from ", say(part["items"]), f". For each {name}:"]
+            case "repeat":
+                return ["Repeat ", say(part["count"]), " times:"]
+            case "limit":
+                return [f"The DMs together are{printer.bounds_text(part)}."]
+        return [f"On {name}:" if part["is"] == "on" else f"{name.capitalize()}:"]
+
+    def _setting(self, path: Node, value: Node) -> list[str | list[Words]]:
+        what = self.expression(path)
+        if value.get("operator") in ("+", "-") and printer.expression(value["left"]) == printer.expression(path):
+            verb, preposition = ("Add ", " to ") if value["operator"] == "+" else ("Take ", " from ")
+            return [verb, self.expression(value["right"]), preposition, what, "."]
+        if value["is"] == "flag":
+            return ["Mark " if value["value"] else "Clear ", what, "."]
+        return ["Set ", what, " to ", self.expression(value), "."]

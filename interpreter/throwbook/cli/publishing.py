@@ -1,0 +1,62 @@
+"""throwbook book and throwbook serve"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from throwbook.cli import options, output
+from throwbook.writing import reporting, write_file
+
+_DEFAULT_PORT = 8266
+
+
+@click.command()
+@click.option(
+    "--output",
+    "-o",
+    "file",
+    required=True,
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="NAME.html or NAME.md.",
+)
+@click.option("--screen", is_flag=True, help="Just the tables and throws, as a referee's screen.")
+@options.pack_options
+def book(file: Path, screen: bool, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
+    """Write the loaded packs as a rulebook."""
+    from throwbook.book.printing import MARK, as_html, as_markdown
+
+    render = {".html": as_html, ".htm": as_html, ".md": as_markdown}.get(file.suffix.lower())
+    if render is None:
+        raise click.UsageError("The file's name should end in .html or .md.")
+    ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    with reporting(file):
+        earlier_book = file.is_file() and MARK.encode() in file.read_bytes()[:200]
+    write_file(file, render(ruleset, screen), overwrite=earlier_book)
+    output.answer({"file": str(file)}, [[f"Wrote {file}."]], notices)
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=_DEFAULT_PORT, show_default=True, help="0 picks a free one."
+)
+@click.option("--no-browser", is_flag=True, help="Do not open the page.")
+@click.option(
+    "--folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where house rules are kept. By default beside the scene, or here.",
+)
+@options.pack_options
+def serve(
+    port: int, no_browser: bool, folder: Path | None, rules: Sequence[str], overlays: Sequence[str], scene: str | None
+) -> None:
+    """Open a page for play, variants and house rules, on this computer only."""
+    from throwbook.web.desk import Desk
+    from throwbook.web.server import listen, run
+
+    desk = Desk(folder or (Path(scene).parent if scene else Path()), scene, rules, overlays)
+    listener = listen(port)
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    output.answer({"url": url}, [[f"Throwbook is at {url}  Ctrl+C stops it."]], desk.ruleset().notices)
+    run(desk, listener, None if no_browser else url)

@@ -1,0 +1,120 @@
+"""Serves the page to this computer alone."""
+
+import asyncio
+import errno
+import json
+import socket
+import threading
+import webbrowser
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext, suppress
+from importlib import resources
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from throwbook import limits
+from throwbook.problems import Refused, ThrowbookError, fail, problem
+from throwbook.web.actions import ACTIONS, SLOW
+from throwbook.web.desk import Desk
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_SLOW_AT_ONCE = 2
+
+
+def _json(status: int, document: Any) -> Response:
+    return Response(json.dumps(document), status, _HEADERS, "application/json")
+
+
+def _refusal(status: int, message: str, code: str = "bad-input") -> Response:
+    return _json(status, {"problems": [problem(code, message).as_json()]})
+
+
+def _is_foreign(request: Request, port: int) -> bool:
+    """Another site can send a browser here by a form, a script, or a name of its own that points at this computer."""
+    host = request.headers.get("host", "").lower()
+    own_hosts = [name + suffix for name in ("127.0.0.1", "localhost") for suffix in (f":{port}", *[""] * (port == 80))]
+    if host not in own_hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        return True
+    following_a_link = request.method == "GET" and request.headers.get("sec-fetch-mode") == "navigate"
+    return request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not following_a_link
+
+
+def application(desk: Desk, port: int) -> Starlette:
+    assets = {file.name: file.read_bytes() for file in resources.files("throwbook.web").joinpath("static").iterdir()}
+    slow_turns = asyncio.Semaphore(_SLOW_AT_ONCE)
+
+    def guarded(endpoint: Callable[[Request], Awaitable[Response]]) -> Callable[[Request], Awaitable[Response]]:
+        async def guard(request: Request) -> Response:
+            return (
+                _refusal(403, "Only Throwbook's own page may ask.")
+                if _is_foreign(request, port)
+                else await endpoint(request)
+            )
+
+        return guard
+
+    async def asset(request: Request) -> Response:
+        name = request.path_params["name"] or "index.html"
+        if name not in assets:
+            return _refusal(404, "There is no such page.")
+        return Response(assets[name], 200, _HEADERS, _TYPES[name.rpartition(".")[2]])
+
+    async def act(request: Request) -> Response:
+        name, body = request.path_params["name"], b""
+        if name not in ACTIONS or request.headers.get("content-type", "").partition(";")[0] != "application/json":
+            return _refusal(400, "That is not a request that the page makes.")
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.REQUEST_BYTES:
+                return _refusal(413, f"That is larger than the limit of {limits.REQUEST_BYTES:,} bytes.", "limit")
+        try:
+            asked = json.loads(body)
+        except (ValueError, RecursionError):
+            asked = None
+        if not isinstance(asked, dict):
+            return _refusal(400, "That is not a request that the page makes.")
+        try:
+            async with slow_turns if name in SLOW else nullcontext():
+                if name in SLOW and await request.is_disconnected():
+                    return _refusal(400, "The page no longer wants this.")
+                return _json(200, await run_in_threadpool(ACTIONS[name], desk, asked))
+        # These are answers for the page to show, and no fault of the request.
+        except Refused as refusal:
+            return _json(200, {"refused": refusal.reason})
+        except ThrowbookError as error:
+            return _json(200, {"problems": [found.as_json() for found in error.problems]})
+
+    return Starlette(
+        routes=[Route("/api/{name}", guarded(act), methods=["POST"]), Route("/{name:path}", guarded(asset))]
+    )
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        why = "is in use, perhaps by another Throwbook" if error.errno == errno.EADDRINUSE else "cannot be used"
+        fail("bad-input", f"Port {port} {why}. Choose another with --port, or let --port 0 find one.")
+
+
+def run(desk: Desk, listener: socket.socket, url_to_open: str | None) -> None:
+    if url_to_open:
+        threading.Thread(target=webbrowser.open, args=[url_to_open], daemon=True).start()
+    app = application(desk, listener.getsockname()[1])
+    config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

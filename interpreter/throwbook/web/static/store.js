@@ -1,0 +1,47 @@
+// Talks to the server, and holds what it last said.
+
+export const store = { state: null, offline: false };
+const listeners = [];
+
+export async function ask(action, request = {}, signal = undefined) {
+  try {
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
+    return await (await fetch(`api/${action}`, { ...options, signal })).json();
+  } catch {
+    return { problems: [{ message: "Throwbook does not answer. Is it still running in the terminal?" }], lost: true };
+  }
+}
+
+/** Asks after a short pause, and passes on only the answer to the latest question. A null one cancels. */
+export function latest(action, pause, onAnswer) {
+  let timer, controller;
+  return (request) => {
+    clearTimeout(timer);
+    controller?.abort();
+    if (request === null) return;
+    const { signal } = (controller = new AbortController());
+    timer = setTimeout(async () => {
+      const answer = await ask(action, request, signal);
+      if (!signal.aborted) onAnswer(answer);
+    }, pause);
+  };
+}
+
+export const onState = (listener) => listeners.push(listener);
+
+let refreshes = 0;
+export async function refresh() {
+  const mine = ++refreshes;
+  const answer = await ask("state");
+  if (mine !== refreshes) return;
+  store.offline = answer.problems ?? false;
+  if (!store.offline) store.state = answer;
+  if (store.state) listeners.forEach((listener) => listener(store.state));
+}
+
+export async function watch() {
+  if (!document.hidden && (await ask("stamp")).stamp !== (store.offline ? undefined : store.state?.stamp)) await refresh();
+  setTimeout(watch, 1000);
+}
+
+export const things = () => store.state.scene?.cards ?? [];
