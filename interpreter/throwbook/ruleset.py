@@ -51,6 +51,14 @@ class Ruleset:
         return list(self.names.definitions.values())
 
     @property
+    def title(self) -> str:
+        """The titles of the packs that were asked for."""
+        chosen = sorted(
+            (pack for pack in self.packs if pack["chosen"]), key=lambda pack: (pack["lone"], not pack["gathers"])
+        )
+        return " + ".join(pack.get("title") or pack["name"] for pack in chosen)
+
+    @property
     def notices(self) -> list[str]:
         """What a user must be told wherever these packs are used."""
         reconstructed = (pack["name"] for pack in self.packs if pack.get("provenance") == "reconstructed")
@@ -180,7 +188,7 @@ class Ruleset:
 
     def _question(self, rule: str, text: str) -> Node:
         if (rule, text) not in self._questions:
-            from throwbook.parse.files import read_formula
+            from throwbook.parse.formulas import read_formula
             from throwbook.resolve.ruleset import Resolver
 
             report = Report()

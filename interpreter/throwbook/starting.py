@@ -61,7 +61,7 @@ def _copy(source: str, facts: Node) -> dict[str, str]:
     packs = load(location).packs
     own = packs[-1]
     # A pack that only gathers others is copied with all of them, or there would be nothing to edit.
-    whole = not files.read(location).rules
+    whole = own["gathers"]
     contents = {}
     for index, pack in enumerate(packs if whole else [own], 1):
         found = files.read(location_of(pack))

@@ -52,6 +52,8 @@ class Book:
     anchors: dict[str, str]
     """Where each definition is, by its id."""
     screen: bool
+    marked: set[str]
+    """The packs whose changes are marked: all but those that one pack gathers into an edition."""
 
 
 def _cell(text: str | list[Words], part: Node = _NO_PART) -> list[Item]:
@@ -82,8 +84,10 @@ def lay_out(ruleset: Ruleset, screen: bool) -> Book:
         changes = [Item([Words(heading(each), each["id"])]) for each in changed]
         if entries or not screen:
             chapters.append(Chapter(pack, f"p{number}", entries, [] if screen else changes))
-    title = " with ".join(pack.get("title") or pack["name"] for pack in reversed(ruleset.packs) if pack["chosen"])
-    return Book(title, ruleset.notices, chapters, anchors, screen)
+    edition = {name for pack in ruleset.packs if pack["gathers"] for name in pack["beneath"]}
+    return Book(
+        ruleset.title, ruleset.notices, chapters, anchors, screen, {pack["name"] for pack in ruleset.packs} - edition
+    )
 
 
 def _has_figures(definition: Node) -> bool:
@@ -216,7 +220,9 @@ class _Layout:
                 if part["value"]["is"] == "number"
                 else self.prose.expression(part["value"])
             )
-        when = item(part, self.prose.expression(part["condition"]) if "condition" in part else "always")
+        when = item(
+            part, self.prose.expression(part["condition"]) if "condition" in part else "always" * (not self.screen)
+        )
         return [_cell(in_words(name)), _cell(value), [when]]
 
     def _row(self, part: Node, chances: dict[int, str]) -> list[list[Item]]:

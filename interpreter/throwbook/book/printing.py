@@ -64,7 +64,7 @@ class _Markdown:
             yield from map(self._block, entry.blocks)
 
     def _changed(self, pack: str) -> str:
-        return f" **(changed by {markdown_text(pack)})**" if pack else ""
+        return f" **(changed by {markdown_text(pack)})**" if pack in self.book.marked else ""
 
     def _notes(self, notes: list[Node]) -> list[str]:
         return (

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from throwbook.parse import printer
 from throwbook.ruleset import Ruleset
-from throwbook.tree import Node, heading, in_words
+from throwbook.tree import Node, heading, in_words, walk
 
-_WORD_OR_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.])(?:\w[\w-]*:)?[^\W\d]\w*(\(\))?')
+_PATH_OR_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w.])(?:\w[\w-]*:)?[^\W\d]\w*(?:\.\w+)*(\(\))?')
 
 
 class Words(NamedTuple):
@@ -32,27 +32,39 @@ def item(part: Node, *words: str | list[Words]) -> Item:
     return Item(flat, part.get("changed_by", [""])[0], part.get("notes", []))
 
 
+def _between(signs: str) -> Words:
+    return Words(signs.replace(".", " ").replace("[", " for ").replace("]", "").replace("*", "×"))
+
+
 class Prose:
     def __init__(self, ruleset: Ruleset, definition: Node) -> None:
         used = (ruleset.names.definitions[id_] for id_ in ruleset.codes[definition["id"]]["uses"])
         self.used = {each["name"].lower(): each for each in used}
-        self.own = {part["name"].lower() for part in definition.get("body", ()) if part["is"] == "given"}
+        self.inputs = {part["name"].lower(): part for part in definition.get("body", ()) if part["is"] == "given"}
+        code = ruleset.codes[definition["id"]]
+        things = [given["name"].lower() for given in code.get("inputs", ()) if given["type"][0] == "kind"]
+        keyed = (node["name"].lower() for node in walk(code) if "absent" in node)
+        self.unsaid = {*keyed, *(things if len(things) == 1 else ())}
+        """Steps of a path that tell the reader nothing: keyed fields, and the only thing that there is."""
 
     def expression(self, node: Node) -> list[Words]:
         text, start, words = printer.expression(node), 0, []
+        for found in _PATH_OR_TEXT.finditer(text):
+            name, called = found.group().removesuffix("()").rpartition(":")[2].lower(), text[found.end() :][:1] == "("
+            target = self.used.get(name) if name not in self.inputs or called else None
+            words.append(_between(text[start : found.start()]))
+            words.append(self._mention(target) if target else Words(self._path(found.group())))
+            words += [Words(" ")] if called else []
+            start = found.end()
+        return [*words, _between(text[start:])]
 
-        def spoken(stretch: str) -> Words:
-            return Words(in_words(stretch).replace(".", " ").replace("[", " (").replace("]", ")").replace("*", "×"))
-
-        for found in _WORD_OR_TEXT.finditer(text):
-            name = found.group().removesuffix("()").rpartition(":")[2].lower()
-            target = self.used.get(name) if name not in self.own or text[found.end() :][:1] == "(" else None
-            if found.group().startswith('"') or target:
-                words.append(spoken(text[start : found.start()]))
-                words.append(self._mention(target) if target else Words(found.group()))
-                words += [Words(" ")] if text[found.end() :][:1] == "(" else []
-                start = found.end()
-        return [*words, spoken(text[start:])]
+    def _path(self, path: str) -> str:
+        """`target.moving_fast` reads as "moving fast (target)"."""
+        if path.startswith('"'):
+            return path
+        *owners, last = path.split(".")
+        owner = " ".join(step for step in owners if step.lower() not in self.unsaid)
+        return in_words(f"{last} ({owner})" if owner else last)
 
     def _mention(self, target: Node) -> Words:
         """A plain value is given in place, since that is what the reader wants to know."""
@@ -71,6 +83,8 @@ class Prose:
         ending = " or more" if throw["needs"] == "at least" else " or less"
         words = self.expression(throw["target"])
         simple = "".join(each.text for each in words).isdigit()
+        if default := self.inputs.get(throw["target"].get("name", "").lower(), {}).get("default"):
+            words += [Words(" (usually "), *self.expression(default), Words(")")]
         return [*words, Words("+" if simple and ending == " or more" else ending)]
 
     def steps(self, parts: list[Node]) -> list[Item]:

@@ -68,7 +68,7 @@ def run_examples(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> F
     own = {pack["name"] for pack in ruleset.packs if pack["path"] in {str(location.path) for location in chosen}}
     # A pack that only gathers others is tested through them.
     for pack in reversed(ruleset.packs):
-        if pack["name"] in own and not pack["lone"] and not files.read(location_of(pack)).rules:
+        if pack["name"] in own and pack["gathers"]:
             own.update(pack["beneath"])
     beneath = [pack for pack in ruleset.packs if pack["name"] not in own]
     verdicts = [bench.run(example) for pack in ruleset.packs if pack["name"] in own for example in examples_of(pack)]

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 from throwbook import limits
 from throwbook.parse import printer
-from throwbook.parse.files import read_formula
+from throwbook.parse.formulas import read_formula
 from throwbook.parse.tokens import DASHES, name_from
 from throwbook.problems import ThrowbookError
 from throwbook.tree import At, Node, walk

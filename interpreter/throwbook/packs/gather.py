@@ -36,6 +36,7 @@ class Pack:
             "bundled": self.location.bundled,
             "lone": self.manifest is None,
             "chosen": self.chosen,
+            "gathers": not self.files.rules,
             "requires": [needed.name for needed in self.manifest.requirements] if self.manifest else [],
             "beneath": sorted(self.beneath),
         }
@@ -165,7 +166,7 @@ def available(folder: Path = Path()) -> list[Node]:
     }
     packs = (_Finder(files.read, Report()).open(location) for location in locations.values())
     return [
-        {key: value for key, value in pack.facts().items() if key not in ("chosen", "beneath")}
+        {key: value for key, value in pack.facts().items() if key not in ("chosen", "beneath", "gathers")}
         for pack in packs
         if pack
     ]

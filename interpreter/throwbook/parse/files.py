@@ -10,10 +10,9 @@ from typing import Any
 from throwbook import limits
 from throwbook.parse import schema
 from throwbook.parse.blocks import parse_text, refuse_newer
-from throwbook.parse.lines import parse_line
-from throwbook.parse.tokens import LineFault
+from throwbook.parse.formulas import stamp
 from throwbook.problems import Report, fail
-from throwbook.tree import Node, depth, walk
+from throwbook.tree import Node, depth
 
 
 def read_rules(text: str, origin: tuple[str, str], report: Report) -> list[Node]:
@@ -29,29 +28,10 @@ def read_rules(text: str, origin: tuple[str, str], report: Report) -> list[Node]
         report.lose(text)
         return []
     entries: list[Node] = document["entries"]
-    _stamp(entries, origin)
+    stamp(entries, origin)
     for index in incomplete:
         entries[index].get("part", entries[index])["incomplete"] = True
     return entries
-
-
-def read_formula(text: str, origin: tuple[str, str]) -> Node:
-    """One expression, such as the question after --of."""
-    try:
-        formula: Node = parse_line("formula", [(1, text)])
-    except LineFault as fault:
-        fail(fault.code, fault.message, (*origin, 1, fault.column))
-    if depth(formula) > limits.EXPRESSION_NESTING:
-        fail("limit", f"This nests past the limit of {limits.EXPRESSION_NESTING} levels.", (*origin, 1, 1))
-    _stamp(formula, origin)
-    return formula
-
-
-def _stamp(root: Node | list[Node], origin: tuple[str, str]) -> None:
-    for node in walk(root):
-        if "at" in node:
-            line, column = node["at"].split(":")
-            node["at"] = (*origin, int(line), int(column))
 
 
 def _nearest_position(document: Any, path: list[Any]) -> tuple[int, int]:

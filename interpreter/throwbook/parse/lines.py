@@ -14,21 +14,24 @@ from throwbook.parse.complaints import complaint
 from throwbook.parse.nodes import Nodes
 from throwbook.parse.tokens import LineFault
 
-STARTS = ["top_line", "field_line", "lookup_line", "rule_line", "note_line", "change_line", "formula"]
+_STARTS = ("top_line", "field_line", "lookup_line", "rule_line", "note_line", "change_line", "formula")
 
 
 @cache
-def _grammar() -> tuple[Lark, dict[str, str]]:
+def _grammar(starts: tuple[str, ...]) -> tuple[Lark, dict[str, str]]:
     """The parser, and its name for each keyword and sign."""
     text = resources.files("throwbook.parse").joinpath("grammar.lark").read_text("utf-8")
     nodes = Nodes(lambda line, column, formula: parse_line("formula", [(line, formula)], column))
-    parser = Lark(text, parser="lalr", lexer="basic", start=STARTS, transformer=nodes, maybe_placeholders=False)
+    parser = Lark(text, parser="lalr", lexer="basic", start=[*starts], transformer=nodes, maybe_placeholders=False)
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 
-def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0) -> Any:
-    """What the grammar makes of a line. `shift` is added to each column, for a formula inside a text."""
-    lark, terminals = _grammar()
+def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0, starts: tuple[str, ...] = _STARTS) -> Any:
+    """What the grammar makes of a line. `shift` is added to each column, for a formula inside a text.
+
+    A parser for fewer `starts` is quicker to build.
+    """
+    lark, terminals = _grammar(starts)
     parser: Any = lark.parse_interactive(start=start)
     if sum(len(text) for _, text in pieces) > limits.LINE_LENGTH:
         message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
@@ -81,7 +84,7 @@ def _within_limits(token: Token) -> Token:
 
 def _acceptable(start: str, seen: list[Token]) -> set[str]:
     """The keywords, signs and sorts of token that could have stood in place of the last one."""
-    lark, terminals = _grammar()
+    lark, terminals = _grammar(_STARTS)
     parser: Any = lark.parse_interactive(start=start)
     parser.parser_state.parse_conf.callbacks = {}
     for token in seen[:-1]:

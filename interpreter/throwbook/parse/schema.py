@@ -19,6 +19,7 @@ _TYPES = {
     "boolean": "true or false",
     "null": "nothing",
 }
+_BARE = {"type", "description"}
 
 
 @cache
@@ -31,14 +32,30 @@ def _validator(name: str) -> Any:
         if "allOf" in target
     }
 
-    def follow(validator: Any, reference: str, instance: Any, _: Any) -> Iterator[ValidationError]:
+    def target(reference: str, instance: Any) -> Any:
         # A union's `if`s each test one tag, so going straight to the branch gives the same verdict much sooner.
         tag = instance.get("is") if isinstance(instance, dict) else None
-        if isinstance(tag, str) and reference in branches:
-            reference = branches[reference].get(tag, reference)
-        yield from validator.descend(instance, targets[reference])
+        return targets[branches.get(reference, {}).get(tag, reference) if isinstance(tag, str) else reference]
 
-    return validators.extend(Draft202012Validator, {"$ref": follow})(root)  # type: ignore[no-untyped-call]
+    def follow(validator: Any, reference: str, instance: Any, _: Any) -> Iterator[ValidationError]:
+        yield from validator.descend(instance, target(reference, instance))
+
+    def properties(validator: Any, schemas: Any, instance: Any, _: Any) -> Iterator[ValidationError]:
+        """As the standard keyword, less the tests that are sure to pass."""
+        for key, value in instance.items() if isinstance(instance, dict) else ():
+            if key in schemas:
+                inner = target(schemas[key]["$ref"], value) if schemas[key].keys() == {"$ref"} else schemas[key]
+                if not _surely_fits(value, inner):
+                    yield from validator.descend(value, inner, path=key)
+
+    return validators.extend(Draft202012Validator, {"$ref": follow, "properties": properties})(root)  # type: ignore[no-untyped-call]
+
+
+def _surely_fits(value: Any, schema: Any) -> bool:
+    """Tags and positions are half of all values, and need no validator."""
+    return isinstance(value, str) and (
+        schema == {"const": value} or (schema.get("type") == "string" and schema.keys() <= _BARE)
+    )
 
 
 def faults(name: str, data: Any) -> Iterator[tuple[list[Any], str]]:

@@ -1,4 +1,4 @@
-"""What the page can ask for. Each action takes and gives plain data, and goes through the same API as the command line."""
+"""What the page can ask for, as plain data in and out, through the same API as the command line."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -64,13 +64,7 @@ def state(desk: Desk, request: Node) -> Node:
     return {
         "stamp": current,
         **forms.catalogue(ruleset),
-        "title": " + ".join(
-            pack.get("title") or pack["name"]
-            for pack in sorted(
-                ruleset.packs, key=lambda pack: pack["path"] not in [str(each.path) for each in desk.base]
-            )
-            if pack["chosen"]
-        ),
+        "title": ruleset.title,
         "notices": ruleset.notices,
         "broken": [found.as_json() for found in desk.problems],
         "variants": [only(pack, *shown) for pack in desk.variants()],

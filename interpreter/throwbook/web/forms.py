@@ -78,7 +78,7 @@ class _Watched(dict[str, Any]):
 
 
 def telling_fields(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> list[Node]:
-    """The fields that bear on a rule's first throw and that no preset or scene has settled: the ones worth asking for."""
+    """The fields worth asking for: those that bear on the first throw, and that no preset or scene has settled."""
     binder, reads = ruleset.binders[rule], dict[str, Any]()
     with suppress(ThrowbookError, Refused, Missing, OutOfDice, RecursionError):
         frame = binder.bind(inputs, things and copied(things))
