@@ -56,7 +56,8 @@ def _swapped_in(base: list[Location], newcomers: list[Location]) -> Ruleset:
         return load(*base, overlays=newcomers)
     other = load(*whole)
     theirs = {pack["name"] for pack in other.packs}
-    chosen = {pack["name"] for pack in other.packs if pack["chosen"]}
+    asked_for = (pack for pack in other.packs if pack["chosen"])
+    chosen = {name for pack in asked_for for name in (pack["name"], *pack["beneath"] * pack["gathers"])}
     taken = {_key(definition) for definition in other.definitions if definition["pack"] in chosen}
     rivals = chosen | {definition["pack"] for definition in ruleset.definitions if _key(definition) in taken}
     kept = [

@@ -61,11 +61,24 @@ def check(*packs: PackName, rules: Iterable[PackName] = ()) -> list[Problem]:
     try:
         chosen = locate(packs)
         ruleset = Ruleset(build(layered(chosen, rules), report))
-        problems = report.problems + _unbuildable_presets(ruleset)
+        problems = report.problems + _unbuildable_presets(ruleset) + _unreadable_examples(ruleset, chosen)
     except ThrowbookError as error:
         problems = error.problems
     own = {file for location in chosen for file in report.files_at.get(location.path, ())}
     return [found for found in problems if found.severity == "error" or (found.place and found.place.file in own)]
+
+
+def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Problem]:
+    from throwbook.examples.reading import examples_of
+
+    found = []
+    for pack in ruleset.packs:
+        try:
+            if any(pack["path"] == str(location.path) and location.draft is None for location in chosen):
+                examples_of(pack)
+        except ThrowbookError as error:
+            found += error.problems
+    return found
 
 
 def _unbuildable_presets(ruleset: Ruleset) -> list[Problem]:

@@ -46,7 +46,8 @@ def read_sheet(text: str, file: str, formula: Node | None, report: Report) -> li
     # The right separator is the one that gives the most rows with both a roll and a result.
     separator = max(splits, key=lambda each: sum(record.is_data and len(record.filled) > 1 for record in splits[each]))
     records = [record for record in splits[separator] if record.filled]
-    tables = [_Sheet(file, separator, formula, report).table(*section) for section in _sections(records)]
+    sections = (section for section in _sections(records) if any(record.is_data for record in section[1]))
+    tables = [_Sheet(file, separator, formula, report).table(*section) for section in sections]
     if not tables:
         fail(
             "syntax",
@@ -100,16 +101,14 @@ def _sections(records: list[Record]) -> Iterator[tuple[list[Record], list[Record
     above: list[Record] = []
     body: list[Record] = []
     for record in records:
-        is_header = not record.is_data and len(record.filled) > 1 and any(map(_is_roll_heading, record.cells))
-        if body and is_header:
-            titles = next(
-                (index for index, each in enumerate(reversed(body)) if len(each.filled) > 1 or each.is_data), 0
-            )
+        follows_words = bool(body) and len(body[-1].filled) == 1 and not body[-1].is_data
+        if body and not record.is_data and len(record.filled) > 1 and (follows_words or _is_header(record)):
+            end = max(index for index, each in enumerate(body, 1) if len(each.filled) > 1 or each.is_data)
             # A header that is repeated, as at the top of each page, starts nothing.
-            if titles or not above or above[-1].cells != record.cells:
-                yield above, body[: len(body) - titles]
-                above, body = [*body[len(body) - titles :], record], []
-        elif body or (record.is_data and len(record.filled) > 1 and not _looks_like_title(record, above)):
+            if follows_words or not above or above[-1].cells != record.cells:
+                yield above, body[:end]
+                above, body = [*body[end:], record], []
+        elif body or _starts_body(record, above):
             body.append(record)
         else:
             above.append(record)
@@ -117,13 +116,20 @@ def _sections(records: list[Record]) -> Iterator[tuple[list[Record], list[Record
         yield above, body
 
 
+def _is_header(record: Record) -> bool:
+    return not record.is_data and len(record.filled) > 1 and any(map(_is_roll_heading, record.cells))
+
+
 def _is_roll_heading(cell: str) -> bool:
     return names_a_roll(cell) and len(cell.split()) <= 3
 
 
-def _looks_like_title(record: Record, above: list[Record]) -> bool:
-    """Such as "Exported, 2024-01-31", ahead of any header."""
-    return not any(len(each.filled) > 1 for each in above) and not any(map(range_in, record.cells))
+def _starts_body(record: Record, above: list[Record]) -> bool:
+    """Under a header even a faulty row does, so that it is reported. A title such as "Saved, 2024-01-31" does not."""
+    if above and _is_header(above[-1]):
+        return record.is_data or (len(record.filled) > 1 and not _is_header(record))
+    after_header = any(len(each.filled) > 1 for each in above[-1:])
+    return len(record.filled) > 1 and (record.is_data if after_header else any(map(range_in, record.cells)))
 
 
 class _Sheet:

@@ -114,7 +114,7 @@ def name_all(tables: Iterable[Table]) -> None:
     for table in tables:
         table.name = unique(name_from(table.name or table.title, 50) or "table", taken)
         by_text: dict[str, str] = {}
-        given = {row.name for row in table.rows}
+        given = {"to", "or", *(row.name for row in table.rows)}
         for row in table.rows:
             text = printer.expression({"is": "text", "parts": row.text})
             if not row.name and text not in by_text:

@@ -1,5 +1,6 @@
 """Answers one question about one rule with exact fractions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -57,27 +58,29 @@ def in_order(chances: dict[Any, Any], ranks: dict[str, int] | None) -> dict[Any,
 def exact_odds(program: Program, reads: Reads, rule: str, frame: Frame, question: Node | None, dm: int) -> Odds:
     world = World(reads, dm)
     start: State = tuple(frame), UNCHANGED
-    best: Odds | None = None
     try:
         watched, live = _asked_about(question, program, world, rule, start) if question else (set(), NOTHING)
         wants_result = not question or len(frame) in live
         planner = Planner(program, reads, frozenset(cell[2] for cell in watched), bool(dm), world.work)
         plan = planner.settled(rule, live, wants_result)
-        reserve = world.budget // 2 if planner.found_loop else 0
         try:
-            world.budget -= reserve
             return _odds(Calls(program, world, watched, None), plan, start, question)
-        except (NotLinear, TooMuchWork):
-            world.budget = max(world.budget, 0) + reserve
-        for depth in _DEPTHS if reserve else ():
-            best = _odds(Calls(program, world, watched, depth), plan, start, question)
-            if best.unresolved < _NEGLIGIBLE:
-                break
+        except NotLinear:
+            return _deepest(lambda depth: _odds(Calls(program, world, watched, depth), plan, start, question))
     except (TooMuchWork, RecursionError):
-        pass
-    if best is None or best.unresolved == 1:
         budget = f"the limit of {limits.ODDS_WORK:,} units of work"
         fail("too-much-work", f"An exact answer needs more than {budget}. Estimate it with `throwbook simulate`.")
+
+
+def _deepest(follow_to: Callable[[int], Odds]) -> Odds:
+    """Follows the loops deeper and deeper, until little is unresolved or the budget is spent."""
+    best = follow_to(_DEPTHS[0])
+    try:
+        for depth in _DEPTHS[1:]:
+            best = best if best.unresolved < _NEGLIGIBLE else follow_to(depth)
+    except (TooMuchWork, RecursionError):
+        if 2 * best.unresolved > 1:
+            raise
     return best
 
 

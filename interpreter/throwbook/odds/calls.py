@@ -21,7 +21,7 @@ Equations = dict[Any, Chances]
 
 
 class NotLinear(Exception):
-    pass
+    """The loop gives no set of linear equations small enough to solve."""
 
 
 class Calls:
@@ -80,6 +80,8 @@ class _System:
         self.callers: dict[Call, dict[Call, None]] = {}
         self.waiting: dict[Call, None] = {}
         self.current: Call
+        self._give_up_at = self.world.budget * 2 // 3
+        """Leaves enough of the budget to follow the loop instead."""
 
     def includes(self, plan: Plan) -> bool:
         if plan not in self._leads_back:
@@ -106,7 +108,8 @@ class _System:
         while self.waiting:
             self.current = call = self.waiting.popitem()[0]
             passes[call] = passes.get(call, 0) + 1
-            if passes[call] > _MOST_PASSES_PER_CALL or len(equations) + len(self.endings) > _MOST_UNKNOWNS:
+            growing = passes[call] > _MOST_PASSES_PER_CALL or len(equations) + len(self.endings) > _MOST_UNKNOWNS
+            if growing or self.world.budget < self._give_up_at:
                 raise NotLinear
             found: Equations = {}
             for (heap, result), chance in self.calls.direct(call).items():
@@ -125,6 +128,8 @@ class _System:
             for term in terms:
                 users.setdefault(term, set()).add(unknown)
         for unknown in reversed(equations):
+            if self.world.budget < self._give_up_at // 2:
+                raise NotLinear
             terms = equations[unknown]
             if itself := terms.pop(unknown, 0):
                 terms.update({term: share / (1 - itself) for term, share in terms.items()})

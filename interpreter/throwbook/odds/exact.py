@@ -214,11 +214,11 @@ class Pass:
                 following: dict[int, Chances] = {}
                 for picks, waiting in by_picks_left.items():
                     share = Fraction(picks, len(items) - place)
-                    picked = self._round(planned, item, waiting) if picks else {}
-                    for left, found, part in ((picks - 1, picked, share), (picks, waiting, 1 - share)):
-                        self.world.work(len(found))
-                        for state, chance in found.items() if part else ():
-                            add(following.setdefault(left, {}), state, chance * part)
+                    picked = self._round(planned, item, _scaled(waiting, share)) if picks else {}
+                    self.world.work(2 * len(waiting))
+                    for left, found in ((picks - 1, picked), (picks, _scaled(waiting, 1 - share))):
+                        for state, chance in found.items():
+                            add(following.setdefault(left, {}), state, chance)
                 by_picks_left = following
             yield from by_picks_left.get(0, {}).items()
 
@@ -254,6 +254,10 @@ class Pass:
 
 _ALWAYS = {"op": "constant", "value": True}
 _NO_VALUE = {"op": "constant", "value": None}
+
+
+def _scaled(states: Chances, share: Fraction) -> Chances:
+    return states if share == 1 else {state: chance * share for state, chance in states.items() if share}
 
 
 def _with(state: State, slot: int, value: Any) -> State:

@@ -97,7 +97,7 @@ class Planner:
         self._plans: dict[tuple[str, Live, bool], Plan] = {}
         self._open: list[Plan] = []
         self._done: set[Plan] = set()
-        self._unsettled = self.found_loop = False
+        self._unsettled = False
 
     def settled(self, rule: str, at_exit: Live, wants_result: bool) -> Plan:
         """Where rules call each other in a loop, plans again until what each needs has stopped growing."""
@@ -112,7 +112,7 @@ class Planner:
             (rule, at_exit, wants_result), Plan(rule, at_exit, wants_result, at_entry=at_exit)
         )
         if plan in self._open:
-            plan.circular = self.found_loop = True
+            plan.circular = True
         elif plan not in self._done:
             self._open.append(plan)
             defaults = [

@@ -33,7 +33,10 @@ class TooMuchWork(Exception):
 
 
 def add(chances: Chances, key: Any, chance: Fraction) -> None:
-    chances[key] = chances[key] + chance if key in chances else chance
+    earlier = chances.get(key)
+    chances[key] = chance if earlier is None else earlier + chance
+    if len(chances) > limits.ANSWERS:
+        raise TooMuchWork
 
 
 def arithmetic_work(bits: int) -> int:

@@ -27,7 +27,11 @@ def parse_text(text: str, origin: tuple[str, str], report: Report) -> tuple[Node
     incomplete: set[int] = set()
     for index, line in enumerate(outline(unicodedata.normalize("NFC", text), origin, report)):
         lost_before = reader.lost
-        for entry in reader.read(line, "top_line"):
+        read = reader.read(line, "top_line")
+        if not read and entries and "body" not in entries[-1]:
+            # Most likely this was meant to be indented under the entry above.
+            incomplete.add(len(entries) - 1)
+        for entry in read:
             if entry["is"] == "format":
                 _check_format(entry["number"], index, (*origin, line.number, 1), report)
                 continue

@@ -1,12 +1,14 @@
 """Runs one line through the Lark grammar."""
 
-from collections.abc import Container, Sequence
+import re
+from collections.abc import Sequence
 from functools import cache
 from importlib import resources
 from typing import Any
 
 from lark import Lark, Token
 from lark.exceptions import UnexpectedToken
+from lark.parsers.lalr_analysis import Shift
 
 from throwbook import limits
 from throwbook.parse import tokens
@@ -42,9 +44,9 @@ def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0, st
         for line, text in pieces:
             position = 0
             while (found := tokens.TOKEN.match(text, position)) and found.lastgroup != "END":
-                sort = str(found.lastgroup)
-                begin = found.start(sort)
-                sort, value = _classify(sort, found[sort], text, begin, parser.choices(), terminals)
+                begin = found.start(str(found.lastgroup))
+                # In `require name:condition` the colon ends a name, and marks no pack.
+                sort, value = _classify(found, parser, terminals, not seen or seen[-1].type != "REQUIRE")
                 position = begin + len(value)
                 column = position + shift + 1
                 seen.append(_within_limits(Token(sort, value, line=line, column=begin + shift + 1)))
@@ -55,20 +57,34 @@ def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0, st
         raise LineFault(complaint(start, seen, _acceptable(start, seen)), line, seen[-1].column or 1) from None
 
 
-def _classify(
-    sort: str, value: str, text: str, begin: int, acceptable: Container[str], terminals: dict[str, str]
-) -> tuple[str, str]:
+def _classify(found: re.Match[str], parser: Any, terminals: dict[str, str], may_qualify: bool) -> tuple[str, str]:
+    """A token's type and text. A word is a keyword, or dice, only where the parser can take that."""
+    sort, text = str(found.lastgroup), found.string
+    value, begin = found[sort], found.start(sort)
     if sort == "SIGN":
         value = tokens.SIGNS.get(value, value)
         return terminals.get(value, "SIGN"), value
-    if "QUALIFIED" in acceptable and (qualified := tokens.QUALIFIED.match(text, begin, begin + 2 * limits.NAME_LENGTH)):
+    qualified = may_qualify and tokens.QUALIFIED.match(text, begin, begin + 2 * limits.NAME_LENGTH)
+    if qualified and _takes(parser, "QUALIFIED"):
         return "QUALIFIED", qualified.group()
-    if sort == "DICE" and "DICE" not in acceptable and tokens.WORD.fullmatch(value):
+    if sort == "DICE" and tokens.WORD.fullmatch(value) and not _takes(parser, "DICE"):
         return "NAME", value
-    keyword = terminals.get(value.lower(), "") if sort == "NAME" else ""
-    if keyword in acceptable and not ("NAME" in acceptable and tokens.NAMES_SOMETHING.match(text, begin + len(value))):
-        return keyword, value
+    keyword = terminals.get(value.lower()) if sort == "NAME" else None
+    if keyword and _takes(parser, keyword):
+        return "NAME" if tokens.NAMES_SOMETHING.match(text, found.end()) and _takes(parser, "NAME") else keyword, value
     return sort, value
+
+
+def _takes(parser: Any, terminal: str) -> bool:
+    """Plays out the reductions that a terminal would cause, since an LALR state also lists some that then fail."""
+    table, stack = parser.parser_state.parse_conf.states, parser.parser_state.state_stack.copy()
+    while terminal in table[stack[-1]]:
+        action, rule = table[stack[-1]][terminal]
+        if action is Shift:
+            return True
+        del stack[len(stack) - len(rule.expansion) :]
+        stack.append(table[stack[-1]][rule.origin.name][1])
+    return False
 
 
 def _within_limits(token: Token) -> Token:
