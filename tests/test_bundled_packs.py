@@ -8,8 +8,10 @@ import pytest
 import throwbook
 from helpers import ROOT, ThenOnes, answer, fault, lowest_success, net_dm, run, words
 from throwbook.examples.running import run_examples
+from throwbook.layer import parts
 from throwbook.packs.files import bundled_names
 from throwbook.roll.outcome import entries
+from throwbook.tree import walk
 
 
 @cache
@@ -112,6 +114,18 @@ def test_the_reconstruction_only_removes():
         change["name"] for change in changes if change["change"] == "removed"
     }
     assert not [line for change in changes for line in change["lines"] if line["mark"] == "+"]
+
+
+def test_every_ruling_is_on_a_part_that_an_overlay_can_name():
+    for definition in with_("called-shots", "tech-penetration").definitions:
+        nameable = [definition, *(trail[-1] for trail in parts.trails(definition))]
+        for part in walk(definition):
+            if any(note["sort"] == "ruling" for note in part.get("notes", ())):
+                assert any(part is each for each in nameable), part["at"]
+
+
+def test_all_the_bundled_packs_load_together():
+    assert throwbook.check(*bundled_names()) == []
 
 
 def test_the_interpreter_knows_no_game():

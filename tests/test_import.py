@@ -24,6 +24,7 @@ def imported_odds(name, text, options=""):
         ("a.csv", "sep=;\nRoll (2D);Result\n02–05;Fog\n06—09;Rain, then sun\n10 - 12;Café weather\n"),
         ("a.csv", "Weather,\n,\n" + CSV.replace("Fog\n", "Fog\n\n,\n") + ",\nFrom my blog,\n"),
         ("a.csv", CSV.replace('"', "")),
+        ("a.csv", CSV.replace("é", "e\u0301").replace("Result\n", "Result\n,(weather)\n")),
         ("a.csv", CSV.replace("2-5", "5 or less").replace("10-12", "10 or more")),
         ("a.csv", CSV.replace("2-5", '="2-5"').replace("6-9", "'6 to 9").replace("10-12", "10+")),
         ("a.csv", 'Result,2D6\nFog,2-5\n"Rain, then sun",6-9\nCafé weather,10-12'),

@@ -22,6 +22,10 @@ PAST = {
     "chain of values": "".join(f"value v{n} = v{n + 1}\n" for n in range(200)) + "value v200 = 1",
     "a kind inside itself": "kind k\n  inner: k",
     "things": "kind a\nkind b\n  x: list of a = 1000\nkind c\n  x: list of b = 1000",
+    "lines": "#\n" * (limits.LINES + 1),
+    "words": ("value v = " + "1+" * 20 + "1\n") * 25_000,
+    "changes": "task t\n  throw 2D for 8+\namend t\n" + "".join(f"  add DM d{n}: 1\n" for n in range(1500)),
+    "chain of presets": "kind p0\n" + "".join(f"preset p{n + 1}: p{n}\n" for n in range(40)),
     "problems": "?\n" * 2000,
 }
 

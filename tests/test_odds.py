@@ -167,11 +167,7 @@ def test_show_gives_each_row_its_chance():
 def test_diff_puts_the_largest_change_first():
     write("a.rules", "amend critical_damage\n  add DM a: +1 if 1D2 is 1")
     shifts = answer("diff critical_damage target=atv --with a.rules")["shifts"]
-    assert [each["change"] for each in shifts] == ["-1/12", "1/12", "0"] or [each["change"] for each in shifts] == [
-        "1/12",
-        "-1/12",
-        "0",
-    ]
+    assert [each["change"] for each in shifts] == ["1/12", "-1/12", "0"]
 
 
 def test_a_faulty_question_has_its_place():

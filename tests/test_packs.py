@@ -76,7 +76,8 @@ def test_version_ranges(wanted, fits):
 
 
 @pytest.mark.parametrize(
-    "requires", ["base", "[base]", "\n\t- base", "\n  base: 1.10", "\n  - base: '>=1'", "Base >=1, <2"]
+    "requires",
+    ["base", "[base]", "\xa0base", "\n-\tbase", "\n\t- base", "\n  base: 1.10", "\n  - base: '>=1'", "Base >=1, <2"],
 )
 def test_ways_to_write_requires(requires):
     pack("base", version="1.10")

@@ -85,7 +85,8 @@ def test_the_environment_can_name_the_scene(monkeypatch):
     run("scene add kes,cop character DEX=9")
     run("scene set raft altitude=high occupants=kes,mira")
     run("roll attack who=cop weapon=rifle target=raft range=long --dice 1,1")
-    assert answer("scene again range=short --dice 1,1")["state"]["who"]["DEX"] == 9
+    run("roll lay_gas")
+    assert answer("scene again attack range=short --dice 1,1")["state"]["who"]["DEX"] == 9
     assert "flying high; occupants: kes, Mira" in run("scene show raft")
 
 
@@ -122,6 +123,16 @@ def test_undo_keeps_a_hand_edit_elsewhere():
     edit("dex: 10", "dex: 11")
     run("scene undo s.yaml")
     assert [things()["Mira"][key] for key in ("DEX", "wounds")] == [11, 0]
+
+
+def test_undo_and_redo_between_hand_edits():
+    run("scene set s.yaml jo.skills.rifle=2")
+    edit("dex: 10", "dex: 11")
+    run("scene undo s.yaml")
+    assert things()["jo"]["skills"] == {}
+    edit("dex: 11", "dex: 12")
+    run("scene redo s.yaml")
+    assert (things()["jo"]["skills"], things()["Mira"]["DEX"]) == ({"rifle": 2}, 12)
 
 
 def test_undo_says_so_before_it_discards_a_hand_edit():
@@ -183,6 +194,7 @@ def test_opening_without_a_pack_drops_none_of_its_fields():
         ("- jo", "- joe", 13, "Did you mean jo?"),
         ("    car:", "    jo:", 17, "twice"),
         ("    car:", "   car:", 17, "line up"),
+        ("    car:", "\tcar:", 17, "with a tab"),
         ("occupants: 2", "speed: 2", 19, "worked out"),
         ("[called-shots]", "[gone.rules]", 3, "is not there"),
         ("format: 1", "format: 2", 2, "Upgrade"),

@@ -94,6 +94,14 @@ def test_it_writes_only_house_rules_in_its_folder(url):
     )
 
 
+def test_a_house_rule_that_vanishes_is_not_dropped_unseen(url):
+    write("table/a.rules", "replace value tall = 1")
+    ask(url, "tick", label="table/a.rules", on=True)
+    assert ask(url, "state")["broken"] == []
+    Path("table/a.rules").unlink()
+    assert "no longer there" in ask(url, "state")["broken"][0]["message"]
+
+
 def test_malformed_requests_get_an_answer(url):
     ask(url, "start_scene")
     for action in ACTIONS:

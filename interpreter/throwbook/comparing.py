@@ -136,4 +136,4 @@ def shifts(before: Odds, after: Odds) -> list[tuple[str, Fraction, Fraction]]:
     """Each outcome with its chance before and after, largest change first."""
     old, new = outcomes(before), outcomes(after)
     rows = [(label, old.get(label, Fraction(0)), new.get(label, Fraction(0))) for label in {**old, **new}]
-    return sorted(rows, key=lambda row: -abs(row[2] - row[1]))
+    return sorted(rows, key=lambda row: (-abs(row[2] - row[1]), row[1] - row[2]))

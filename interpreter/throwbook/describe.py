@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from throwbook.problems import ThrowbookError
 from throwbook.roll.building import item_of
 from throwbook.roll.things import as_text
 from throwbook.roll.typed_values import allowed_members, name_key, whole_number
@@ -49,19 +50,23 @@ def choices(ruleset: Ruleset, declared: Node) -> list[str]:
     return ["no", "yes"] if sort == "flag" else []
 
 
-def is_required(ruleset: Ruleset, declared: Node, level: int = 0) -> bool:
+def is_required(ruleset: Ruleset, declared: Node) -> bool:
     sort, id_, many, by = declared["type"]
     if declared["optional"] or by or "default" in declared:
         return False
     if many or sort != "kind":
-        return not (many and level)
-    return level < 3 and any(is_required(ruleset, field, level + 1) for field in ruleset.codes[id_]["fields"].values())
+        return True
+    builder = ruleset.untraced.builder()
+    try:
+        return any(builder.lacking(builder.blank(id_, declared["name"], ""), set()))
+    except ThrowbookError:
+        return False
 
 
 def sample_inputs(ruleset: Ruleset, among: Sequence[Node], prefix: str = "") -> Iterator[str]:
     """A `name=value` for each input that must be given."""
     for declared in among:
-        if not is_required(ruleset, declared, prefix.count(".")):
+        if not is_required(ruleset, declared):
             continue
         path, options = prefix + declared["name"], choices(ruleset, declared)
         if declared["type"][0] == "kind" and not declared["type"][2] and not options:

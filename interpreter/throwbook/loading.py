@@ -13,6 +13,7 @@ PackName = str | os.PathLike[str] | Draft | Location
 """A bundled name, a folder, a zip or a single rules file."""
 
 DEFAULT_PACK = "classic-traveller"
+_THINGS_TRIED = 5 * limits.THINGS
 
 
 def locate(packs: Iterable[PackName]) -> list[Location]:
@@ -84,8 +85,11 @@ def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Probl
 def _unbuildable_presets(ruleset: Ruleset) -> list[Problem]:
     """Some faults, such as a kind that holds itself, only show once a thing is made."""
     found: dict[Problem, None] = {}
-    builder = ruleset.untraced.builder()
+    builder, built = ruleset.untraced.builder(), 0
     for definition in ruleset.definitions:
+        # Each has the whole allowance of a roll, but all together get only a few times that.
+        if (built := built + builder.things + builder.fields // 10) > _THINGS_TRIED:
+            break
         builder.things = builder.fields = 0
         try:
             if definition["is"] == "preset":

@@ -1,9 +1,12 @@
 """Takes packs through every stage, from their files to a checked ruleset as plain data."""
 
 import gc
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 
+from throwbook import limits
 from throwbook.cache import RecordingReader
 from throwbook.checks.ruleset import check
 from throwbook.layer.stack import layer
@@ -14,6 +17,8 @@ from throwbook.problems import Report, ThrowbookError, fail
 from throwbook.resolve.ruleset import Resolver
 from throwbook.tree import Node
 
+_WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
+
 
 def build(chosen: Sequence[Location], report: Report) -> Node:
     """Leaves the warnings in `report`, and raises ThrowbookError with every problem if any is an error."""
@@ -22,6 +27,7 @@ def build(chosen: Sequence[Location], report: Report) -> Node:
         packs = gather(chosen, reader, report)
         # Without all of its packs, a ruleset would show a host of faults that it does not have.
         report.stop_on_errors()
+        _check_bulk(packs)
         entries = {pack.name: _entries(pack, report) for pack in packs}
         facts = [pack.facts() for pack in packs]
         names = layer(facts, entries, report)
@@ -33,6 +39,23 @@ def build(chosen: Sequence[Location], report: Report) -> Node:
     report.stop_on_errors()
     definitions = [definition for definition in names.definitions.values() if "removed_by" not in definition]
     return {"packs": facts, "definitions": definitions, "codes": codes, "sources": report.sources, "seen": reader.seen}
+
+
+def _check_bulk(packs: list[Pack]) -> None:
+    """Work goes by lines and words, which small files can have a great many of."""
+    lines = words = 0
+    for file, data in (item for pack in packs for item in pack.files.rules.items()):
+        lines += 0 if file.lower().endswith(".json") else max(data.count(b"\n"), data.count(b"\r"))
+        words += (
+            data.count(b"{")
+            if file.lower().endswith(".json")
+            else sum(1 for _ in islice(_WORD.finditer(data), limits.WORDS + 1))
+        )
+        if lines > limits.LINES or words > limits.WORDS:
+            message = (
+                f"The packs have more than the limit of {limits.LINES:,} lines or {limits.WORDS:,} words and signs."
+            )
+            fail("limit", message, ("", file, 1, 1))
 
 
 def _entries(pack: Pack, report: Report) -> list[Node]:

@@ -9,6 +9,8 @@ Node = dict[str, Any]
 At = Sequence[Any]
 """Where a node was written: pack, file, line and column."""
 
+_LONGEST_HEADING = 200
+
 RULES = ("task", "table", "procedure")
 
 NAMESPACES = {
@@ -66,4 +68,4 @@ def in_words(name: str) -> str:
 def heading(node: Node) -> str:
     """A definition's title, or else its name in words."""
     words = in_words(node["name"])
-    return str(node.get("title") or words[:1].upper() + words[1:])
+    return str(node.get("title") or words[:1].upper() + words[1:])[:_LONGEST_HEADING]

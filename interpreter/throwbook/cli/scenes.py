@@ -39,6 +39,12 @@ def _split(words: Sequence[str], fewest: int = 0, most: int | None = None) -> tu
     return words[0] if named else str(default), rest
 
 
+def _leading_name(words: Sequence[str]) -> tuple[str | None, Sequence[str]]:
+    """A first word that is no part of a name=value, and the other words."""
+    named = bool(words) and "=" not in words[0] and not "".join(words[1:2]).startswith("=")
+    return words[0] if named else None, words[named:]
+
+
 def _report(entry: Node, contents: Contents, names: Sequence[str]) -> None:
     keys = set(map(name_key, names))
     cards = [card for card in glance.cards(contents) if name_key(card["name"]) in keys]
@@ -57,12 +63,13 @@ def scene() -> None:
 
 @scene.command()
 @_words()
+@click.option("--example", metavar="NAME", help="Start from a bundled example, such as chase or bunker.")
 @_shared
-def new(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> None:
+def new(words: Sequence[str], example: str | None, rules: Sequence[str], overlays: Sequence[str]) -> None:
     """Start a scene."""
     path, _ = _split(words, most=0)
-    notices = Scene.new(path, rules=rules, overlays=overlays).view().notices
-    output.answer({"scene": path}, [[f"Started {path}. Bring things in with `throwbook scene add`."]], notices)
+    notices = Scene.new(path, rules=rules, overlays=overlays, example=example).view().notices
+    output.answer({"scene": path}, [[f"Started {path}. `throwbook scene add` brings things in."]], notices)
 
 
 @scene.command()
@@ -80,8 +87,10 @@ def add(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> 
 def set_(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> None:
     """Change the fields of things."""
     path, rest = _split(words, fewest=1)
-    one = len(rest) > 1 and "=" not in rest[0] and not rest[1].startswith("=")
-    fields = {f"{rest[0]}.{key}" if one else key: value for key, value in inputs_from(rest[one:]).items()}
+    name, rest = _leading_name(rest)
+    if not rest:
+        raise click.UsageError(f"Say what to change, as in {name} FIELD=VALUE.")
+    fields = {f"{name}.{key}" if name else key: value for key, value in inputs_from(rest).items()}
     _report(*Scene(path, rules=rules, overlays=overlays).set(fields), [key.partition(".")[0] for key in fields])
 
 
@@ -160,16 +169,17 @@ def redo(**arguments: Any) -> None:
 
 
 @scene.command()
-@_words("[INPUT]...")
+@_words("[RULE] [INPUT]...")
 @dice_options
 @options.dm_option
 @_shared
 def again(words: Sequence[str], **settings: Any) -> None:
-    """Repeat the last roll, with any INPUT changed. Its --dm is not repeated."""
+    """Repeat the last roll, or the last of RULE, with any INPUT changed."""
     path, changed = _split(words)
-    last = Scene(path, rules=settings["rules"]).last_roll()
+    name, changed = _leading_name(changed)
+    last = Scene(path, rules=settings["rules"]).last_roll(name)
     if last is None:
-        fail("bad-input", "Nothing has been rolled in this scene yet.")
+        fail("bad-input", f"The log has no roll{f' of {name}' if name else ''} to repeat.")
     rule, inputs = last
     changes = inputs_from(changed)
     replaced = set(map(name_key, changes))

@@ -9,6 +9,7 @@ from throwbook import limits
 from throwbook.exchange.tables import Row, Table, dice_from, text_from_html, tidy
 from throwbook.parse.tokens import WORD
 from throwbook.problems import Report, fail
+from throwbook.roll.typed_values import whole_number
 from throwbook.tree import Node
 
 OPEN_END = 9_999
@@ -87,7 +88,8 @@ class _Reader:
 
     def _row(self, result: Node, title: str) -> Row:
         at, numbers = ("", self.file, next(self.row_lines, 1), 1), result.get("range")
-        if not isinstance(numbers, list) or len(numbers) != 2 or not all(type(end) is int for end in numbers):
+        numbers = [whole_number(str(end).removesuffix(".0")) for end in numbers] if isinstance(numbers, list) else []
+        if len(numbers) != 2 or None in numbers:
             fail("schema", f"A row of {title} has no range of two whole numbers.", at)
         low = None if numbers[0] == -OPEN_END else numbers[0]
         row = Row(low, None if numbers[1] == OPEN_END and low is not None else numbers[1], [], at, _own_name(result))

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from throwbook.exchange.foundry_reading import OPEN_END
-from throwbook.exchange.tables import WORD_JOINER
+from throwbook.exchange.tables import WORD_JOINER, file_stem
 from throwbook.parse import printer
-from throwbook.parse.tokens import name_from
 from throwbook.problems import listed
 from throwbook.ruleset import Ruleset
 from throwbook.tree import Node, heading, in_words, walk
@@ -26,7 +25,7 @@ def export_foundry(ruleset: Ruleset) -> Exported:
     writer = _Writer(ruleset)
     files = {}
     for table in writer.tables.values():
-        file = f"fvtt-RollTable-{name_from(table['name'], 100).replace('_', '-')}-{_id(table['id'])}.json"
+        file = f"fvtt-RollTable-{file_stem(table['name']).replace('_', '-')}-{_id(table['id'])}.json"
         files[file] = json.dumps(writer.table(table), indent=2) + "\n"
     others = [ruleset.name_of(rule) for rule in ruleset.rules() if rule["is"] != "table"]
     if others:

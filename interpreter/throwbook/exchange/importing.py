@@ -8,7 +8,7 @@ from typing import NamedTuple
 from throwbook import limits
 from throwbook.exchange.foundry_reading import read_foundry
 from throwbook.exchange.sheets import read_sheet
-from throwbook.exchange.tables import Table, as_rules, dice_from, name_all
+from throwbook.exchange.tables import Table, as_rules, dice_from, file_stem, name_all, unique
 from throwbook.loading import check
 from throwbook.packs.files import decode, read_file
 from throwbook.problems import Place, Problem, Report, ThrowbookError, fail
@@ -47,7 +47,8 @@ def import_tables(paths: Sequence[Path], folder: Path, formula: str | None = Non
         raise ThrowbookError([*report.problems, Problem("bad-input", "No table was found, and nothing was written.")])
     name_all(tables)
     names = _resolve_links(tables, report)
-    written = {f"{table.name}.rules": as_rules(table, names) for table in tables}
+    stems: set[str] = set()
+    written = {f"{unique(file_stem(table.name), stems)}.rules": as_rules(table, names) for table in tables}
     facts = {
         "name": pack_name(folder),
         "title": folder.resolve().name,

@@ -140,9 +140,12 @@ class _Sheet:
         return "", self.file, record.line, 1
 
     def table(self, above: list[Record], body: list[Record]) -> Table:
-        has_header = bool(above) and (len(above[-1].filled) > 1 or _is_roll_heading(above[-1].filled[0]))
-        header = above[-1] if has_header else Record(body[0].line, [], [])
-        titles = [" ".join(record.filled) for record in (above[:-1] if has_header else above)]
+        headers = [record for record in above[-1:] if len(record.filled) > 1 or _is_roll_heading(record.filled[0])]
+        # A line of remarks may stand between the header and the rows.
+        headers = headers or list(filter(_is_header, above[-2:]))
+        header = headers[0] if headers else Record(body[0].line, [], [])
+        titles = [" ".join(record.filled) for record in above if record.line < header.line]
+        remarks = [" ".join(record.filled) for record in above if record.line > header.line]
         starts = self._roll_columns(header, body)
         last = max(index for index, record in enumerate(body) if any(self._reads(record.cell(at)) for at in starts))
         notes = [" ".join(record.filled) for record in body[last + 1 :] if len(record.filled) == 1]
@@ -154,7 +157,7 @@ class _Sheet:
             records = body[: last + 1] + [record for record in body[last + 1 :] if len(record.filled) > 1]
             rows += filter(None, (self._row(record, header, start, columns, end is None) for record in records))
         title = next((text for text in reversed(titles) if len(text) <= 80 and not text.endswith(".")), "")
-        notes = [text for text in titles if text != title] + notes
+        notes = [text for text in titles if text != title] + remarks + notes
         title = title or PurePath(self.file).stem.replace("_", " ").replace("-", " ").capitalize()
         return Table(title, self._dice(header, starts[0], titles, rows), rows, self._at(header), notes=notes)
 
@@ -216,7 +219,9 @@ class _Sheet:
         extras = "; ".join(
             f"{header.cell(at)}: {cells[at]}".removeprefix(": ") for at in others if at != main and cells[at]
         )
-        return Row(*numbers, [cells[main] + (f" ({extras})" if extras else "")], self._at(record))
+        return Row(
+            *numbers, [cells[main] + (f" ({extras})" if extras else "")], self._at(record), named_for=cells[main]
+        )
 
     def _dice(self, header: Record, column: int, titles: list[str], rows: list[Row]) -> Node:
         found = dice_in(header.cell(column)) or [dice for title in titles for dice in dice_in(title)]

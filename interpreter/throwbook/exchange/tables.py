@@ -1,6 +1,7 @@
 """Tables from elsewhere, and how they are written as rules."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
@@ -25,7 +26,8 @@ class Row:
     links: list[str] = field(default_factory=list)
     """The keys of the tables that it rolls on."""
     hands_on: bool = False
-    notes: list[str] = field(default_factory=list)
+    named_for: str = ""
+    """The part of the text to make a name of, if not all."""
 
 
 @dataclass
@@ -96,7 +98,12 @@ def text_from_html(html: str) -> str:
 
 
 def tidy(text: str) -> str:
-    return " ".join(re.sub("[\x00-\x08\x0e-\x1b\x7f\ufeff]", "", text).split())
+    return " ".join(re.sub("[\x00-\x08\x0e-\x1b\x7f\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+
+
+def file_stem(name: str) -> str:
+    """In ASCII, which every file system can hold."""
+    return unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().strip("_") or "table"
 
 
 def unique(wanted: str, taken: set[str]) -> str:
@@ -118,7 +125,7 @@ def name_all(tables: Iterable[Table]) -> None:
         for row in table.rows:
             text = printer.expression({"is": "text", "parts": row.text})
             if not row.name and text not in by_text:
-                words = " ".join(part for part in row.text if isinstance(part, str))
+                words = row.named_for or " ".join(part for part in row.text if isinstance(part, str))
                 by_text[text] = unique(name_from(words, 32) or ("result" if row.text else "nothing"), given)
             row.name = row.name or by_text[text]
 
@@ -138,7 +145,6 @@ def as_rules(table: Table, names: dict[str, str]) -> tuple[str, dict[int, At]]:
                 "name": row.name,
                 **text,
                 "body": steps,
-                "notes": _notes(row.notes),
                 "at": row.at,
             }
         )

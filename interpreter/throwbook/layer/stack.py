@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from throwbook import limits
 from throwbook.layer.amend import Amendment, clashes, marks
 from throwbook.layer.names import Names, ambiguity
-from throwbook.problems import Report, listed
+from throwbook.problems import Report, fail, listed
 from throwbook.tree import NAMESPACES, Node, only, walk
 
 _SORTS = {**{tag.lower(): space for tag, space in NAMESPACES.items()}, "choice": "type", "rule": "rule"}
@@ -18,14 +19,24 @@ def layer(packs: Sequence[Node], entries: Mapping[str, list[Node]], report: Repo
             if entry["is"] in NAMESPACES or entry["is"] == "add":
                 _define(entry.get("part", entry), entry["is"] == "add", names, report)
     amended: dict[str, Node] = {}
+    work = 0
     for pack in packs:
         for entry in entries[pack["name"]]:
             if entry["is"] in ("amend", "replace", "remove") and (target := _target(entry, names, report)):
+                # Each change searches the parts of its definition.
+                changes = len(entry.get("body", ())) + 1
+                if (work := work + changes * (_parts_in(target) + changes)) > limits.LAYERING_WORK:
+                    message = "The changes to this are past the limit of work. Replace it whole instead."
+                    fail("limit", message, entry["at"])
                 _change(entry, target, names, report)
                 amended[target["id"]] = target
     for definition in amended.values():
         _sweep(definition)
     return names
+
+
+def _parts_in(block: Node) -> int:
+    return 1 + len(block.get("notes", ())) + sum(map(_parts_in, block.get("body", ())))
 
 
 def _define(definition: Node, must_be_new: bool, names: Names, report: Report) -> None:

@@ -69,8 +69,11 @@ class _Finder:
         self.visited: set[str] = set()
 
     def choose(self, location: Location) -> None:
+        problems_before = len(self.report)
         pack = self.open(location)
         if pack is None:
+            if len(self.report) == problems_before:
+                self.report.error("missing-pack", f"The pack {location.label} is no longer there.", None)
             return
         twin = self.packs.get(pack.name)
         if twin and not pack.manifest:

@@ -59,10 +59,11 @@ def _parse_json(text: str, origin: tuple[str, str]) -> Any:
             found["at"] = f"{line}:{column}"
         return found, end
 
-    def not_whole(number: str) -> None:
-        fail("schema", f"Numbers are whole, and {number[:20]} is not.", (*origin, 1, 1))
+    def number(text: str) -> float:
+        """JSON Schema counts 2.0 as whole. Any other fraction is left for it to report."""
+        return int(float(text)) if float(text).is_integer() else float(text)
 
-    decoder: Any = json.JSONDecoder(object_pairs_hook=list, parse_float=not_whole, parse_constant=not_whole)
+    decoder: Any = json.JSONDecoder(object_pairs_hook=list, parse_float=number)
     decoder.parse_object = parse_object
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     too_deep = f"This file nests past the limit of {limits.DATA_NESTING} levels."

@@ -12,7 +12,7 @@ from throwbook.parse.blocks import refuse_newer
 from throwbook.problems import ThrowbookError, fail, problem
 
 _CURLY_QUOTED = re.compile(r"“(.*)”|‘(.*)’")
-_INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
+_SPACING = re.compile(r"^[ \t\xa0]*(?:- ?[\t\xa0]+)?(?:[\w.-]+:[ \t\xa0]+)?", re.MULTILINE)
 
 
 class Extent(NamedTuple):
@@ -31,7 +31,10 @@ class Document:
         self._positions: dict[tuple[Any, ...], tuple[int, int]] = {(): (1, 1)}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = self._aliased = self._last_end = 0
-        self.text = _with_plain_indents(text)
+        if (tabbed := re.search(r"(?m)^ *+\t[ \t]*+[^\s#]", text)) and re.search(r"(?m)^ +[^\s#]", text):
+            message = "This line is indented with a tab and others with spaces, so it is unclear how they line up."
+            fail("yaml", message, ("", file, text.count("\n", 0, tabbed.start()) + 1, 1))
+        self.text = _with_plain_spaces(text)
         self.extents: dict[tuple[Any, ...], Extent] = {}
         self.keys: dict[tuple[Any, ...], Extent] = {}
         self.aliases: list[tuple[Extent, Any]] = []
@@ -136,9 +139,9 @@ class Document:
         return {**found.pop("<<"), **found} if isinstance(found.get("<<"), dict) else found
 
 
-def _with_plain_indents(text: str) -> str:
-    """YAML forbids the tabs that editors indent with, and the no-break spaces that web pages do."""
-    return _INDENT.sub(lambda indent: indent.group().replace("\xa0", " ").replace("\t", "  "), text)
+def _with_plain_spaces(text: str) -> str:
+    """YAML forbids the tabs and no-break spaces that editors and web pages put around keys."""
+    return _SPACING.sub(lambda start: start.group().replace("\xa0", " ").replace("\t", "  "), text)
 
 
 def _explain(error: MarkedYAMLError) -> str:

@@ -61,6 +61,9 @@ class Catalogue:
         self.declared(kind)
         return self._derived[kind]
 
+    def has_field(self, kind: str, key: str) -> bool:
+        return key in self.declared(kind) or key in self.derived(kind)
+
     def field_names(self, kind: str) -> list[str]:
         return [field["name"] for field in (*self.declared(kind).values(), *self.derived(kind).values())]
 

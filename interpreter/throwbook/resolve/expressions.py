@@ -92,6 +92,8 @@ def _alike(nodes: list[Node], scope: Scope, expected: Type | None, what: str) ->
 
 def _list(node: Node, scope: Scope, expected: Type | None) -> Typed:
     items, type_ = _alike(node["items"], scope, expected and expected.item, "This list")
+    if len(items) > limits.LIST_LENGTH:
+        return scope.mistake(f"A list has at most the limit of {limits.LIST_LENGTH:,} items.", node["at"], code="limit")
     if not type_.single:
         return scope.mistake("A list cannot hold lists.", node["at"])
     return {"op": "list", "items": items}, type_._replace(many=True)

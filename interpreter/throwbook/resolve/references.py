@@ -28,7 +28,7 @@ def nearby(node: Node, scope: Scope) -> Typed | None:
         scope.used_slots.add(local.slot)
         return _reading("slot", local.declared, node, slot=local.slot)
     for slot, kind in reversed(scope.things):
-        if key in scope.catalogue.declared(kind) or key in scope.catalogue.derived(kind):
+        if scope.catalogue.has_field(kind, key):
             return field_of(({"op": "slot", "slot": slot}, Type("kind", kind)), node, scope)
     return None
 
@@ -36,8 +36,8 @@ def nearby(node: Node, scope: Scope) -> Typed | None:
 def is_known(node: Node, scope: Scope) -> bool:
     """Whether a bare name means something without a type to go by."""
     key = node["name"].lower()
-    fields = (name.lower() for _, kind in scope.things for name in scope.catalogue.field_names(kind))
-    return key in scope.locals or key in fields or _value(node, scope) is not None
+    is_field = any(scope.catalogue.has_field(kind, key) for _, kind in scope.things)
+    return key in scope.locals or is_field or _value(node, scope) is not None
 
 
 def name(node: Node, scope: Scope, expected: Type | None) -> Typed:
@@ -60,7 +60,7 @@ def name(node: Node, scope: Scope, expected: Type | None) -> Typed:
     if expected and is_result:
         scope.compared_outcomes.append((expected, key, node["at"]))
         return constant(key), expected
-    if scope.names.candidates("preset", key, pack) and (expected is None or expected.sort == "kind") and expected:
+    if expected and expected.sort == "kind" and scope.names.candidates("preset", key, pack):
         return preset(node, scope)
     scales = scope.catalogue.scales_with(key, pack) if not members else []
     if len(scales) == 1:

@@ -122,18 +122,18 @@ class Resolver:
                         waiting.append(caller)
 
     def check_outcomes(self, codes: Mapping[str, Node]) -> None:
-        known: dict[str, dict[str, None]] = {}
+        confirmed: set[tuple[str, str]] = set()
         for type_, other, at in self.compared:
             if type_.id not in codes or self.names.definitions[type_.id].get("incomplete"):
                 continue
             rule = name_in(type_.id)
-            if type_.id not in known:
-                known[type_.id] = outcomes(type_.id, codes)
             if other in codes:
-                if strays := [name for name in known[type_.id] if name not in self.catalogue.members(other)]:
+                if strays := [name for name in outcomes(type_.id, codes) if name not in self.catalogue.members(other)]:
                     self.report.error("type", f"{rule} may give {listed(strays)}, which {name_in(other)} lacks.", at)
-            elif other not in known[type_.id]:
-                self.report.unknown(f"{rule} never gives {other}.", other, known[type_.id], at, "It gives")
+            elif any((id_, other) in confirmed or other in _names_of(codes[id_]) for id_ in _givers(type_.id, codes)):
+                confirmed.add((type_.id, other))
+            else:
+                self.report.unknown(f"{rule} never gives {other}.", other, outcomes(type_.id, codes), at, "It gives")
 
     def question(self, formula: Node, rule: Node, codes: Mapping[str, Node]) -> Node:
         """An expression about a rule's inputs as they end, and its `result`, which takes the slot after its frame."""
@@ -152,13 +152,19 @@ class Resolver:
 
 
 def outcomes(rule: str, codes: Mapping[str, Node]) -> dict[str, None]:
-    """Every name that a rule may give as its result, itself or through the rules that it hands on to."""
-    found: dict[str, None] = {}
+    """Every name that a rule may give as its result."""
+    return {name: None for id_ in _givers(rule, codes) for name in _names_of(codes[id_])}
+
+
+def _names_of(code: Node) -> list[str]:
+    return [name.lower() for name in code["outcomes" if "outcomes" in code else "members"]]
+
+
+def _givers(rule: str, codes: Mapping[str, Node]) -> Iterator[str]:
+    """A rule, and the rules and scales whose names it may hand on as its result, nearest first."""
     waiting, seen = deque([rule]), {rule}
     while waiting:
-        code = codes[waiting.popleft()]
-        found.update(dict.fromkeys(name.lower() for name in code["outcomes" if "outcomes" in code else "members"]))
-        fresh = [id_ for id_ in dict.fromkeys(code.get("hands_on", ())) if id_ not in seen]
+        yield waiting[0]
+        fresh = [id_ for id_ in dict.fromkeys(codes[waiting.popleft()].get("hands_on", ())) if id_ not in seen]
         seen.update(fresh)
         waiting += fresh
-    return found

@@ -70,7 +70,13 @@ def kind(scope: Scope) -> Node:
     ).values():
         test = {"test": condition(part["condition"], scope)} if "condition" in part else {}
         shows.append({"text": need(part["text"], scope, TEXT, "`show`"), **test})
-    return {"fields": fields, "derived": derived, "shows": shows, "thing": thing, "size": scope.size}
+    bulk = (
+        len(fields)
+        + len(derived)
+        + len(shows)
+        + sum(len(str(each.get("default", ""))) // 200 for each in fields.values())
+    )
+    return {"fields": fields, "derived": derived, "shows": shows, "bulk": bulk, "thing": thing, "size": scope.size}
 
 
 def lineage(scope: Scope) -> Node:
@@ -91,9 +97,16 @@ def lineage(scope: Scope) -> Node:
     is_kind = kinds and not (presets and presets[0]["pack"] == at[0] != kinds[0]["pack"])
     found = names.find("type" if is_kind else "preset", base, at, "kind or preset", scope.report)
     if found and found["is"] == "kind":
-        return {"kind": found["id"], "base": ""}
+        return {"kind": found["id"], "base": "", "generation": 1}
     parent = scope.definitions.formula(found) if found and found["is"] == "preset" else None
-    return {"kind": parent["kind"], "base": found["id"]} if found and parent else {"kind": "", "base": ""}
+    if not found or not parent or not parent["kind"]:
+        return {"kind": "", "base": ""}
+    if parent["generation"] >= limits.DEFINITION_CHAIN:
+        scope.mistake(
+            f"Presets start from each other past the limit of {limits.DEFINITION_CHAIN} levels.", at, code="limit"
+        )
+        return {"kind": "", "base": ""}
+    return {"kind": parent["kind"], "base": found["id"], "generation": parent["generation"] + 1}
 
 
 def settings(kind_id: str, scope: Scope) -> Node:

@@ -33,7 +33,7 @@ class Builder:
     def blank(self, kind: str, path: str, title: str) -> Thing:
         declarations = self.codes[kind]["fields"]
         self.things += 1
-        self.fields += len(declarations)
+        self.fields += self.codes[kind]["bulk"]
         at = self.program.names.definitions[kind]["at"]
         if self.things > limits.THINGS or self.fields > limits.THING_FIELDS:
             fail(

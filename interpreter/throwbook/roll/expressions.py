@@ -33,8 +33,11 @@ def within_limit(number: int, at: At) -> int:
 
 
 def weight(root: Any) -> int:
-    """How many steps one pass through this counts as."""
-    return sum(1 for _ in walk(root))
+    """How many steps one pass through this counts as. Long texts count for more, since the trace repeats them."""
+    texts = (
+        text for node in walk(root) for text in (*node.values(), *node.get("rulings", ())) if isinstance(text, str)
+    )
+    return sum(1 for _ in walk(root)) + sum(len(text) // 100 for text in texts)
 
 
 class Expressions:
@@ -287,8 +290,19 @@ class Expressions:
     def _each(self, node: Node) -> Evaluate:
         return self._through(node, node["value"], filters=False)
 
-    def _count(self, node: Node) -> Evaluate:
+    def _paid_for(self, node: Node) -> Evaluate:
+        """The list that a summary goes through."""
         of = self(node["of"])
+
+        def read(frame: Frame) -> Any:
+            items = of(frame)
+            frame[0].spend(len(items.fields if isinstance(items, Thing) else items) // 10, node["at"])
+            return items
+
+        return read
+
+    def _count(self, node: Node) -> Evaluate:
+        of = self._paid_for(node)
 
         def count(frame: Frame) -> int:
             items = of(frame)
@@ -297,11 +311,11 @@ class Expressions:
         return count
 
     def _sum(self, node: Node) -> Evaluate:
-        of = self(node["of"])
+        of = self._paid_for(node)
         return lambda frame: within_limit(sum(of(frame)), node["at"])
 
     def _first(self, node: Node, pick: Callable[[Any], Any] = operator.itemgetter(0), empty: Any = None) -> Evaluate:
-        of = self(node["of"])
+        of = self._paid_for(node)
 
         def first(frame: Frame) -> Any:
             items = of(frame)

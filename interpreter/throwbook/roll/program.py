@@ -244,7 +244,7 @@ class Program:
 
         def read(run: Run, *keys: Any) -> Any:
             value, cell = cells[(rows[find(keys[0])]["name"], *keys[1:]) if rows else keys]
-            run.spend(1, cell["at"])
+            run.spend(weight(cell), cell["at"])
             found = value([run, *spare])
             if self.traced:
                 named = {"name": definition["name"], "title": heading(definition)}

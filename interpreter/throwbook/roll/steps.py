@@ -62,7 +62,7 @@ class Steps:
         return run_case
 
     def _case(self, case: Node) -> Evaluate:
-        block, steps = self.block(case["steps"]), cost(case["steps"])
+        block, steps = self.block(case["steps"]), cost([case, *case["steps"]])
         if "at" not in case:
             return block
         is_row = "low" in case or "high" in case
@@ -124,7 +124,9 @@ class Steps:
         def run(frame: Frame) -> None:
             trace, working = frame[0].trace, list[Node]()
             frame[0].trace = working
-            stored = store(frame, value(frame))
+            found = value(frame)
+            stored = store(frame, found)
+            frame[0].spend(len(found) // 100 if isinstance(found, str) else 0, step["at"])
             frame[0].trace = trace
             trace.append({**entry, **stored, "working": working})
 
@@ -138,6 +140,8 @@ class Steps:
 
         def store(frame: Frame, value: Any) -> Node:
             frame[slot] = within_limit(value, at) if type(value) is int else value
+            if isinstance(value, tuple):
+                frame[0].spend(len(value), at)
             return {"name": name, "value": _plain(value)}
 
         return self._noting(step, self.compile(step["value"]), store)

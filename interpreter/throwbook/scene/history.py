@@ -29,7 +29,7 @@ def reversal(old_text: str, old: Document, new: Document) -> Node:
 
 def _changes(path: list[Any], old: Any, new: Any) -> Iterator[Node]:
     """A value that is absent is None."""
-    if path == ["things"] or (len(path) > 2 and isinstance(new, dict) and old is None and "is" not in new):
+    if path == ["things"] or (len(path) > 2 and isinstance(new, dict) and not old and "is" not in new):
         old, new = old or {}, new or {}
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
@@ -89,7 +89,8 @@ def _reverse(data: Node, change: Node) -> str:
         if not fits:
             return ""
         if depth < len(parents):
-            if step == "things" and not holder.get(step):
+            # A mapping that has been emptied reads as empty text.
+            if not isinstance(step, int) and holder.get(step, "" if step == "things" else None) == "":
                 holder[step] = {}
             holder = holder[step] if isinstance(step, int) else holder.get(step)
     current = holder[key] if isinstance(key, int) else holder.get(key)

@@ -21,14 +21,17 @@ from throwbook.roll.typed_values import name_key
 from throwbook.ruleset import Ruleset
 from throwbook.scene import history
 from throwbook.scene.contents import Contents
-from throwbook.scene.splicing import inline, rewritten
+from throwbook.scene.splicing import rewritten
 from throwbook.scene.storage import Storage
 from throwbook.tree import Node
 from throwbook.version import FORMAT
 
-_NEW = (
-    "# A Throwbook scene. Edit it as you like: comments and order are kept.\nformat: {}\nrules: {}\nwith: {}\nthings:\n"
-)
+_EMPTY = f"""# A Throwbook scene. Edit it as you like: comments and order are kept.
+format: {FORMAT}
+rules: []
+with: []
+things:
+"""
 
 
 class Scene:
@@ -42,15 +45,22 @@ class Scene:
 
     @classmethod
     def new(
-        cls, path: str | os.PathLike[str], *, rules: Iterable[PackName] = (), overlays: Iterable[PackName] = ()
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        rules: Iterable[PackName] = (),
+        overlays: Iterable[PackName] = (),
+        example: str | None = None,
     ) -> "Scene":
+        """An empty scene, or a copy of one that a bundled pack carries."""
         scene, base, added = cls(path), base_packs(rules), locate(overlays)
-        ruleset = load(*base, overlays=added)
+        document = Document(_example(example) if example else _EMPTY, scene.storage.label)
+        document = rewritten(document, {**document.data, "rules": scene._names(base), "with": scene._names(added)})
+        ruleset = scene._contents(document).ruleset
         with scene.storage.locked():
             if os.path.lexists(path):
                 fail("would-overwrite", f"{path} already exists, and nothing was written.")
-            text = _NEW.format(FORMAT, inline(scene._names(base)), inline(scene._names(added)))
-            scene.storage.commit(text, None, _entry("new", "start the scene", ruleset))
+            scene.storage.commit(document.text, None, _entry("new", "start the scene", ruleset))
         return scene
 
     # Reading
@@ -115,9 +125,10 @@ class Scene:
         """Whether there is anything to "undo", or to "redo"."""
         return history.latest(self.log(), action) is not None
 
-    def last_roll(self) -> tuple[str, Node] | None:
+    def last_roll(self, rule: str | None = None) -> tuple[str, Node] | None:
         """Its rule and inputs, less those that it set on the scene's own things, which may have moved on since."""
-        last = next((entry for entry in self.log() if isinstance(entry.get("inputs"), dict)), None)
+        rolls = (entry for entry in self.log() if isinstance(entry.get("inputs"), dict))
+        last = next((entry for entry in rolls if rule is None or name_key(entry.get("rule")) == name_key(rule)), None)
         if last is None:
             return None
         kept = _on_named_things(last["inputs"], self.view())
@@ -252,6 +263,13 @@ class Scene:
             about = reversing.get("about", reversing["summary"])
             entry = {**_entry(action, f"{action}: {about}", ruleset), "about": about, "lines": discarded}
             return self.storage.commit(changed.text, data, {**entry, **history.reversal(text, document, changed)})
+
+
+def _example(name: str) -> str:
+    found = {path.stem: path for path in sorted(files.bundled_folder().glob("*/scenes/*.yaml"))}
+    if name.lower() not in found:
+        fail("unknown-name", f"There is no example scene called {name}." + did_you_mean(name, found, "There are"))
+    return found[name.lower()].read_text("utf-8")
 
 
 def _validated(read: Callable[[], Document], text: str, label: str) -> Document:

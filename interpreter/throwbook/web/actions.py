@@ -87,7 +87,7 @@ def _scene(desk: Desk) -> Node:
         facts = {
             "undo": scene.can("undo"),
             "redo": scene.can("redo"),
-            "last": last and {"rule": last[0], "inputs": last[1]},
+            "last": last and {"rule": last[0], "inputs": {key: as_text(value) for key, value in last[1].items()}},
         }
         return {"file": desk.scene_path, "cards": cards, "log": log, "notices": notices, "problems": [], **facts}
     except ThrowbookError as error:

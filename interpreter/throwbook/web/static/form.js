@@ -148,10 +148,7 @@ onState((state) => {
   const first = builtFrom === "";
   if (source === builtFrom) return rule && update();
   builtFrom = source;
-  if (first && state.scene?.last) {
-    const inputs = Object.entries(state.scene.last.inputs).map(([path, value]) => [path, String(value)]);
-    return choose(state.scene.last.rule, Object.fromEntries(inputs));
-  }
+  if (first && state.scene?.last) return choose(state.scene.last.rule, { ...state.scene.last.inputs });
   rule = state.rules.find((each) => each.name === rule?.name) ?? null;
   for (const path of Object.keys(values)) {
     const [root, field] = path.split(".");
