@@ -7,10 +7,10 @@ import pytest
 
 import throwbook
 from helpers import ROOT, ThenOnes, answer, fault, lowest_success, net_dm, run, words
-from throwbook.examples.running import run_examples
 from throwbook.layer import parts
 from throwbook.packs.files import bundled_names
 from throwbook.roll.outcome import entries
+from throwbook.testing import run_examples
 from throwbook.tree import walk
 
 

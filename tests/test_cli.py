@@ -73,6 +73,7 @@ def test_a_bad_input_names_itself_and_what_would_be_right(line, says):
 
 def test_exit_status():
     assert answer("roll repair_breach target=atv", 1) == {"refused": "ATV has no breach to repair."}
+    assert "too long" in run(f"scene show {'s' * 300}.yaml", 1)
     assert "Did you mean roll?" in run("rol", 2)
     assert "only one of" in run("roll lay_gas --dice 1,1 --seed 2", 2)
 

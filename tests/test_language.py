@@ -156,6 +156,13 @@ def test_long_lines_carry_on_below():
     assert roll(rules("scale s: a,\n  b\nprocedure p\n  result a below b\n    and 1 is 1"), "p").result is True
 
 
+def test_a_comma_or_hash_in_text_is_only_text():
+    assert (
+        roll(rules('table t\n  roll 1D\n  1-6 a "Room, #3"\n    say "Locked"  # or not,\n'), "t", 1).headline
+        == "Room, #3. Locked."
+    )
+
+
 def test_a_tables_result_can_set_a_field_of_a_scale():
     text = (
         GARDEN
@@ -214,6 +221,7 @@ def test_other_encodings_are_named(encoding):
         ('procedure p\n  say "a {b"', 2, 10, "Braces"),
         ('procedure p\n  given name: text\n  say "Hi {nmae}"', 3, 12, "Did you mean name?"),
         ("procedure p\n  given n: numbr\n  result n", 2, 12, "Did you mean number?"),
+        ("procedure t\namend t\n  replace thorw 2D for 8+", 3, 17, "Did you mean throw?"),
         ("format 2", 1, 1, "Upgrade"),
         (GARDEN.lstrip() + "procedure p\n  given t: plant\n  result t.hieght", 43, 12, "Did you mean height?"),
         (GARDEN.lstrip() + "procedure p\n  let r = tend(oak)\n  result r is sucess", 43, 15, "Did you mean success?"),

@@ -25,6 +25,7 @@ def test_zips(top):
         f"{top}.DS_Store": "\0",
         f"{top}._pack.yaml": "\0",
         f"{top}README.md": "Hi",
+        zipfile.ZipInfo("."): "",
     }
     name = zipped("garden.zip", {f"{top}pack.yaml": "name: garden", f"{top}rules/main.rules": GARDEN, **clutter})
     assert throwbook.check(name) == []
@@ -110,6 +111,7 @@ def test_plain_values_keep_their_spelling():
         ("name: a\nformat: 2\nnovelty: x", 2, "Upgrade"),
         ("name: my rules", 1, "such as my-rules"),
         ("", 1, "lacks name"),
+        ('name: "\\UFFFFFFFF"', 1, "not valid YAML"),
         ("- a", 1, "key: value"),
         ("name: a\ntitle: *x", 2, "in quotes"),
     ],

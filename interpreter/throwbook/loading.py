@@ -70,7 +70,7 @@ def check(*packs: PackName, rules: Iterable[PackName] = ()) -> list[Problem]:
 
 
 def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Problem]:
-    from throwbook.examples.reading import examples_of
+    from throwbook.packs.examples import examples_of
 
     found = []
     for pack in ruleset.packs:

@@ -5,9 +5,9 @@ import re
 from importlib import resources
 from pathlib import Path
 
-from throwbook.examples.reading import location_of
 from throwbook.loading import load
 from throwbook.packs import files
+from throwbook.packs.examples import location_of
 from throwbook.parse.tokens import name_from
 from throwbook.problems import did_you_mean, fail
 from throwbook.tree import Node, only

@@ -199,6 +199,8 @@ class _Layout:
                         )
                     ],
                 )
+            elif sort == "DMs" and self.screen:
+                yield Block(sort, [self._brief_modifier(part) for part in parts])
             elif sort == "DMs":
                 yield Block(sort, header=["For", "DM", "When"], rows=[self._modifier(part) for part in parts])
             elif sort == "rows":
@@ -220,10 +222,13 @@ class _Layout:
                 if part["value"]["is"] == "number"
                 else self.prose.expression(part["value"])
             )
-        when = item(
-            part, self.prose.expression(part["condition"]) if "condition" in part else "always" * (not self.screen)
-        )
+        when = item(part, self.prose.expression(part["condition"]) if "condition" in part else "always")
         return [_cell(in_words(name)), _cell(value), [when]]
+
+    def _brief_modifier(self, part: Node) -> Item:
+        [name], [value], [when] = self._modifier(part)
+        label = [Words(" "), *name.words] if part.get("value", {}).get("is") == "number" else []
+        return item(part, value.words, label, [Words(", if "), *when.words] if "condition" in part else [])
 
     def _row(self, part: Node, chances: dict[int, str]) -> list[list[Item]]:
         result = item(part, self.prose.text(part["text"]) if "text" in part else in_words(part["name"]).capitalize())

@@ -9,7 +9,6 @@ import click
 
 from throwbook import loading
 from throwbook.cli import completion, options, output
-from throwbook.examples.running import Findings, Verdict, run_examples
 from throwbook.packs import files
 from throwbook.parse import printer
 from throwbook.problems import ThrowbookError
@@ -17,6 +16,7 @@ from throwbook.render.problems import github_line, problem_lines, tally
 from throwbook.render.text import Line, counted
 from throwbook.render.trace import trace_lines
 from throwbook.starting import new_pack
+from throwbook.testing import Findings, Verdict, run_examples
 
 _WATCH_SECONDS = 0.4
 _DIFFERENCES_SHOWN = 20

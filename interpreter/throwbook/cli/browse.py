@@ -8,13 +8,14 @@ import click
 
 from throwbook import describe
 from throwbook.cli import completion, options, output
-from throwbook.examples.reading import examples_of, flattened
+from throwbook.packs.examples import examples_of
 from throwbook.packs.gather import available
 from throwbook.parse import printer
 from throwbook.problems import ThrowbookError, did_you_mean, fail
 from throwbook.render.definitions import definition_lines, results_of
 from throwbook.render.text import Line, Span, columns
 from throwbook.ruleset import Ruleset
+from throwbook.testing import example_inputs, flattened
 from throwbook.tree import RULES, Node, heading, walk
 
 
@@ -150,7 +151,7 @@ def _sample(ruleset: Ruleset, rule: Node) -> list[str]:
             if plain and example.data["roll"].lower() == rule["name"].lower():
                 return [
                     f"{path}={','.join(map(str, value)) if isinstance(value, list) else value}"
-                    for path, value in flattened(example.inputs)
+                    for path, value in flattened(example_inputs(example))
                 ]
     except ThrowbookError:
         pass

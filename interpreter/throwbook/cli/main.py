@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from throwbook.cli import output
-from throwbook.problems import Refused, ThrowbookError, did_you_mean
+from throwbook.problems import Problem, Refused, ThrowbookError, did_you_mean, problem
 from throwbook.render.problems import problem_lines
 from throwbook.version import VERSION
 
@@ -53,11 +53,22 @@ class _Throwbook(click.Group):
             else:
                 output.show([[("Refused: ", "warn"), refusal.reason]], err=True)
         except ThrowbookError as error:
-            if output.wants_json():
-                output.show_json({"problems": [found.as_json() for found in error.problems]})
-            else:
-                output.show(problem_lines(error.problems), err=True)
+            _tell(error.problems)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            if error.filename is None:
+                # Most likely the output itself is what cannot be written.
+                ctx.meta["json"] = False
+            _tell([problem("unreadable", f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")])
         ctx.exit(1)
+
+
+def _tell(problems: list[Problem]) -> None:
+    if output.wants_json():
+        output.show_json({"problems": [found.as_json() for found in problems]})
+    else:
+        output.show(problem_lines(problems), err=True)
 
 
 @click.group(cls=_Throwbook, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -1,5 +1,6 @@
 """Answers one question about one rule with exact fractions."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,7 +10,7 @@ from throwbook import limits
 from throwbook.odds.calls import Calls, NotLinear
 from throwbook.odds.exact import Stop
 from throwbook.odds.relevance import NOTHING, Live, Plan, Planner, Reads
-from throwbook.odds.world import UNCHANGED, Cell, Chances, State, TooMuchWork, World, add
+from throwbook.odds.world import UNCHANGED, Cell, Chances, State, TooMuchWork, World, add, arithmetic_work
 from throwbook.problems import fail
 from throwbook.roll.program import Program
 from throwbook.roll.things import Frame, Missing, as_text
@@ -116,6 +117,9 @@ def _odds(calls: Calls, plan: Plan, start: State, question: Node | None) -> Odds
             add(chances, calls.world.evaluate(asked, ((*slots, result, *[None] * question["size"]), heap)), chance)
         else:
             add(chances, result, chance)
+    calls.world.work(
+        arithmetic_work(math.lcm(*(each.denominator for each in (*chances.values(), *stops.values()))).bit_length())
+    )
     unresolved = stops.pop(None, Fraction(0))
     return Odds(in_order(chances, ranks_for(program, plan.rule, question)), stops, unresolved)
 

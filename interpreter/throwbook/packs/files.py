@@ -203,7 +203,7 @@ def _read_zip(location: Location) -> dict[str, bytes]:
                 linked = stat.S_ISLNK(entry.external_attr >> 16)
                 if linked or path.is_absolute() or ".." in path.parts or str(path)[1:2] == ":":
                     _refuse("unsafe-path", f"The entry {entry.filename} leads outside the pack.", location.label)
-                if not entry.is_dir() and not any(map(_is_clutter, path.parts)):
+                if path.parts and not entry.is_dir() and not any(map(_is_clutter, path.parts)):
                     entries[path] = entry
             inner_names = _inside_top_folder(list(entries), location)
             _check_totals(location, 0, sum(entries[path].file_size for path in inner_names))

@@ -1,6 +1,6 @@
 """Says in a referee's words why a line does not fit the grammar."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lark import Token
 
@@ -44,11 +44,13 @@ _MODELS = {
 }
 
 
-def complaint(start: str, seen: Sequence[Token], acceptable: set[str]) -> str:
-    """`seen` ends with the token that does not fit; `acceptable` is what would have."""
-    wrong = seen[-1]
-    keywords = sorted(_SPELLINGS.get(word, word) for word in acceptable if word.isalpha() and word.islower())
-    suggestion = did_you_mean(wrong, keywords) if wrong.type == "NAME" else ""
+def complaint(start: str, seen: Sequence[Token], acceptable_after: Callable[[int], set[str]]) -> str:
+    """`seen` ends with the token that does not fit. `acceptable_after` says what could follow so many tokens."""
+    wrong, acceptable = seen[-1], acceptable_after(len(seen) - 1)
+    suggestion = _keyword_meant(wrong, acceptable)
+    # After `add` or `replace`, a misspelt keyword passes for the name of a field.
+    if start == "change_line" and len(seen) == 3:
+        suggestion = _keyword_meant(seen[1], acceptable_after(1)) or suggestion
     if wrong.type == "SIGN" and wrong in '"“”„':
         return "This text has no closing quote."
     if len(seen) == 1:
@@ -60,6 +62,11 @@ def complaint(start: str, seen: Sequence[Token], acceptable: set[str]) -> str:
     hint = _habit(seen) or suggestion or f" After {_quoted(seen[-2])} comes {_expected(acceptable)}."
     first = next((word for word in map(str.lower, seen[:2]) if word in _MODELS), None)
     return opening + hint + (f" Such a line looks like: {_MODELS[first]}" if first else "")
+
+
+def _keyword_meant(token: Token, acceptable: set[str]) -> str:
+    keywords = sorted(_SPELLINGS.get(word, word) for word in acceptable if word.isalpha() and word.islower())
+    return did_you_mean(token, keywords) if token.type == "NAME" else ""
 
 
 def _quoted(token: Token) -> str:

@@ -54,7 +54,9 @@ def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0, st
         seen.append(Token("$END", "", line=line, column=column))
         return parser.feed_token(seen[-1])
     except UnexpectedToken:
-        raise LineFault(complaint(start, seen, _acceptable(start, seen)), line, seen[-1].column or 1) from None
+        raise LineFault(
+            complaint(start, seen, lambda count: _acceptable(start, seen[:count])), line, seen[-1].column or 1
+        ) from None
 
 
 def _classify(found: re.Match[str], parser: Any, terminals: dict[str, str], may_qualify: bool) -> tuple[str, str]:
@@ -99,11 +101,11 @@ def _within_limits(token: Token) -> Token:
 
 
 def _acceptable(start: str, seen: list[Token]) -> set[str]:
-    """The keywords, signs and sorts of token that could have stood in place of the last one."""
+    """The keywords, signs and sorts of token that could follow these."""
     lark, terminals = _grammar(_STARTS)
     parser: Any = lark.parse_interactive(start=start)
     parser.parser_state.parse_conf.callbacks = {}
-    for token in seen[:-1]:
+    for token in seen:
         parser.feed_token(token)
     spellings = {name: spelling for spelling, name in terminals.items()}
     return {spellings.get(name, name) for name in parser.accepts()}

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from throwbook import limits
+from throwbook.parse.tokens import TOKEN
 from throwbook.problems import Report
 
 _INDENT = re.compile(r"[\s\u200b\ufeff]*")
 _CARRIES_ON = re.compile(r"""(and|or)\s|else\s+["“„]""", re.IGNORECASE)
-_ENDS_IN_COMMA = re.compile(r"[^#]*,\s*(#|$)")
 
 
 @dataclass(slots=True)
@@ -19,6 +19,13 @@ class Line:
     """Line number and text: several, where a long line carries on below."""
     children: list["Line"] = field(default_factory=list)
     misaligned: bool = False
+
+    @property
+    def ends_in_comma(self) -> bool:
+        text = self.pieces[-1][1][: limits.LINE_LENGTH]
+        if "," not in text or "#" not in text:
+            return text.rstrip().endswith(",")
+        return [found["SIGN"] for found in TOKEN.finditer(text) if found.lastgroup != "END"][-1:] == [","]
 
 
 def outline(text: str, origin: tuple[str, str], report: Report) -> list[Line]:
@@ -57,7 +64,7 @@ def _tabs(indent: str) -> str:
 def _carries_on(above: Line, line: Line) -> bool:
     if not _is_under(line.indent, above.indent):
         return False
-    return bool(_CARRIES_ON.match(line.pieces[0][1], len(line.indent)) or _ENDS_IN_COMMA.match(above.pieces[-1][1]))
+    return bool(_CARRIES_ON.match(line.pieces[0][1], len(line.indent)) or above.ends_in_comma)
 
 
 def _fault(indent: str, open_lines: list[Line], level: int) -> tuple[str, str] | None:

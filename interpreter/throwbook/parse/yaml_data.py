@@ -44,7 +44,7 @@ class Document:
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             fail("yaml", _explain(error), ("", file, mark.line + 1, mark.column + 1))
-        except (YAMLError, ValueError, AssertionError) as error:
+        except (YAMLError, ValueError, OverflowError, AssertionError) as error:
             line = text.count("\n", 0, getattr(error, "position", 0)) + 1
             fail("yaml", f"This is not valid YAML: {str(error).splitlines()[0]}.", ("", file, line, 1))
 

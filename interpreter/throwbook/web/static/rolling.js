@@ -10,7 +10,9 @@ let waiting = null;
 let busy = false;
 
 function showTrace() {
-  $("trace").replaceChildren(...styledLines($("detail").checked ? outcome.detail : outcome.trace));
+  // Padding that lines up columns in a terminal only leaves holes in a proportional font.
+  const unpadded = (spans) => spans.map(([text, style]) => [style === "strong" ? text.trimEnd() : text, style]);
+  $("trace").replaceChildren(...styledLines(($("detail").checked ? outcome.detail : outcome.trace).map(unpadded)));
 }
 
 function offerAgain(asked) {

@@ -1,21 +1,22 @@
 """Runs examples, and finds the lines that none of them reaches."""
 
 import re
-from collections.abc import Iterable, Iterator
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from throwbook.comparing import outcomes
-from throwbook.examples.reading import Example, examples_of, flattened, location_of
 from throwbook.loading import PackName, layered, load, locate
 from throwbook.packs import files
+from throwbook.packs.examples import Example, examples_of, location_of
 from throwbook.packs.files import Location
 from throwbook.parse import printer
 from throwbook.problems import Refused, ThrowbookError, fail
 from throwbook.roll.outcome import entries
 from throwbook.roll.things import as_text
-from throwbook.roll.typed_values import faces_from, flag_from, name_key, whole_number
+from throwbook.roll.typed_values import faces_from, flag_from, inputs_from, name_key, whole_number
 from throwbook.ruleset import Ruleset
 from throwbook.tree import Node, place, walk
 
@@ -58,6 +59,24 @@ class Findings:
                 {"file": part["at"][1], "line": part["at"][2], "text": printer.line(part)} for part in self.unreached
             ],
         }
+
+
+def example_inputs(example: Example) -> dict[str, Any]:
+    written = example.data.get("inputs", "")
+    if not isinstance(written, str):
+        return dict(written)
+    try:
+        return dict(inputs_from(shlex.split(written)))
+    except ValueError:
+        fail("bad-input", "A quote in these inputs is never closed.", example.at)
+
+
+def flattened(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in nested.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def run_examples(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> Findings:
@@ -138,7 +157,7 @@ def _differences(ruleset: Ruleset, example: Example, verdict: Verdict) -> Iterat
     if "odds" in data:
         chances = {
             name_key(label): chance
-            for label, chance in outcomes(ruleset.odds(rule, example.inputs, of=data.get("of"), dm=dm)).items()
+            for label, chance in outcomes(ruleset.odds(rule, example_inputs(example), of=data.get("of"), dm=dm)).items()
         }
         for label, expected in data["odds"].items():
             key = (
@@ -149,7 +168,7 @@ def _differences(ruleset: Ruleset, example: Example, verdict: Verdict) -> Iterat
                 yield f"odds of {label}", expected, str(actual)
         if not data.keys() & {"dice", "result", "state"}:
             return
-    roll = ruleset.roll(rule, example.inputs, dice=faces_from(data.get("dice", "")), dm=dm)
+    roll = ruleset.roll(rule, example_inputs(example), dice=faces_from(data.get("dice", "")), dm=dm)
     verdict.trace, state = roll.trace, roll.state
     if "result" in data and not _same(data["result"], roll.result):
         yield "result", data["result"], as_text(roll.result)

@@ -1,15 +1,12 @@
 """Reads the examples of a pack."""
 
-import shlex
-from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from throwbook.packs import files
 from throwbook.packs.files import Location
 from throwbook.parse.yaml_data import Document
-from throwbook.problems import ThrowbookError, fail, with_sources
-from throwbook.roll.typed_values import inputs_from
+from throwbook.problems import ThrowbookError, with_sources
 from throwbook.tree import At, Node
 
 
@@ -21,16 +18,6 @@ class Example(NamedTuple):
     @property
     def name(self) -> str:
         return str(self.data.get("name") or self.data["roll"])
-
-    @property
-    def inputs(self) -> dict[str, Any]:
-        written = self.data.get("inputs", "")
-        if not isinstance(written, str):
-            return dict(written)
-        try:
-            return dict(inputs_from(shlex.split(written)))
-        except ValueError:
-            fail("bad-input", "A quote in these inputs is never closed.", self.at)
 
     @property
     def overlays(self) -> list[str]:
@@ -54,11 +41,3 @@ def examples_of(pack: Node) -> list[Example]:
             raise ThrowbookError(with_sources(error.problems, {file: text})) from None
         found += [Example(each, document.at("examples", index), location) for index, each in enumerate(listed)]
     return found
-
-
-def flattened(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in nested.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value

@@ -1,1 +1,0 @@
-"""The worked examples that a pack carries, as its tests."""
