@@ -38,7 +38,7 @@ def test_tables_are_laid_out_as_tables_for_any_pack():
 
 def test_the_screen_has_only_tables_and_throws():
     text = book("screen.md", f"--screen --rules {pack('garden', GARDEN)}")
-    assert re.findall("### (.*)", text) == ["Tend a plant", "Weather", "Yield of"]
+    assert re.findall("### (.*)", text) == ["Tend a plant", "Weather", "Yield of", "Values"]
     assert "Throw 2D for 8+" in text and "Contents" not in text
 
 

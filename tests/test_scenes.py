@@ -10,7 +10,7 @@ from throwbook.scene.scene import Scene
 from throwbook.scene.splicing import block, inline, rewritten, without_empties
 
 BY_HAND = """\
-# Session 4
+# The fourth evening
 format: 1
 with: [called-shots]   # we agreed on this
 things:

@@ -11,7 +11,7 @@ from throwbook.render.definitions import chances_by_row
 from throwbook.ruleset import Ruleset
 from throwbook.tree import Node, heading, in_words
 
-_ON_THE_SCREEN = ("table", "task", "lookup", "DMs")
+_ON_THE_SCREEN = ("table", "task", "lookup", "DMs", "value")
 _ORDER = {"kind": 2, "scale": 3}
 _NO_PART: Node = {}
 
@@ -131,7 +131,7 @@ class _Layout:
 
     def summary(self) -> list[list[Item]]:
         definition = self.definition
-        name = item(definition, heading(definition), f" ({definition['name']})")
+        name = item(definition, heading(definition), f" ({definition['name']})" * (not self.screen))
         if definition["is"] == "value":
             return [[name], _cell(self.prose.expression(definition["value"]))]
         if definition["is"] == "scale":

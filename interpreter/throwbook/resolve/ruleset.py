@@ -57,7 +57,10 @@ class Resolver:
         for rule in ordered:
             scope = self.scope(rule)
             codes[rule["id"]] = {**rules.Rule(scope).checked(), "uses": list(scope.uses)}
-            self.catalogue.result_types[rule["id"]] = codes[rule["id"]]["type"]
+            found = codes[rule["id"]]["type"]
+            if self.catalogue.result_types.setdefault(rule["id"], found) != found and not self.report:
+                message = f"What {rule['name']} gives cannot be settled. Give its loop results of one sort."
+                self.report.error("type", message, rule["at"])
             self.compared += scope.compared_outcomes
         self.check_outcomes(codes)
         return codes
