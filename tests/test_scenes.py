@@ -173,6 +173,13 @@ def test_a_scene_moves_with_its_packs_and_without_its_log():
     assert answer("roll lay_gas --scene b/s.yaml --dice 5,6")["result"] == "failure"
 
 
+def test_a_scene_moves_without_a_pack_that_is_far_away():
+    Path("a/b").mkdir(parents=True)
+    run(f"scene new a/b/s.yaml --rules {pack('garden', GARDEN)}")
+    Path("a/b/s.yaml").rename("moved.yaml")
+    assert answer("roll weather --scene moved.yaml --dice 3")["result"] == "rain"
+
+
 def test_opening_without_a_pack_drops_none_of_its_fields():
     write("more.rules", "kind dog\n  name: text\namend character\n  add wound: number = 0")
     run("scene packs s.yaml --with called-shots --with more.rules")

@@ -93,12 +93,16 @@ class Scene:
             )
 
     def _names(self, packs: Sequence[Location]) -> list[str]:
-        """Paths go from the scene's folder, so that the two can be moved together."""
+        """A pack that is near goes by its path from the scene's folder, so that the two can be moved together."""
         folder = self.storage.path.parent
-        paths = ((pack, Path(os.path.relpath(pack.path, folder)).as_posix()) for pack in packs)
-        return [
-            pack.path.name if pack.bundled else path if path.startswith("../") else f"./{path}" for pack, path in paths
-        ]
+
+        def path_to(pack: Path) -> str:
+            for start, prefix in ((folder, "./"), (folder.parent, "../")):
+                if pack.is_relative_to(start):
+                    return prefix + pack.relative_to(start).as_posix()
+            return pack.as_posix()
+
+        return [pack.path.name if pack.bundled else path_to(pack.path) for pack in packs]
 
     def packs(self, document: Document | None = None, without: Iterable[PackName] = ()) -> list[Location]:
         """The packs in force, less any of the scene's overlays that are in `without`."""
