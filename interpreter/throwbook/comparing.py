@@ -4,13 +4,12 @@ import difflib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from throwbook import describe
 from throwbook.loading import PackName, base_packs, is_lone, load, locate
 from throwbook.odds.answer import Odds
-from throwbook.packs.files import Location
+from throwbook.packs.files import Location, location_of
 from throwbook.parse import printer
 from throwbook.problems import Refused
 from throwbook.roll.inputs import Inputs
@@ -51,10 +50,10 @@ def sides(
 
 def _swapped_in(base: list[Location], newcomers: list[Location]) -> Ruleset:
     """The base with these packs, less any pack that is a later edition of one of them or a copy of it."""
-    ruleset, whole = load(*base), [location for location in newcomers if not is_lone(location)]
+    whole = [location for location in newcomers if not is_lone(location)]
     if not whole:
         return load(*base, overlays=newcomers)
-    other = load(*whole)
+    ruleset, other = load(*base), load(*whole)
     theirs = {pack["name"] for pack in other.packs}
     asked_for = (pack for pack in other.packs if pack["chosen"])
     chosen = {name for pack in asked_for for name in (pack["name"], *pack["beneath"] * pack["gathers"])}
@@ -65,7 +64,7 @@ def _swapped_in(base: list[Location], newcomers: list[Location]) -> Ruleset:
         for pack in ruleset.packs
         if pack["name"] not in theirs and rivals.isdisjoint([pack["name"], *pack["beneath"]])
     ]
-    return load(*(Location(Path(pack["path"]), pack["label"]) for pack in kept), *newcomers)
+    return load(*map(location_of, kept), *newcomers)
 
 
 def _key(definition: Node) -> tuple[str, str]:

@@ -39,7 +39,6 @@ class Ruleset:
         self.names = Names(self.packs, checked["definitions"])
         self.codes: Mapping[str, Node] = checked["codes"]
         self.sources: Mapping[str, str] = checked["sources"]
-        self.seen = checked["seen"]
         self.untraced = Program(self.names, self.codes, traced=False)
         self.traced = Program(self.names, self.codes, traced=True, untraced=self.untraced)
         self.binders: dict[str, Binder] = OnDemand(lambda name: Binder(self.untraced, self.rule(name)["id"]))

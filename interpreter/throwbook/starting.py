@@ -7,7 +7,6 @@ from pathlib import Path
 
 from throwbook.loading import load
 from throwbook.packs import files
-from throwbook.packs.examples import location_of
 from throwbook.parse.tokens import name_from
 from throwbook.problems import did_you_mean, fail
 from throwbook.tree import Node, only
@@ -64,7 +63,7 @@ def _copy(source: str, facts: Node) -> dict[str, str]:
     whole = own["gathers"]
     contents = {}
     for index, pack in enumerate(packs if whole else [own], 1):
-        found = files.read(location_of(pack))
+        found = files.read(files.location_of(pack))
         # Files are read in name order, which keeps each amendment after those that it builds on.
         prefix = f"{index}-{pack['name']}/" if whole else ""
         for file, data in {**found.rules, **found.examples}.items():

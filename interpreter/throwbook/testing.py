@@ -10,7 +10,7 @@ from typing import Any
 from throwbook.comparing import outcomes
 from throwbook.loading import PackName, layered, load, locate
 from throwbook.packs import files
-from throwbook.packs.examples import Example, examples_of, location_of
+from throwbook.packs.examples import Example, examples_of
 from throwbook.packs.files import Location
 from throwbook.parse import printer
 from throwbook.problems import Refused, ThrowbookError, fail
@@ -91,7 +91,7 @@ def run_examples(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> F
             own.update(pack["beneath"])
     beneath = [pack for pack in ruleset.packs if pack["name"] not in own]
     verdicts = [bench.run(example) for pack in ruleset.packs if pack["name"] in own for example in examples_of(pack)]
-    without = _Bench([location_of(pack) for pack in beneath])
+    without = _Bench([files.location_of(pack) for pack in beneath])
     theirs = (bench.run(example) for pack in beneath for example in examples_of(pack))
     different = [verdict for verdict in theirs if verdict.differences and not without.run(verdict.example).differences]
     reached = {

@@ -1,5 +1,6 @@
 """The plain data that passes between the stages."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -57,6 +58,16 @@ def only(node: Node, *keys: str) -> Node:
     return {key: node[key] for key in keys if key in node}
 
 
+def bounds(node: Node) -> tuple[float, float]:
+    """Its low and high ends. An open end is infinite."""
+    return node.get("low", -math.inf), node.get("high", math.inf)
+
+
+def own_step(rule: Node, do: str) -> Node:
+    """A checked rule's "throw", "roll" or "cases" step. Empty if it has none."""
+    return next((step for step in rule.get("steps", ()) if step["do"] == do), {})
+
+
 def place(at: At) -> str:
     return f"{at[1]}:{at[2]}:{at[3]}"
 
@@ -65,7 +76,11 @@ def in_words(name: str) -> str:
     return name.replace("_", " ")
 
 
+def capitalised(text: str) -> str:
+    """Unlike str.capitalize, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def heading(node: Node) -> str:
     """A definition's title, or else its name in words."""
-    words = in_words(node["name"])
-    return str(node.get("title") or words[:1].upper() + words[1:])[:_LONGEST_HEADING]
+    return str(node.get("title") or capitalised(in_words(node["name"])))[:_LONGEST_HEADING]

@@ -12,7 +12,6 @@ from throwbook.ruleset import Ruleset
 from throwbook.tree import Node, heading, in_words
 
 _ON_THE_SCREEN = ("table", "task", "lookup", "DMs", "value")
-_ORDER = {"kind": 2, "scale": 3}
 _NO_PART: Node = {}
 
 
@@ -67,7 +66,7 @@ def lay_out(ruleset: Ruleset, screen: bool) -> Book:
         own = [each for each in ruleset.definitions if each["pack"] == pack["name"]]
         own = [each for each in own if each["is"] in _ON_THE_SCREEN and _has_figures(each)] if screen else own
         singles = [each for each in own if each["is"] not in ("preset", "value", "scale")]
-        singles.sort(key=lambda each: _ORDER.get(each["is"], describe.is_helper(each)))
+        singles.sort(key=lambda each: (each["is"] == "kind", describe.is_helper(each)))
         entries = []
         for index, definition in enumerate(singles, 1):
             anchors[definition["id"]] = f"r{number}-{index}"

@@ -7,29 +7,29 @@ from throwbook.checks.endings import check_endings
 from throwbook.checks.tables import check_lookup, check_table
 from throwbook.checks.totals import Reckoner
 from throwbook.problems import Report
-from throwbook.tree import Node, walk
+from throwbook.tree import Node, own_step, walk
 
 
 def check(definitions: Mapping[str, Node], codes: Mapping[str, Node], report: Report) -> None:
-    faulty = {(found.place.file, found.place.line) for found in report.problems if found.place}
+    so_far = report.problems
+    faulty = {(found.place.file, found.place.line) for found in so_far if found.place}
     reckoner = Reckoner(codes)
     used = {id_ for code in codes.values() for id_ in code["uses"]}
     # A line with a fault may be the one that was meant to use a name.
-    excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in report.problems))
+    excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in so_far))
     for id_, code in codes.items():
         definition = definitions[id_]
         if definition.get("incomplete"):
             continue
         if code.get("rows"):
             check_lookup(definition, code["rows"], report)
-        steps = {step["do"]: step for step in code.get("steps", ())}
-        dice = steps.get("roll") or steps.get("throw")
+        dice = own_step(code, "roll") or own_step(code, "throw")
         if dice and tuple(dice["at"][1:3]) not in faulty:
             reckoner.enter(code["steps"])
             if dice["do"] == "throw":
                 _check_throw(definition, dice, reckoner, report)
-            elif "cases" in steps:
-                check_table(definition, dice, steps["cases"]["cases"], reckoner, report)
+            elif rows := own_step(code, "cases"):
+                check_table(definition, dice, rows["cases"], reckoner, report)
         if not (faulty and any(tuple(node.get("at", ())[1:3]) in faulty for node in walk(definition))):
             _check_use(definition, code, definition["id"] in used or definition["name"].lower() in excused, report)
     check_endings(definitions, codes, report)

@@ -4,10 +4,10 @@ import math
 from bisect import bisect_left
 from itertools import islice
 
-from throwbook.checks.totals import ANY, Reckoner, Span, Totals, bounds, common, merged
+from throwbook.checks.totals import ANY, Reckoner, Span, Totals, common, merged
 from throwbook.parse.printer import range_text
 from throwbook.problems import Report, listed
-from throwbook.tree import At, Node, walk
+from throwbook.tree import At, Node, bounds, walk
 
 
 def check_table(definition: Node, roll: Node, rows: list[Node], reckoner: Reckoner, report: Report) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from throwbook.tree import Node, walk
+from throwbook.tree import Node, bounds, walk
 
 Span = tuple[float, float]
 
@@ -77,10 +77,6 @@ def common(first: list[Span], second: list[Span]) -> list[Span]:
             found.append((low, high))
         left, right = (left + 1, right) if first[left][1] < second[right][1] else (left, right + 1)
     return found
-
-
-def bounds(node: Node) -> Span:
-    return node.get("low", -math.inf), node.get("high", math.inf)
 
 
 class Reckoner:

@@ -49,7 +49,7 @@ def odds(
     grid = varying.grid(ruleset, rule, given, axes, of=of, dm=dm, things=things)
     if csv:
         click.echo(chances.grid_csv(axes, grid), nl=False)
-        output.show(([f"Note: {notice}"] for notice in notices), err=True)
+        output.notes_aside(notices)
         return
     paths = [path for path, _ in axes]
     cells = [{"inputs": dict(zip(paths, cell, strict=True)), **each.as_json()} for cell, each in grid.items()]

@@ -72,7 +72,7 @@ def json_(file: Path | None, rules: Sequence[str], overlays: Sequence[str], scen
     text = export_json(ruleset)
     if file is None:
         click.echo(text, nl=False)
-        output.show(([f"Note: {notice}"] for notice in notices), err=True)
+        output.notes_aside(notices)
         return
     if not file.name.lower().endswith(".json"):
         raise click.UsageError("The file's name should end in .rules.json.")

@@ -42,6 +42,11 @@ def show_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
 
 
+def notes_aside(notices: Iterable[str]) -> None:
+    """For when standard output holds a file's contents."""
+    show(([f"Note: {notice}"] for notice in notices), err=True)
+
+
 def answer(document: dict[str, Any], lines: Iterable[Line], notices: Iterable[str] = ()) -> None:
     """Prints one or the other, as --json says."""
     notices = list(dict.fromkeys(notices))

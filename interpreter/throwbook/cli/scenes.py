@@ -1,7 +1,7 @@
 """throwbook scene ..."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -45,11 +45,15 @@ def _leading_name(words: Sequence[str]) -> tuple[str | None, Sequence[str]]:
     return words[0] if named else None, words[named:]
 
 
-def _report(entry: Node, contents: Contents, names: Sequence[str]) -> None:
+def _cards_and_states(contents: Contents, names: Iterable[str]) -> tuple[list[Node], dict[str, Node]]:
     keys = set(map(name_key, names))
     cards = [card for card in glance.cards(contents) if name_key(card["name"]) in keys]
+    return cards, {name: state for name, state in glance.states(contents).items() if name_key(name) in keys}
+
+
+def _report(entry: Node, contents: Contents, names: Sequence[str]) -> None:
+    cards, states = _cards_and_states(contents, names)
     lines = card_lines(cards) or [[f"Done: {entry['summary']}"]]
-    states = {name: state for name, state in glance.states(contents).items() if name_key(name) in keys}
     output.answer({"entry": entry, "things": states}, [*lines, *([line] for line in entry["lines"])], contents.notices)
 
 
@@ -110,11 +114,9 @@ def show(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) ->
     """Show the state of things at a glance."""
     path, names = _split(words)
     contents = Scene(path, rules=rules, overlays=overlays).view()
-    wanted = {name_key(name) for name in names}
-    for name in wanted - {*map(name_key, contents.written)}:
+    for name in {*map(name_key, names)} - {*map(name_key, contents.written)}:
         fail("unknown-name", f"The scene has no {name}.")
-    cards = [card for card in glance.cards(contents) if not wanted or name_key(card["name"]) in wanted]
-    states = {name: state for name, state in glance.states(contents).items() if not wanted or name_key(name) in wanted}
+    cards, states = _cards_and_states(contents, names or contents.written)
     document = {"things": states, "cards": cards, "packs": [pack["name"] for pack in contents.ruleset.packs]}
     output.answer(document, card_lines(cards) or [["The scene is empty."]], contents.notices)
 

@@ -12,7 +12,7 @@ from throwbook.exchange.tables import WORD_JOINER, file_stem
 from throwbook.parse import printer
 from throwbook.problems import listed
 from throwbook.ruleset import Ruleset
-from throwbook.tree import Node, heading, in_words, walk
+from throwbook.tree import Node, heading, in_words, own_step, walk
 
 
 class Exported(NamedTuple):
@@ -56,14 +56,10 @@ class _Writer:
         self.losses: dict[str, list[str]] = {}
         self.tables: dict[str, Node] = {}
         for table in (rule for rule in ruleset.rules() if rule["is"] == "table"):
-            if self._formula(self._step(table, "roll")["dice"]):
+            if self._formula(own_step(self.codes[table["id"]], "roll")["dice"]):
                 self.tables[table["id"]] = table
             else:
                 self._lose(table, "not exported, since its dice depend on its inputs")
-
-    def _step(self, table: Node, sort: str) -> Node:
-        steps: list[Node] = self.codes[table["id"]]["steps"]
-        return next(step for step in steps if step["do"] == sort)
 
     def _lose(self, table: Node, what: str) -> None:
         self.losses.setdefault(self.ruleset.name_of(table), []).append(what)
@@ -90,7 +86,8 @@ class _Writer:
         return f"({text})" if bracketed and text and not text.isdigit() else text
 
     def table(self, table: Node) -> Node:
-        roll, rows = self._step(table, "roll"), self._step(table, "cases")["cases"]
+        code = self.codes[table["id"]]
+        roll, rows = own_step(code, "roll"), own_step(code, "cases")["cases"]
         formula, by_hand = self._formula(roll["dice"]), []
         written = [part for part in table["body"] if part["is"] in ("DM", "include")]
         for modifier, part in zip(roll["DMs"], written, strict=True):

@@ -7,7 +7,7 @@ from throwbook.layer.names import Names
 from throwbook.layer.parts import Trail
 from throwbook.parse.printer import range_text
 from throwbook.problems import Report, listed
-from throwbook.tree import At, Node, walk
+from throwbook.tree import At, Node, only, walk
 
 _FITS = {"scale": ("member",), "lookup": ("cell",), "kind": ("field", "setting", "show"), "preset": ("setting",)}
 _STEPS = ("set", "do", "result", "say", "if", "else", "each", "pick", "repeat", "step")
@@ -120,7 +120,7 @@ class Amendment:
             return
         old = trail[-1]
         inherited = ("text", "body") if sort == "row" else ("title", "added_with")
-        kept = {key: old[key] for key in inherited if key in old}
+        kept = only(old, *inherited)
         if old.get("added") and sort == "given":
             kept["added_with"] = old["at"][0]
         old.clear()

@@ -1,10 +1,9 @@
 """How an amendment names the parts of a definition, and where a new part goes."""
 
-import math
 from collections.abc import Iterator
 
 from throwbook.parse.printer import cell_key, range_text
-from throwbook.tree import Node
+from throwbook.tree import Node, bounds
 
 Trail = list[Node]
 """A definition, the blocks inside one another below it, and last the part itself."""
@@ -19,7 +18,7 @@ SORTS = {
 
 DECLARATIONS = ("given", "helper")
 THROWING = ("throw", "roll", "DM", "include", "limit")
-_ONE_OF_A_KIND = {"throw": "throw", "roll": "roll", "limit": "limit", "helper": "helper", "result": "result"}
+_ONE_OF_A_KIND = ("throw", "roll", "limit", "helper", "result")
 _ANY_DEPTH = ("let", "require", "step")
 
 
@@ -54,18 +53,16 @@ def trails(parent: Node, above: Trail | None = None) -> Iterator[Trail]:
             yield from trails(part, here)
 
 
-def span(numbers: Node) -> tuple[float, float]:
-    return numbers.get("low", -math.inf), numbers.get("high", math.inf)
-
-
 def pick_rows(rows: list[Trail], name: str, numbers: Node | None, may_rename: bool) -> list[Trail]:
     """By name; among rows that share the name, by range; and by range alone to give a row another name."""
     named = [trail for trail in rows if trail[-1]["name"].lower() == name]
     if numbers is None:
         return named
-    low, high = span(numbers)
-    exact = [trail for trail in rows if span(trail[-1]["range"]) == (low, high)]
-    touching = [trail for trail in named if span(trail[-1]["range"])[0] <= high and low <= span(trail[-1]["range"])[1]]
+    low, high = bounds(numbers)
+    exact = [trail for trail in rows if bounds(trail[-1]["range"]) == (low, high)]
+    touching = [
+        trail for trail in named if bounds(trail[-1]["range"])[0] <= high and low <= bounds(trail[-1]["range"])[1]
+    ]
     same = [trail for trail in exact if trail[-1]["name"].lower() == name]
     return same or touching or (exact if may_rename or not name else []) or (named if may_rename else [])
 
@@ -88,8 +85,8 @@ def place_for(part: Node, body: list[Node]) -> int:
     if tag in THROWING:
         return after_last(*DECLARATIONS, *THROWING)
     if tag == "row":
-        rows = [(index, span(each["range"])) for index, each in enumerate(body) if each["is"] == "row"]
-        later = (index for index, numbers in rows if numbers > span(part["range"]))
+        rows = [(index, bounds(each["range"])) for index, each in enumerate(body) if each["is"] == "row"]
+        later = (index for index, numbers in rows if numbers > bounds(part["range"]))
         return next(later, after_last("row", *THROWING))
     if tag == "on":
         return after_last("on", *THROWING)

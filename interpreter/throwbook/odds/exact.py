@@ -9,8 +9,7 @@ from throwbook.odds.world import CERTAIN, PENDING, Cell, Chances, Heap, State, W
 from throwbook.roll import throws
 from throwbook.roll.expressions import within_limit
 from throwbook.roll.program import Program
-from throwbook.roll.steps import Steps
-from throwbook.tree import Node
+from throwbook.tree import Node, own_step
 
 Call = tuple[Plan, tuple[Any, ...], Heap]
 """A plan, and the state in which it starts."""
@@ -88,7 +87,7 @@ class Pass:
                 yield _with(state, target["slot"], bounded(value)), chance
             return
         name = target["name"] if target["op"] == "field" else ENTRIES
-        locate = world.compiled(target, Steps(self.compile, {"steps": ()}).location, "location")
+        locate = world.compiled(target, self.compile.location, "location")
         for state, chance in states.items():
             for (thing, key), share in world.chances(locate, world.reads.rolls(target), state).items():
                 cell, here = (thing, key, name), both(chance, share)
@@ -150,9 +149,8 @@ class Pass:
         return world.combined(outcome, totals, self._values(step["target"], state))
 
     def _row_finder(self, step: Node) -> Callable[[int], int]:
-        return throws.row_finder(
-            Steps(self.compile, self.program.codes[self.plan.rule]).rows, self.compile.purpose, step
-        )
+        rows = own_step(self.program.codes[self.plan.rule], "cases")["cases"]
+        return throws.row_finder(rows, self.compile.purpose, step)
 
     def _cases(self, planned: Planned, step: Node, states: Chances) -> Iterator[tuple[State, Fraction]]:
         groups: dict[int, Chances] = {}

@@ -73,8 +73,6 @@ class Planned:
     after: Live
     blocks: list[list["Planned"]] = field(default_factory=list)
     callee: "Plan | None" = None
-    looping: Live = NOTHING
-    """For a loop, what is live between its rounds."""
 
 
 @dataclass(slots=True, eq=False)
@@ -206,7 +204,7 @@ class Planner:
             if not steps:
                 return None
             if before <= live:
-                planned.blocks, planned.looping = [steps], live
+                planned.blocks = [steps]
                 return live.union(*(self.reads(step[part]) for part in ("items", "count") if part in step))
             live |= before
 

@@ -10,12 +10,12 @@ from throwbook.problems import ThrowbookError
 from throwbook.roll.program import Program
 from throwbook.roll.things import Missing
 from throwbook.roll.throws import row_finder, sum_of_dms
+from throwbook.tree import own_step
 
 
 def row_chances(program: Program, reads: Reads, table: str) -> list[Fraction] | None:
     code, compile_ = program.codes[table], program.compiler(table)
-    steps = {step["do"]: step for step in code["steps"]}
-    roll, rows = steps["roll"], steps["cases"]["cases"]
+    roll, rows = own_step(code, "roll"), own_step(code, "cases")["cases"]
     if reads(roll["dice"]):
         return None
     always = {**roll, "DMs": [modifier for modifier in roll["DMs"] if not reads(modifier)]}

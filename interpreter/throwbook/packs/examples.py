@@ -1,6 +1,5 @@
 """Reads the examples of a pack."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from throwbook.packs import files
@@ -25,13 +24,9 @@ class Example(NamedTuple):
         return [name.strip() for name in (written.split(",") if isinstance(written, str) else written) if name.strip()]
 
 
-def location_of(pack: Node) -> Location:
-    return Location(Path(pack["path"]), pack["label"])
-
-
 def examples_of(pack: Node) -> list[Example]:
     """`pack` is one of a ruleset's `packs`."""
-    location, found = location_of(pack), []
+    location, found = files.location_of(pack), []
     for file, data in files.read(location).examples.items() if files.is_pack(location.path) else ():
         text = files.decode(data, file)
         try:

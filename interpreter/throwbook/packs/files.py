@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from throwbook import limits
 from throwbook.problems import Place, Problem, ThrowbookError, did_you_mean, fail
+from throwbook.tree import Node
 
 MANIFESTS = ("pack.yaml", "pack.yml")
 RULES_ENDINGS = (".rules", ".rules.json", ".rules.txt")
@@ -53,6 +54,11 @@ def bundled(name: str) -> Location | None:
     return Location(bundled_folder() / name, name) if name in bundled_names() else None
 
 
+def location_of(pack: Node) -> Location:
+    """`pack` is a pack's facts, as in a ruleset's `packs`."""
+    return Location(Path(pack["path"]), pack["label"])
+
+
 def is_pack(path: Path) -> bool:
     return os.path.isfile(path) or any(os.path.lexists(path / name) for name in MANIFESTS)
 
@@ -72,13 +78,13 @@ def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
         return found
     if os.path.isdir(path):
         fail("missing-pack", f"The folder {path} has no pack.yaml. Add one with the line `name: my-pack`.")
-    nearby = [*bundled_names(), *(str(file) for file in beside(path) if is_pack(file))]
+    nearby = [*bundled_names(), *(str(file) for file in listing(path.parent) if is_pack(file))]
     fail("missing-pack", f"There is no pack, folder or file called {pack}." + did_you_mean(str(pack), nearby))
 
 
-def beside(path: Path) -> list[Path]:
+def listing(folder: Path) -> list[Path]:
     try:
-        return list(path.parent.iterdir())[: limits.PACK_FILES]
+        return list(folder.iterdir())[: limits.PACK_FILES]
     except (OSError, ValueError):
         return []
 

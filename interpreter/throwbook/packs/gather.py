@@ -160,7 +160,7 @@ def available(folder: Path = Path()) -> list[Node]:
     """The facts of the bundled packs, and of the readable packs and rules files directly in a folder."""
     own = [
         Location(path.resolve(), str(path))
-        for path in sorted(files.beside(folder / "pack"))
+        for path in sorted(files.listing(folder))
         if not path.name.startswith(".") and not path.is_symlink() and files.is_pack(path)
         if path.is_dir() or path.name.lower().endswith((".zip", *files.RULES_ENDINGS))
     ]

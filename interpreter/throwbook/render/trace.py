@@ -6,7 +6,7 @@ from typing import Any
 from throwbook.render.text import Line, Span
 from throwbook.roll.outcome import Roll, entries
 from throwbook.roll.things import spoken
-from throwbook.tree import Node, in_words
+from throwbook.tree import Node, capitalised, in_words
 
 _TITLE_WIDTH = 26
 _OUTCOME_STYLES = {"success": "good", "failure": "bad"}
@@ -22,15 +22,11 @@ def roll_lines(roll: Roll, verbose: bool = False) -> list[Line]:
 
 
 def glance_line(title: str, facts: list[str]) -> Line:
-    return [(_capital(title), "strong"), ": ", ", ".join(facts)]
+    return [(capitalised(title), "strong"), ": ", ", ".join(facts)]
 
 
 def trace_lines(trace: list[Node], verbose: bool = False) -> list[Line]:
     return list(_Writer(verbose).steps(trace, 0))
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _has_dice(steps: list[Node]) -> bool:
@@ -140,7 +136,7 @@ class _Writer:
                 faces = ["  (", (", ".join(map(str, entry["faces"])), "dice"), ")"] if entry["faces"] else []
                 return [f"Picked from {entry['among']}: {_value(entry['picked'])}", *faces]
             case "set" if wanted or dice or (entry["thing"] and entry["from"] != entry["to"]):
-                what = _capital(f"{entry['thing']} {in_words(entry['field'])}".strip())
+                what = capitalised(f"{entry['thing']} {in_words(entry['field'])}".strip())
                 held = f", held there from {_value(entry['unbounded'])}" if "unbounded" in entry else ""
                 return [f"{what}: {_value(entry['from'])} -> {_value(entry['to'])}{held}", *dice]
             case "let" | "value" if wanted or dice:

@@ -34,10 +34,9 @@ def within_limit(number: int, at: At) -> int:
 
 def weight(root: Any) -> int:
     """How many steps one pass through this counts as. Long texts count for more, since the trace repeats them."""
-    texts = (
-        text for node in walk(root) for text in (*node.values(), *node.get("rulings", ())) if isinstance(text, str)
-    )
-    return sum(1 for _ in walk(root)) + sum(len(text) // 100 for text in texts)
+    nodes = list(walk(root))
+    texts = (text for node in nodes for text in (*node.values(), *node.get("rulings", ())) if isinstance(text, str))
+    return len(nodes) + sum(len(text) // 100 for text in texts)
 
 
 class Expressions:
@@ -52,6 +51,11 @@ class Expressions:
             return self._plain_operation(node)
         compiled: Evaluate = getattr(self, "_" + {"*": "times", "/": "over"}.get(op, op))(node)
         return compiled
+
+    def location(self, target: Node) -> Callable[[Frame], tuple[Thing, str]]:
+        """The thing and the key that a `set` writes to."""
+        of, key = self(target["of"]), self(target.get("key") or {"op": "constant", "value": target["name"]})
+        return lambda frame: (of(frame), key(frame))
 
     def _constant(self, node: Node) -> Evaluate:
         value = node["value"]

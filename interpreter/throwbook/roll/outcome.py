@@ -6,7 +6,7 @@ from typing import Any
 from throwbook.roll.inputs import Binder
 from throwbook.roll.state import StateReader
 from throwbook.roll.things import Frame, Run, Thing, spoken
-from throwbook.tree import Node
+from throwbook.tree import Node, capitalised
 
 
 class Roll:
@@ -54,7 +54,7 @@ class Roll:
         if not isinstance(self.result, str):
             result = f"{rule['title']}: {result}"
         sentences = said if self.result == "done" and said else [result, *said]
-        return " ".join(text[0].upper() + text[1:] + "." * text[-1].isalnum() for text in sentences if text)
+        return " ".join(capitalised(text) + "." * text[-1].isalnum() for text in sentences if text)
 
     @property
     def changed(self) -> dict[str, list[str]]:

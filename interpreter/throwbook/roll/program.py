@@ -1,6 +1,5 @@
 """A checked ruleset as closures, each made when first needed."""
 
-import math
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
@@ -13,7 +12,7 @@ from throwbook.roll.building import Builder
 from throwbook.roll.expressions import Expressions, weight, within_limit
 from throwbook.roll.steps import Steps, cost
 from throwbook.roll.things import Evaluate, Frame, Run, Thing
-from throwbook.tree import Node, heading
+from throwbook.tree import Node, bounds, heading
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -139,8 +138,8 @@ class Program:
         if "low" not in target and "high" not in target:
             return lambda value: within_limit(value, at) if type(value) is int else value
         if not step["scale"]:
-            low, high = target.get("low", -math.inf), target.get("high", math.inf)
-            return lambda value: within_limit(min(max(value, low), high), at)
+            low, high = bounds(target)
+            return lambda value: within_limit(int(min(max(value, low), high)), at)
         ranks, members = self.ranks[step["scale"]], self.codes[step["scale"]]["members"]
         first, last = ranks[target.get("low", members[0])], ranks[target.get("high", members[-1])]
         return lambda value: members[min(max(ranks[value], first), last) - 1]

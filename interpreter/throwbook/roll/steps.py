@@ -9,7 +9,7 @@ from throwbook.roll import throws
 from throwbook.roll.expressions import Expressions, weight, within_limit
 from throwbook.roll.things import Evaluate, Frame, Run, Thing
 from throwbook.roll.throws import traced
-from throwbook.tree import Node, place
+from throwbook.tree import Node, only, own_step, place
 
 
 def cost(steps: list[Node]) -> int:
@@ -24,7 +24,7 @@ class Steps:
     def __init__(self, compile_: Expressions, rule: Node) -> None:
         self.compile, self.program = compile_, compile_.program
         self.traced = self.program.traced
-        self.rows: list[Node] = next((step["cases"] for step in rule["steps"] if step["do"] == "cases"), [])
+        self.rows: list[Node] = own_step(rule, "cases").get("cases", [])
 
     def block(self, steps: list[Node]) -> Evaluate:
         compiled: list[Evaluate] = [getattr(self, f"_{step['do']}")(step) for step in steps]
@@ -155,7 +155,7 @@ class Steps:
                 return _change("", "", target["name"], old, frame[target["slot"]], value)
 
             return self._noting(step, self.compile(step["value"]), store_local)
-        locate = self.location(target)
+        locate = self.compile.location(target)
 
         def store(frame: Frame, value: Any) -> Node:
             thing, key = locate(frame)
@@ -164,11 +164,6 @@ class Steps:
             return _change(thing.path, thing.title, key, old, thing.fields[key], value)
 
         return self._noting(step, self.compile(step["value"]), store)
-
-    def location(self, target: Node) -> Callable[[Frame], tuple[Thing, str]]:
-        of = self.compile(target["of"])
-        key = self.compile(target.get("key") or {"op": "constant", "value": target["name"]})
-        return lambda frame: (of(frame), key(frame))
 
     def _call(self, step: Node) -> Evaluate:
         rules, id_ = self.program.rules, step["rule"]
@@ -181,7 +176,7 @@ class Steps:
             result = rules[id_](enter(frame))
             if self.traced:
                 run.trace[-1]["handed_on"] = hand_on
-                run.trace[-1].update({"changed_by": step["changed_by"]} if "changed_by" in step else {})
+                run.trace[-1].update(only(step, "changed_by"))
             if into:
                 frame[into] = result
             return result if hand_on else None

@@ -1,6 +1,5 @@
 """Closures for the line of dice in a task or table, and for the DMs on it."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +8,7 @@ from throwbook.parse.printer import range_text
 from throwbook.problems import fail
 from throwbook.roll.expressions import Expressions
 from throwbook.roll.things import Evaluate, Frame
-from throwbook.tree import Node, only, place
+from throwbook.tree import Node, bounds, only, place
 
 Explain = Callable[[Frame, list[Node]], int]
 """Gives the sum of some DMs, and appends an account of each to the list."""
@@ -25,7 +24,7 @@ def traced(step: str, node: Node) -> Node:
 
 
 def _clamp(holder: Node) -> Callable[[int], int]:
-    low, high = holder["limit"].get("low", -math.inf), holder["limit"].get("high", math.inf)
+    low, high = bounds(holder["limit"])
     return lambda total: int(min(max(total, low), high))
 
 
@@ -76,12 +75,13 @@ def explained_dms(holder: Node, compile_: Expressions) -> Explain:
 
 def row_finder(rows: list[Node], name: str, at: Node) -> Callable[[int], int]:
     """Gives the index of the row for a total. Past either end, that is the end row."""
-    order = sorted(range(len(rows)), key=lambda index: rows[index].get("low", -math.inf))
-    lows = [rows[index].get("low", -math.inf) for index in order]
+    spans = [bounds(row) for row in rows]
+    order = sorted(range(len(rows)), key=lambda index: spans[index][0])
+    lows = [spans[index][0] for index in order]
 
     def find(total: int) -> int:
         position = max(bisect_right(lows, total) - 1, 0)
-        if total > rows[order[position]].get("high", math.inf) and position + 1 < len(order):
+        if total > spans[order[position]][1] and position + 1 < len(order):
             fail("table-gap", f"{name} has no row for a total of {total}.", at["at"])
         return order[position]
 

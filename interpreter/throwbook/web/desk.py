@@ -58,7 +58,7 @@ class Desk:
         return bool(self.scene_path) and {each.path for each in self.overlays} != {each.path for each in self._saved[1]}
 
     def _read_packs(self) -> list[object]:
-        required = (Location(Path(pack["path"]), pack["label"]) for pack in self._ruleset.packs if not pack["chosen"])
+        required = (files.location_of(pack) for pack in self._ruleset.packs if not pack["chosen"])
         found: list[object] = []
         for location in (*self.base, *self.overlays, *required):
             try:
@@ -117,9 +117,7 @@ class Desk:
         """A pack that does not load with the others stays off."""
         with self._lock:
             pack = next((pack for pack in self.variants() if pack["label"] == label), None)
-            location = (
-                Location(Path(pack["path"]), label) if pack else fail("missing-pack", f"{label} is not on offer.")
-            )
+            location = files.location_of(pack) if pack else fail("missing-pack", f"{label} is not on offer.")
             if on:
                 load(*self.base, overlays=[*self.overlays, location])
                 self._ticked.append(location)
@@ -149,10 +147,9 @@ class Desk:
     # House rules
 
     def house_rules(self) -> list[str]:
-        beside = files.beside(self.folder / "file")
         return sorted(
             path.name
-            for path in beside
+            for path in files.listing(self.folder)
             if _HOUSE_RULE.fullmatch(path.name) and path.is_file() and not path.is_symlink()
         )
 
