@@ -171,3 +171,27 @@ def test_foundry_formulas(formula, low, high, chance):
 def test_dice_that_a_pack_cannot_express_are_reported(formula):
     foundry("t", "T", formula, row(1, 6, text="A"))
     assert "--formula" in run("import in -o out", 1)
+
+
+def one_row(name="T", formula="1d2", text="Fog", **keys):
+    return json.dumps({"name": name, "formula": formula, "results": [row(1, 2, text=text)], **keys})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        ("a.json", one_row(text="<b></b>" * 8_000 + "Fog"), "limit"),
+        ("a.json", one_row(description="<b></b>" * 8_000 + "At dawn"), "limit"),
+        ("a.json", one_row(name="T" * 201), "limit"),
+        ("a.json", one_row(formula="1d2" + " " * 200 + "+ 1"), "missing-input"),
+        ("a.csv", "d2,Result\n1-2,Fog" + "," * 200 + "far out", "limit"),
+    ],
+    ids=["row text", "description", "name", "formula", "columns"],
+)
+def test_what_is_too_long_is_refused_and_never_cut_short(name, text, code):
+    [found] = answer(f"import {write(name, text)} -o out", 1)["problems"]
+    assert (found["code"], Path("out").exists()) == (code, False)
+
+
+def test_empty_columns_do_not_count_towards_the_limit():
+    assert imported_odds("a.csv", CSV.replace("\n", "," * 300 + "\n")) == ODDS

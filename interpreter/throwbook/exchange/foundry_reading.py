@@ -60,7 +60,9 @@ class _Reader:
         self.row_lines = iter(row_lines)
 
     def table(self, record: Node, formula: Node | None) -> Table:
-        at, title = ("", self.file, 1, 1), tidy(_text(record, "name"))[:200] or PurePath(self.file).stem
+        at, title = ("", self.file, 1, 1), tidy(_text(record, "name")) or PurePath(self.file).stem
+        if len(title) > limits.IMPORTED_TITLE:
+            fail("limit", f"The name {title[:60]}... is past the limit of {limits.IMPORTED_TITLE} characters.", at)
         written = _text(record, "formula")
         dice = dice_from(written, d66_is_two_dice=False) or formula
         if dice is None:
@@ -78,7 +80,7 @@ class _Reader:
         source = _inside(record, "_stats", "exportSource", "uuid")
         key = _text(record, "_id") or (source.rpartition(".")[2] if isinstance(source, str) else "")
         description = _ENRICHED.sub(
-            lambda found: found[3] or found[4] or "", text_from_html(_text(record, "description"))
+            lambda found: found[3] or found[4] or "", text_from_html(_text(record, "description"), at)
         )
         rows = self._merged([self._row(each, title) for each in record["results"]], title)
         notes = [description] if description and description != title else []
@@ -95,7 +97,7 @@ class _Reader:
         row = Row(low, None if numbers[1] == OPEN_END and low is not None else numbers[1], [], at, _own_name(result))
         name, details = (
             tidy(_text(result, "name")),
-            text_from_html(_text(result, "description") or _text(result, "text")),
+            text_from_html(_text(result, "description") or _text(result, "text"), at),
         )
         row.text = self._enriched(": ".join(dict.fromkeys(filter(None, (name, details)))), row, title)
         if result.get("type") not in ("text", 0, None):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
+from throwbook import limits
 from throwbook.exchange.sheet_cells import LEADING_RANGE, Range, dice_in, is_date, names_a_roll, range_in
 from throwbook.exchange.tables import Row, Table, tidy
 from throwbook.parse import printer
@@ -16,7 +17,6 @@ from throwbook.tree import Node
 
 _RESULT_WORDS = re.compile(r"result|outcome|effect|encounter|event|entry", re.IGNORECASE)
 _LOW_WORDS, _HIGH_WORDS = ("min", "low", "from"), ("max", "high", "to")
-_MOST_COLUMNS = 200
 
 
 class Record(NamedTuple):
@@ -45,6 +45,11 @@ def read_sheet(text: str, file: str, formula: Node | None, report: Report) -> li
     splits.update({"|": list(_piped(text)), " ": list(_spaced(text))})
     # The right separator is the one that gives the most rows with both a roll and a result.
     separator = max(splits, key=lambda each: sum(record.is_data and len(record.filled) > 1 for record in splits[each]))
+    for record in splits[separator]:
+        if any(map(str.strip, record.raw[limits.IMPORTED_COLUMNS :])):
+            fail(
+                "limit", f"This row is past the limit of {limits.IMPORTED_COLUMNS} columns.", ("", file, record.line, 1)
+            )
     records = [record for record in splits[separator] if record.filled]
     sections = (section for section in _sections(records) if any(record.is_data for record in section[1]))
     tables = [_Sheet(file, separator, formula, report).table(*section) for section in sections]
@@ -58,7 +63,7 @@ def read_sheet(text: str, file: str, formula: Node | None, report: Report) -> li
 
 
 def _record(line: int, raw: list[str]) -> Record:
-    return Record(line, [tidy(cell) for cell in raw[:_MOST_COLUMNS]], raw)
+    return Record(line, [tidy(cell) for cell in raw[: limits.IMPORTED_COLUMNS]], raw)
 
 
 def _delimited(text: str, separator: str) -> list[Record]:

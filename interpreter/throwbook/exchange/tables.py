@@ -10,7 +10,7 @@ from throwbook import limits
 from throwbook.parse import printer
 from throwbook.parse.formulas import read_formula
 from throwbook.parse.tokens import DASHES, name_from
-from throwbook.problems import ThrowbookError
+from throwbook.problems import ThrowbookError, fail
 from throwbook.tree import At, Node, walk
 
 WORD_JOINER = "\u2060"
@@ -43,7 +43,9 @@ class Table:
 
 def dice_from(formula: str, d66_is_two_dice: bool = True) -> Node | None:
     """Dice as other tools write them, or None if the language has no way to say it."""
-    text = re.sub(f"[{re.escape(DASHES)}]", "-", formula[:200].lower().strip().strip("`"))
+    if len(formula) > limits.IMPORTED_FORMULA:
+        return None
+    text = re.sub(f"[{re.escape(DASHES)}]", "-", formula.lower().strip().strip("`"))
     if not d66_is_two_dice:
         text = re.sub(r"(?<!\w)1?d66(?!\w)", "((1d11 - 1) * 6 + 1d6)", text)
         if re.search(r"d66(?!\d)", text):
@@ -90,9 +92,11 @@ class _TextOnly(HTMLParser):
         self.pieces.append("" if self.hidden else data)
 
 
-def text_from_html(html: str) -> str:
+def text_from_html(html: str, at: At) -> str:
+    if len(html) > limits.IMPORTED_HTML:
+        fail("limit", f"This text, with its HTML, is past the limit of {limits.IMPORTED_HTML:,} characters.", at)
     parser = _TextOnly()
-    parser.feed(html[: 5 * limits.TEXT_LENGTH].replace("<![", "&lt;!["))
+    parser.feed(html.replace("<![", "&lt;!["))
     parser.close()
     return tidy("".join(parser.pieces))
 
