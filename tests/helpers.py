@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 import throwbook
 from throwbook.cli.main import throwbook as command
-from throwbook.roll.dice import OutOfDice
-from throwbook.roll.outcome import entries
+from throwbook.runtime.dice import OutOfDice
+from throwbook.runtime.outcome import entries
 
 ROOT = Path(__file__).parents[1]
 PROGRAM = [sys.executable, "-m", "throwbook"]

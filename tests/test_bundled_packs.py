@@ -7,11 +7,11 @@ import pytest
 
 import throwbook
 from helpers import ROOT, ThenOnes, answer, fault, lowest_success, net_dm, run, words
-from throwbook.layer import parts
+from throwbook.api.testing import run_examples
+from throwbook.base.tree import walk
+from throwbook.packs import parts
 from throwbook.packs.files import bundled_names
-from throwbook.roll.outcome import entries
-from throwbook.testing import run_examples
-from throwbook.tree import walk
+from throwbook.runtime.outcome import entries
 
 
 @cache

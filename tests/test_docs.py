@@ -17,8 +17,8 @@ import pytest
 
 import throwbook
 from helpers import ROOT, codes, draft, write
-from throwbook import limits
-from throwbook.problems import FIXES
+from throwbook.base import limits
+from throwbook.base.problems import FIXES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: (\w+)=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)

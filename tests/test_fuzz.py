@@ -14,19 +14,19 @@ from hypothesis import strategies as st
 import throwbook
 from generated import Generator
 from helpers import GARDEN, ROOT, draft, pack, rules, write
-from throwbook import describe
-from throwbook.book.printing import as_markdown
+from throwbook.api import describe
+from throwbook.base.problems import Report
 from throwbook.exchange.foundry_reading import read_foundry
 from throwbook.exchange.foundry_writing import export_foundry
 from throwbook.exchange.parsed_form import export_json
 from throwbook.exchange.sheets import read_sheet
-from throwbook.parse import printer
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import Report
-from throwbook.render.trace import roll_lines
-from throwbook.roll.typed_values import inputs_from
+from throwbook.present.book.printing import as_markdown
+from throwbook.present.trace_lines import roll_lines
+from throwbook.runtime.typed_values import inputs_from
+from throwbook.syntax import printer
+from throwbook.syntax.yaml_data import Document
 
-KEYWORDS = sorted(set(re.findall(r'"([^"\n]+)"', (ROOT / "interpreter/throwbook/parse/grammar.lark").read_text())))
+KEYWORDS = sorted(set(re.findall(r'"([^"\n]+)"', (ROOT / "interpreter/throwbook/syntax/grammar.lark").read_text())))
 EXTRAS = [
     "yes",
     "0",

@@ -5,7 +5,7 @@ import pytest
 import throwbook
 from helpers import GARDEN, codes, draft, fault, problems, roll, rules, write
 from throwbook.exchange.parsed_form import export_json
-from throwbook.roll.outcome import entries
+from throwbook.runtime.outcome import entries
 
 THINGS = """
 scale size: tiny, small, big

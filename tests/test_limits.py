@@ -4,7 +4,7 @@ import pytest
 
 import throwbook
 from helpers import codes, fault, pack, problems, roll, rules, run, write
-from throwbook import limits
+from throwbook.base import limits
 
 ALIAS_BOMB = "a0: &a0 [x, x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
 PAST = {

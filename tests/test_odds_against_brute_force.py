@@ -5,7 +5,7 @@ import pytest
 import throwbook
 from generated import QUESTIONS, Generator
 from helpers import every_way, rules, words
-from throwbook.comparing import odds_or_refusal
+from throwbook.api.comparing import odds_or_refusal
 
 
 def read(roll, question):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import GARDEN, answer, fault, pack, run, write
-from throwbook.parse.yaml_data import Document
 from throwbook.scene.scene import Scene
 from throwbook.scene.splicing import block, inline, rewritten, without_empties
+from throwbook.syntax.yaml_data import Document
 
 BY_HAND = """\
 # The fourth evening

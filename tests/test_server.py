@@ -10,7 +10,7 @@ import pytest
 
 from helpers import GARDEN, pack, run, write
 from serving import served
-from throwbook import limits
+from throwbook.base import limits
 from throwbook.web.actions import ACTIONS
 from throwbook.web.server import listen
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 
-from throwbook import loading
+from throwbook.api import loading
+from throwbook.api.starting import new_pack
+from throwbook.api.testing import Findings, Verdict, run_examples
+from throwbook.base.problems import ThrowbookError
 from throwbook.cli import completion, options, output
 from throwbook.packs import files
-from throwbook.parse import printer
-from throwbook.problems import ThrowbookError
-from throwbook.render.problems import github_line, problem_lines, tally
-from throwbook.render.text import Line, counted
-from throwbook.render.trace import trace_lines
-from throwbook.starting import new_pack
-from throwbook.testing import Findings, Verdict, run_examples
+from throwbook.present.problem_lines import github_line, problem_lines, tally
+from throwbook.present.text import Line, counted
+from throwbook.present.trace_lines import trace_lines
+from throwbook.syntax import printer
 
 _WATCH_SECONDS = 0.4
 _DIFFERENCES_SHOWN = 20

@@ -6,17 +6,17 @@ from itertools import groupby
 
 import click
 
-from throwbook import describe
+from throwbook.api import describe
+from throwbook.api.ruleset import Ruleset
+from throwbook.api.testing import example_inputs, flattened
+from throwbook.base.problems import ThrowbookError, did_you_mean, fail
+from throwbook.base.tree import RULES, Node, heading, walk
 from throwbook.cli import completion, options, output
 from throwbook.packs.examples import examples_of
 from throwbook.packs.gather import available
-from throwbook.parse import printer
-from throwbook.problems import ThrowbookError, did_you_mean, fail
-from throwbook.render.definitions import definition_lines, results_of
-from throwbook.render.text import Line, Span, columns
-from throwbook.ruleset import Ruleset
-from throwbook.testing import example_inputs, flattened
-from throwbook.tree import RULES, Node, heading, walk
+from throwbook.present.definition_lines import definition_lines, results_of
+from throwbook.present.text import Line, Span, columns
+from throwbook.syntax import printer
 
 
 @click.command("list")

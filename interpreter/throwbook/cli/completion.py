@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from throwbook.base.problems import ThrowbookError
 from throwbook.packs import files
-from throwbook.problems import ThrowbookError
-from throwbook.render.text import harmless
+from throwbook.present.text import harmless
 
 if TYPE_CHECKING:
     from throwbook.cli.options import Table
@@ -45,7 +45,7 @@ def definitions(context: click.Context, parameter: click.Parameter, typed: str) 
 
 
 def inputs(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from throwbook import describe
+    from throwbook.api import describe
 
     table, rule = _table(context), context.params.get("rule") or ""
     if table is None or not any(

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import click
 
-from throwbook import comparing
+from throwbook.api import comparing
+from throwbook.api.loading import PackName
 from throwbook.cli import completion, options, output
-from throwbook.cli.chances import question_lines
-from throwbook.loading import PackName
-from throwbook.render.chances import shift_lines
-from throwbook.render.definitions import change_lines
-from throwbook.roll.typed_values import inputs_from
+from throwbook.cli.odds import question_lines
+from throwbook.present.definition_lines import change_lines
+from throwbook.present.odds_lines import shift_lines
+from throwbook.runtime.typed_values import inputs_from
 
 
 @click.command()

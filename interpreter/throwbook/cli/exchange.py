@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
+from throwbook.base.problems import fail
+from throwbook.base.writing import create_folder, write_file
 from throwbook.cli import options, output
 from throwbook.exchange.foundry_writing import export_foundry
 from throwbook.exchange.importing import import_tables
 from throwbook.exchange.parsed_form import export_json
-from throwbook.problems import fail
-from throwbook.render.problems import problem_lines, tally
-from throwbook.render.text import Line, counted
-from throwbook.writing import create_folder, write_file
+from throwbook.present.problem_lines import problem_lines, tally
+from throwbook.present.text import Line, counted
 
 _PATH = click.Path(path_type=Path)
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import click
 
+from throwbook.base.problems import Problem, Refused, ThrowbookError, did_you_mean, problem
+from throwbook.base.version import VERSION
 from throwbook.cli import output
-from throwbook.problems import Problem, Refused, ThrowbookError, did_you_mean, problem
-from throwbook.render.problems import problem_lines
-from throwbook.version import VERSION
+from throwbook.present.problem_lines import problem_lines
 
 _COMMANDS = {
     "list": "browse",
     "show": "browse",
     "roll": "roll",
-    "odds": "chances",
-    "simulate": "chances",
+    "odds": "odds",
+    "simulate": "odds",
     "diff": "diff",
     "check": "authoring",
     "test": "authoring",

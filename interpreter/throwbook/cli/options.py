@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
+from throwbook.api.loading import load
+from throwbook.api.ruleset import Ruleset, Things
 from throwbook.cli import completion
-from throwbook.loading import load
-from throwbook.roll.typed_values import whole_number
-from throwbook.ruleset import Ruleset, Things
+from throwbook.runtime.typed_values import whole_number
 
 if TYPE_CHECKING:
     from throwbook.scene.scene import Scene

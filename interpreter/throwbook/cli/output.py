@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from throwbook.render.text import Line, harmless, text_of
+from throwbook.present.text import Line, harmless, text_of
 
 _STYLES: dict[str, dict[str, Any]] = {
     "strong": {"bold": True},

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from throwbook.base.writing import reporting, write_file
 from throwbook.cli import options, output
-from throwbook.writing import reporting, write_file
 
 _DEFAULT_PORT = 8266
 
@@ -25,7 +25,7 @@ _DEFAULT_PORT = 8266
 @options.pack_options
 def book(file: Path, screen: bool, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """Write the loaded packs as a rulebook."""
-    from throwbook.book.printing import MARK, as_html, as_markdown
+    from throwbook.present.book.printing import MARK, as_html, as_markdown
 
     render = {".html": as_html, ".htm": as_html, ".md": as_markdown}.get(file.suffix.lower())
     if render is None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+from throwbook.base.problems import ThrowbookError, fail
 from throwbook.cli import options, output
-from throwbook.problems import ThrowbookError, fail
-from throwbook.render.text import Line, harmless
-from throwbook.render.trace import roll_lines
-from throwbook.roll.dice import GivenDice, RandomDice, new_seed
-from throwbook.roll.typed_values import faces_from, inputs_from
+from throwbook.present.text import Line, harmless
+from throwbook.present.trace_lines import roll_lines
+from throwbook.runtime.dice import GivenDice, RandomDice, new_seed
+from throwbook.runtime.typed_values import faces_from, inputs_from
 
 
 class PromptedDice:

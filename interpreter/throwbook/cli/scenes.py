@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
+from throwbook.base.problems import fail
+from throwbook.base.tree import Node
 from throwbook.cli import options, output
 from throwbook.cli.roll import dice_options, roll_and_show
-from throwbook.problems import fail
-from throwbook.render.scenes import card_lines, log_lines, log_markdown
-from throwbook.render.text import Line
-from throwbook.roll.typed_values import inputs_from, name_key
+from throwbook.present.scene_lines import card_lines, log_lines, log_markdown
+from throwbook.present.text import Line
+from throwbook.runtime.typed_values import inputs_from, name_key
 from throwbook.scene import glance
 from throwbook.scene.contents import Contents
 from throwbook.scene.scene import Scene
-from throwbook.tree import Node
 
 _shared = options.together(options.rules_option, options.with_option, options.json_option)
 

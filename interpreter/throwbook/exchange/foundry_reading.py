@@ -5,12 +5,12 @@ import re
 from pathlib import PurePath
 from typing import Any
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import Report, fail
+from throwbook.base.tree import Node
 from throwbook.exchange.tables import Row, Table, dice_from, text_from_html, tidy
-from throwbook.parse.tokens import WORD
-from throwbook.problems import Report, fail
-from throwbook.roll.typed_values import whole_number
-from throwbook.tree import Node
+from throwbook.runtime.typed_values import whole_number
+from throwbook.syntax.tokens import WORD
 
 OPEN_END = 9_999
 """An export widens its end rows this far, and an import reads such an end as open."""

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.problems import listed
+from throwbook.base.tree import Node, heading, in_words, own_step, walk
 from throwbook.exchange.foundry_reading import OPEN_END
 from throwbook.exchange.tables import WORD_JOINER, file_stem
-from throwbook.parse import printer
-from throwbook.problems import listed
-from throwbook.ruleset import Ruleset
-from throwbook.tree import Node, heading, in_words, own_step, walk
+from throwbook.syntax import printer
 
 
 class Exported(NamedTuple):

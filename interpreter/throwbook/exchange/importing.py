@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from throwbook import limits
+from throwbook.api.loading import check
+from throwbook.api.starting import manifest_files, pack_name
+from throwbook.base import limits
+from throwbook.base.problems import Place, Problem, Report, ThrowbookError, fail
+from throwbook.base.writing import create_folder
 from throwbook.exchange.foundry_reading import read_foundry
 from throwbook.exchange.sheets import read_sheet
 from throwbook.exchange.tables import Table, as_rules, dice_from, file_stem, name_all, unique
-from throwbook.loading import check
 from throwbook.packs.files import decode, read_file
-from throwbook.problems import Place, Problem, Report, ThrowbookError, fail
-from throwbook.starting import manifest_files, pack_name
-from throwbook.writing import create_folder
 
 _ENDINGS = (".json", ".csv", ".tsv", ".tab", ".md", ".markdown", ".txt")
 

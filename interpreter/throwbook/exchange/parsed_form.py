@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
+from throwbook.api.loading import load
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.problems import ThrowbookError, fail, listed
+from throwbook.base.tree import NAMESPACES, RULES, Node, walk
+from throwbook.base.version import FORMAT
 from throwbook.exchange.tables import unique
-from throwbook.layer.names import qualified
-from throwbook.loading import load
 from throwbook.packs.files import Draft
-from throwbook.problems import ThrowbookError, fail, listed
-from throwbook.ruleset import Ruleset
-from throwbook.tree import NAMESPACES, RULES, Node, walk
-from throwbook.version import FORMAT
+from throwbook.packs.names import qualified
 
 _LAYERING_KEYS = {"at", "id", "pack", "changed_by", "amended_by", "added", "added_with", "removed", "replaces"}
 

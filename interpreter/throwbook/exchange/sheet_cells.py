@@ -2,9 +2,9 @@
 
 import re
 
+from throwbook.base.tree import Node
 from throwbook.exchange.tables import dice_from
-from throwbook.parse.tokens import DASHES
-from throwbook.tree import Node
+from throwbook.syntax.tokens import DASHES
 
 Range = tuple[int | None, int | None]
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import Report, fail
+from throwbook.base.tree import Node
 from throwbook.exchange.sheet_cells import LEADING_RANGE, Range, dice_in, is_date, names_a_roll, range_in
 from throwbook.exchange.tables import Row, Table, tidy
-from throwbook.parse import printer
-from throwbook.problems import Report, fail
-from throwbook.tree import Node
+from throwbook.syntax import printer
 
 _RESULT_WORDS = re.compile(r"result|outcome|effect|encounter|event|entry", re.IGNORECASE)
 _LOW_WORDS, _HIGH_WORDS = ("min", "low", "from"), ("max", "high", "to")

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from throwbook import limits
-from throwbook.parse import printer
-from throwbook.parse.formulas import read_formula
-from throwbook.parse.tokens import DASHES, name_from
-from throwbook.problems import ThrowbookError, fail
-from throwbook.tree import At, Node, walk
+from throwbook.base import limits
+from throwbook.base.problems import ThrowbookError, fail
+from throwbook.base.tree import At, Node, walk
+from throwbook.syntax import printer
+from throwbook.syntax.formulas import read_formula
+from throwbook.syntax.tokens import DASHES, name_from
 
 WORD_JOINER = "\u2060"
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import fail
+from throwbook.base.tree import Node, walk
 from throwbook.odds.calls import Calls, NotLinear
 from throwbook.odds.exact import Stop
 from throwbook.odds.relevance import NOTHING, Live, Plan, Planner, Reads
 from throwbook.odds.world import UNCHANGED, Cell, Chances, State, TooMuchWork, World, add, arithmetic_work
-from throwbook.problems import fail
-from throwbook.roll.program import Program
-from throwbook.roll.things import Frame, Missing, as_text
-from throwbook.tree import Node, walk
+from throwbook.runtime.program import Program
+from throwbook.runtime.things import Frame, Missing, as_text
 
 _DEPTHS = (1, 2, 4, 6, 8, 12, 16, 32, limits.CALL_DEPTH)
 _NEGLIGIBLE = Fraction(1, 10**12)

@@ -10,7 +10,7 @@ from typing import Any
 from throwbook.odds.exact import Call, Pass, Stop
 from throwbook.odds.relevance import Plan
 from throwbook.odds.world import CERTAIN, PENDING, UNCHANGED, Cell, Chances, State, World, add, arithmetic_work
-from throwbook.roll.program import Program
+from throwbook.runtime.program import Program
 
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from throwbook.base.tree import Node, own_step
 from throwbook.odds.relevance import ENTRIES, REFEREE, Live, Plan, Planned
 from throwbook.odds.world import CERTAIN, PENDING, Cell, Chances, Heap, State, World, add, arithmetic_work, both
-from throwbook.roll import throws
-from throwbook.roll.expressions import within_limit
-from throwbook.roll.program import Program
-from throwbook.tree import Node, own_step
+from throwbook.runtime import throws
+from throwbook.runtime.expressions import within_limit
+from throwbook.runtime.program import Program
 
 Call = tuple[Plan, tuple[Any, ...], Heap]
 """A plan, and the state in which it starts."""

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from throwbook.roll.program import Program
-from throwbook.tree import Node, walk
+from throwbook.base.tree import Node, walk
+from throwbook.runtime.program import Program
 
 Live = frozenset[int | str]
 

@@ -3,14 +3,14 @@
 import operator
 from fractions import Fraction
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import ThrowbookError
+from throwbook.base.tree import own_step
 from throwbook.odds.relevance import Reads
 from throwbook.odds.world import UNCHANGED, TooMuchWork, World
-from throwbook.problems import ThrowbookError
-from throwbook.roll.program import Program
-from throwbook.roll.things import Missing
-from throwbook.roll.throws import row_finder, sum_of_dms
-from throwbook.tree import own_step
+from throwbook.runtime.program import Program
+from throwbook.runtime.things import Missing
+from throwbook.runtime.throws import row_finder, sum_of_dms
 
 
 def row_chances(program: Program, reads: Reads, table: str) -> list[Fraction] | None:

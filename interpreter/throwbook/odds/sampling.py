@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import Refused, fail
+from throwbook.base.tree import Node
 from throwbook.odds.answer import in_order, ranks_for
-from throwbook.problems import Refused, fail
-from throwbook.roll.dice import RandomDice, physical, total_of
-from throwbook.roll.program import Program
-from throwbook.roll.things import Frame, Pool, Run, as_text
-from throwbook.tree import Node
+from throwbook.runtime.dice import RandomDice, physical, total_of
+from throwbook.runtime.program import Program
+from throwbook.runtime.things import Frame, Pool, Run, as_text
 
 CONFIDENCE = 0.95
 _Z = 1.959964

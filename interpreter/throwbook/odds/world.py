@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.tree import Node
 from throwbook.odds.relevance import REFEREE, Reads
-from throwbook.roll.things import Evaluate, Pool, Run, Thing
-from throwbook.tree import Node
+from throwbook.runtime.things import Evaluate, Pool, Run, Thing
 
 Cell = tuple[Thing, str, str]
 """A thing, one of its keys, and the name under which that is live."""

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from throwbook.base.problems import ThrowbookError, with_sources
+from throwbook.base.tree import At, Node
 from throwbook.packs import files
 from throwbook.packs.files import Location
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import ThrowbookError, with_sources
-from throwbook.tree import At, Node
+from throwbook.syntax.yaml_data import Document
 
 
 class Example(NamedTuple):

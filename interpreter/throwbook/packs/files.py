@@ -6,9 +6,9 @@ from importlib import resources
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, NoReturn
 
-from throwbook import limits
-from throwbook.problems import Place, Problem, ThrowbookError, did_you_mean, fail
-from throwbook.tree import Node
+from throwbook.base import limits
+from throwbook.base.problems import Place, Problem, ThrowbookError, did_you_mean, fail
+from throwbook.base.tree import Node
 
 MANIFESTS = ("pack.yaml", "pack.yml")
 RULES_ENDINGS = (".rules", ".rules.json", ".rules.txt")

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import Report, ThrowbookError
+from throwbook.base.tree import Node
 from throwbook.packs import files
 from throwbook.packs.files import Location, PackFiles
 from throwbook.packs.manifest import Manifest, Requirement, read_manifest
-from throwbook.problems import Report, ThrowbookError
-from throwbook.tree import Node
 
 Reader = Callable[[Location], PackFiles | None]
 """Gives a pack's files, or None where there is no pack."""

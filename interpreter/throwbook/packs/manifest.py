@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import fail
-from throwbook.tree import At
+from throwbook.base.problems import fail
+from throwbook.base.tree import At
+from throwbook.syntax.yaml_data import Document
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][A-Za-z0-9_-]{0,99})\s*(.*)", re.DOTALL)
 _CLAUSE = re.compile(r"[\s,]*(>=|<=|==|!=|~=|[<>=^~]|)\s*[vV]?([0-9]{1,9}(?:\.[0-9]{1,9}){0,2})(?:\.[*x])?[\s,]*")

@@ -4,15 +4,15 @@ import re
 from copy import deepcopy
 from typing import Any
 
-from throwbook import describe
-from throwbook.layer.names import ambiguity
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import Problem, ThrowbookError, did_you_mean, fail, problem, with_sources
-from throwbook.roll.building import BASE_KEY, Builder, item_of
-from throwbook.roll.things import Thing, as_text
-from throwbook.roll.typed_values import name_key, whole_number
-from throwbook.ruleset import Ruleset
-from throwbook.tree import Node
+from throwbook.api import describe
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.problems import Problem, ThrowbookError, did_you_mean, fail, problem, with_sources
+from throwbook.base.tree import Node
+from throwbook.packs.names import ambiguity
+from throwbook.runtime.building import BASE_KEY, Builder, item_of
+from throwbook.runtime.things import Thing, as_text
+from throwbook.runtime.typed_values import name_key, whole_number
+from throwbook.syntax.yaml_data import Document
 
 _NAME = re.compile(r"[^\W\d][\w '’-]{0,99}")
 _SURELY_MISSPELT = 0.8

@@ -1,10 +1,10 @@
 """A scene's things at a glance."""
 
-from throwbook.roll.building import BASE_KEY
-from throwbook.roll.state import StateReader
-from throwbook.roll.things import Thing, spoken
+from throwbook.base.tree import Node, heading, in_words
+from throwbook.runtime.building import BASE_KEY
+from throwbook.runtime.state import StateReader
+from throwbook.runtime.things import Thing, spoken
 from throwbook.scene.contents import Contents
-from throwbook.tree import Node, heading, in_words
 
 
 def cards(contents: Contents) -> list[Node]:

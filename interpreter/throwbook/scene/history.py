@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import Any
 
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import fail
+from throwbook.base.problems import fail
+from throwbook.base.tree import Node
 from throwbook.scene.splicing import inline, rewritten, without_empties
-from throwbook.tree import Node
+from throwbook.syntax.yaml_data import Document
 
 
 def _digest(text: str) -> str:

@@ -6,25 +6,25 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from throwbook.loading import PackName, base_packs, load, locate
+from throwbook.api.loading import PackName, base_packs, load, locate
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.problems import ThrowbookError, did_you_mean, fail, listed, problem, with_sources
+from throwbook.base.tree import Node
+from throwbook.base.version import FORMAT
 from throwbook.packs import files
 from throwbook.packs.files import Location
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import ThrowbookError, did_you_mean, fail, listed, problem, with_sources
-from throwbook.render.text import plain
-from throwbook.render.trace import roll_lines
-from throwbook.roll.dice import Dice, new_seed
-from throwbook.roll.inputs import Inputs
-from throwbook.roll.outcome import Roll
-from throwbook.roll.things import Thing, as_text
-from throwbook.roll.typed_values import name_key
-from throwbook.ruleset import Ruleset
+from throwbook.present.text import plain
+from throwbook.present.trace_lines import roll_lines
+from throwbook.runtime.dice import Dice, new_seed
+from throwbook.runtime.inputs import Inputs
+from throwbook.runtime.outcome import Roll
+from throwbook.runtime.things import Thing, as_text
+from throwbook.runtime.typed_values import name_key
 from throwbook.scene import history
 from throwbook.scene.contents import Contents
 from throwbook.scene.splicing import rewritten
 from throwbook.scene.storage import Storage
-from throwbook.tree import Node
-from throwbook.version import FORMAT
+from throwbook.syntax.yaml_data import Document
 
 _EMPTY = f"""# A Throwbook scene. Edit it as you like: comments and order are kept.
 format: {FORMAT}

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import ThrowbookError, fail
+from throwbook.base.problems import ThrowbookError, fail
+from throwbook.syntax.yaml_data import Document
 
 Path = tuple[Any, ...]
 Splice = tuple[int, int, str]

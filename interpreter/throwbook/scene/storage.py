@@ -14,11 +14,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from throwbook import limits
+from throwbook.base import limits
+from throwbook.base.problems import fail
+from throwbook.base.tree import Node
+from throwbook.base.writing import reporting
 from throwbook.packs.files import decode, read_file
-from throwbook.problems import fail
-from throwbook.tree import Node
-from throwbook.writing import reporting
 
 _WAIT_SECONDS = 60
 _TAIL_BYTES = 16_384

@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
-from throwbook import comparing
-from throwbook.loading import check, load
+from throwbook.api import comparing
+from throwbook.api.loading import check, load
+from throwbook.api.ruleset import Ruleset, Things
+from throwbook.base.problems import ThrowbookError, fail
+from throwbook.base.tree import Node, only
 from throwbook.packs.files import Draft
-from throwbook.problems import ThrowbookError, fail
-from throwbook.render.chances import percent, points
-from throwbook.render.definitions import change_lines, definition_lines
-from throwbook.render.text import Line, harmless
-from throwbook.render.trace import roll_lines
-from throwbook.roll.dice import OutOfDice, new_seed
-from throwbook.roll.things import Thing, as_text
-from throwbook.roll.typed_values import faces_from, inputs_from, whole_number
-from throwbook.ruleset import Ruleset, Things
+from throwbook.present.definition_lines import change_lines, definition_lines
+from throwbook.present.odds_lines import percent, points
+from throwbook.present.text import Line, harmless
+from throwbook.present.trace_lines import roll_lines
+from throwbook.runtime.dice import OutOfDice, new_seed
+from throwbook.runtime.things import Thing, as_text
+from throwbook.runtime.typed_values import faces_from, inputs_from, whole_number
 from throwbook.scene import glance
 from throwbook.scene.contents import Contents
-from throwbook.tree import Node, only
 from throwbook.web import forms
 from throwbook.web.desk import Desk
 

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from throwbook.loading import base_packs, load, locate
+from throwbook.api.loading import base_packs, load, locate
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.problems import Problem, ThrowbookError, fail
+from throwbook.base.tree import Node
+from throwbook.base.writing import write_file
 from throwbook.packs import files
 from throwbook.packs.files import Location
 from throwbook.packs.gather import available
-from throwbook.parse.yaml_data import Document
-from throwbook.problems import Problem, ThrowbookError, fail
-from throwbook.ruleset import Ruleset
 from throwbook.scene.scene import Scene
-from throwbook.tree import Node
-from throwbook.writing import write_file
+from throwbook.syntax.yaml_data import Document
 
 NEW_SCENE = "scene.yaml"
 _HOUSE_RULE = re.compile(r"\w[\w .-]{0,80}\.rules")

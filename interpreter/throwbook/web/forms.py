@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from throwbook import describe
-from throwbook.problems import Refused, ThrowbookError
-from throwbook.roll.dice import GivenDice, OutOfDice
-from throwbook.roll.inputs import Inputs
-from throwbook.roll.things import Missing, Run, Thing, as_text, copied
-from throwbook.ruleset import Ruleset, Things
-from throwbook.tree import Node, heading, only
+from throwbook.api import describe
+from throwbook.api.ruleset import Ruleset, Things
+from throwbook.base.problems import Refused, ThrowbookError
+from throwbook.base.tree import Node, heading, only
+from throwbook.runtime.dice import GivenDice, OutOfDice
+from throwbook.runtime.inputs import Inputs
+from throwbook.runtime.things import Missing, Run, Thing, as_text, copied
 
 _MOST_UNFOLDED = 10
 

@@ -18,8 +18,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from throwbook import limits
-from throwbook.problems import Refused, ThrowbookError, fail, problem
+from throwbook.base import limits
+from throwbook.base.problems import Refused, ThrowbookError, fail, problem
 from throwbook.web.actions import ACTIONS, SLOW
 from throwbook.web.desk import Desk
 

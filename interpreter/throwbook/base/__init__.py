@@ -1,0 +1,1 @@
+"""What every stage shares: nodes, spans, problems and limits."""

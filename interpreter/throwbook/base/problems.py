@@ -1,0 +1,225 @@
+"""What can be wrong with a pack or an input, as data."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from throwbook.base import limits
+from throwbook.base.tree import At
+
+FIXES = {
+    "unreadable": "Check the path, and that you may read or write there.",
+    "encoding": "Save the file again with the encoding UTF-8.",
+    "unsafe-path": "Put the file itself inside the pack.",
+    "limit": "Make it smaller, or split it up.",
+    "yaml": "Correct the YAML on that line. Quotes around a value cure most faults.",
+    "schema": "Give the value the shape that the message describes.",
+    "newer-format": "Upgrade Throwbook.",
+    "missing-pack": "Correct the name, or put that pack beside this one.",
+    "pack-version": "Get a version that fits, or widen the range in pack.yaml.",
+    "pack-cycle": "Take one of the packs out of the other's `requires`.",
+    "syntax": "Rewrite the line as the message suggests.",
+    "indentation": "Line it up with the lines that it belongs with.",
+    "misplaced": "Move the line, or add the one that is missing.",
+    "unknown-name": "Correct the spelling, or define the name.",
+    "duplicate-name": "Rename or remove one of the two.",
+    "ambiguous-name": "Say which one you mean, as the message shows.",
+    "type": "Use a value of the sort that the message asks for.",
+    "missing-input": "Give the input a value.",
+    "table-gap": "Widen a row or add one.",
+    "table-overlap": "Narrow one of the two rows.",
+    "uncovered-total": "Widen the end row, or leave it open, as in 10+ or 5-.",
+    "backwards-range": "Write the lower end first.",
+    "missing-cell": "Add the cell.",
+    "never-ends": "Give it a way out that does not lead back to itself.",
+    "stale-overlay": "Correct the name, or take the change out.",
+    "already-exists": "Say `replace`, or choose another name.",
+    "clash": "Load only one of the two, or make one pack require the other.",
+    "unreachable-row": "Remove the row, or change the dice or DMs.",
+    "never-succeeds": "Change the target, the dice or the DMs.",
+    "never-fails": "Change the target, the dice or the DMs.",
+    "unused-input": "Use the input, or remove it.",
+    "unused-value": "Use the value, or remove it.",
+    "bad-input": "Correct the input.",
+    "dice": "Give one face for each die, in the order that the rule throws them.",
+    "arithmetic": "Guard the line with an `if`.",
+    "too-much-work": "Ask a narrower question, or estimate it with `throwbook simulate`.",
+    "dangling-link": "Import the missing table along with this one.",
+    "not-carried": "If it matters, write it into the result by hand.",
+    "spreadsheet-date": "Format the column as text, and type the range again.",
+    "would-overwrite": "Choose another name, or move the old one away.",
+}
+"""Every problem code, with the usual cure. Codes are public and never change meaning."""
+
+_SUGGESTIONS_PER_RUN = 50
+_SOURCE_WIDTH = 160
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int
+    source: str = ""
+    """The line's text, or the stretch around the column if the line is very long."""
+    source_column: int = 0
+
+
+class Problem(NamedTuple):
+    code: str
+    message: str
+    place: Place | None = None
+    also: tuple[Place, ...] = ()
+    """Other places involved, such as the first of two clashing changes."""
+    severity: str = "error"
+
+    @property
+    def fix(self) -> str:
+        return FIXES[self.code]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **_place_json(self.place),
+            "severity": self.severity,
+            "code": self.code,
+            "message": self.message,
+            "fix": self.fix,
+            "also": [_place_json(place) for place in self.also],
+        }
+
+    def __str__(self) -> str:
+        return f"{self.place.file}:{self.place.line}: {self.message}" if self.place else self.message
+
+
+class ThrowbookError(Exception):
+    """A pack or an input is at fault. `problems` says where and why."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class Refused(Exception):
+    """A rule's `require` line does not allow this."""
+
+    def __init__(self, reason: str, place: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.place = place
+
+
+def _place_json(place: Place | None) -> dict[str, Any]:
+    keys = ("file", "line", "column", "source")
+    return dict(zip(keys, place, strict=False)) if place else dict.fromkeys(keys)
+
+
+def problem(code: str, message: str, at: At | None = None, also: Iterable[At] = ()) -> Problem:
+    return Problem(code, message, Place(*at[1:]) if at else None, tuple(Place(*other[1:]) for other in also))
+
+
+def fail(code: str, message: str, at: At | None = None, also: Iterable[At] = ()) -> NoReturn:
+    raise ThrowbookError([problem(code, message, at, also)])
+
+
+def with_sources(problems: Iterable[Problem], sources: Mapping[str, str]) -> list[Problem]:
+    """The same problems, each place now carrying its line of text."""
+    lines: dict[str, list[str]] = {}
+
+    def quoted(place: Place) -> Place:
+        if place.source or place.file not in sources:
+            return place
+        if place.file not in lines:
+            lines[place.file] = sources[place.file].split("\n")
+        if not 0 < place.line <= len(lines[place.file]):
+            return place
+        start = 0 if place.column < _SOURCE_WIDTH else place.column - _SOURCE_WIDTH // 2
+        text = lines[place.file][place.line - 1][start : start + _SOURCE_WIDTH]
+        return place._replace(source=text, source_column=place.column - start)
+
+    return [
+        found._replace(place=found.place and quoted(found.place), also=tuple(map(quoted, found.also)))
+        for found in problems
+    ]
+
+
+def listed(names: Iterable[Any], joiner: str = "or", most: int = 12) -> str:
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most} more"]
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def did_you_mean(wrong: str, names: Iterable[str], otherwise: str = "", closeness: float = 0.65) -> str:
+    """A sentence to append: the nearest name, or else `otherwise` followed by all the names."""
+    import difflib
+
+    spellings = {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(wrong.lower()[: limits.NAME_LENGTH], spellings, n=1, cutoff=closeness)
+    if nearest:
+        return f" Did you mean {spellings[nearest[0]]}?"
+    return f" {otherwise} {listed(spellings.values())}." if otherwise and spellings else ""
+
+
+class Report:
+    """Gathers the problems of one load, each once."""
+
+    def __init__(self) -> None:
+        self._found: dict[Problem, None] = {}
+        self.sources: dict[str, str] = {}
+        self.files_at: dict[object, list[str]] = {}
+        """The rules files of the pack at each path."""
+        self.lost_words: set[str] = set()
+        """Words on lines that could not be read. Reporting them as unknown would only echo that fault."""
+
+    def add(self, *problems: Problem) -> None:
+        for found in problems:
+            self._found[found] = None
+            if len(self._found) >= limits.PROBLEMS:
+                stop = problem("limit", f"Stopped at the limit of {limits.PROBLEMS:,} problems.")
+                raise ThrowbookError([*self.problems, stop])
+
+    def error(self, code: str, message: str, at: At | None, also: Sequence[At] = ()) -> None:
+        self.add(problem(code, message, at, also))
+
+    def warn(self, code: str, message: str, at: At) -> None:
+        self.add(problem(code, message, at)._replace(severity="warning"))
+
+    def unknown(
+        self,
+        message: str,
+        name: str,
+        known: Iterable[str],
+        at: At,
+        otherwise: str = "",
+        code: str = "unknown-name",
+        also: Sequence[At] = (),
+    ) -> None:
+        if name.lower() not in self.lost_words:
+            hint = did_you_mean(name, known, otherwise) if len(self._found) < _SUGGESTIONS_PER_RUN else ""
+            self.error(code, message + hint, at, also)
+
+    def lose(self, text: str) -> None:
+        self.lost_words.update(re.findall(r"\w+", text.lower()))
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return with_sources(sorted(self._found, key=lambda found: found.place or ("", 0, 0)), self.sources)
+
+    def stop_on_errors(self) -> None:
+        if any(found.severity == "error" for found in self._found):
+            raise ThrowbookError(self.problems)
+
+
+class Silence(Report):
+    """For a trial run whose problems the real run will find again."""
+
+    def add(self, *problems: Problem) -> None:
+        pass
+
+    def unknown(self, *arguments: Any, **options: Any) -> None:
+        pass

@@ -1,0 +1,84 @@
+"""throwbook odds and throwbook simulate"""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from throwbook.api import varying
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.tree import heading
+from throwbook.cli import options, output
+from throwbook.present import odds_lines as chances
+from throwbook.present.text import Line
+from throwbook.runtime.typed_values import inputs_from
+
+
+def question_lines(ruleset: Ruleset, rule: str, of: str | None) -> list[Line]:
+    return [[(heading(ruleset.rule(rule)), "strong"), f": {of or 'result'}"], []]
+
+
+@click.command()
+@options.rule_arguments
+@options.of_option
+@click.option("--vary", multiple=True, metavar="INPUT[=0..4]", help="Give a grid over this input. Once or twice.")
+@click.option("--csv", is_flag=True, help="Print for a spreadsheet.")
+@options.dm_option
+@options.pack_options
+def odds(
+    rule: str,
+    inputs: Sequence[str],
+    of: str | None,
+    vary: Sequence[str],
+    csv: bool,
+    dm: int,
+    rules: Sequence[str],
+    overlays: Sequence[str],
+    scene: str | None,
+) -> None:
+    """Work out the exact odds of a rule's results."""
+    if len(vary) > 2 or (csv and output.wants_json()):
+        raise click.UsageError("Vary at most two inputs, and choose one of --csv and --json.")
+    ruleset, things, notices = options.table(rules, overlays, scene)
+    given, title = inputs_from(inputs), question_lines(ruleset, rule, of)
+    if not vary and not csv:
+        found = ruleset.odds(rule, given, of=of, dm=dm, things=things)
+        output.answer(found.as_json(), [*title, *chances.odds_lines(found)], notices)
+        return
+    axes = [varying.axis(ruleset, rule, text) for text in vary]
+    grid = varying.grid(ruleset, rule, given, axes, of=of, dm=dm, things=things)
+    if csv:
+        click.echo(chances.grid_csv(axes, grid), nl=False)
+        output.notes_aside(notices)
+        return
+    paths = [path for path, _ in axes]
+    cells = [{"inputs": dict(zip(paths, cell, strict=True)), **each.as_json()} for cell, each in grid.items()]
+    output.answer({"vary": dict(axes), "grid": cells}, [*title, *chances.grid_lines(axes, grid)], notices)
+
+
+@click.command()
+@options.rule_arguments
+@options.of_option
+@click.option(
+    "-n", "--rolls", type=click.IntRange(1, 10**10), default=10_000, show_default=True, help="How many rolls."
+)
+@options.seed_option
+@options.dm_option
+@options.pack_options
+def simulate(
+    rule: str,
+    inputs: Sequence[str],
+    of: str | None,
+    rolls: int,
+    seed: int | None,
+    dm: int,
+    rules: Sequence[str],
+    overlays: Sequence[str],
+    scene: str | None,
+) -> None:
+    """Estimate the odds by rolling many times."""
+    ruleset, things, notices = options.table(rules, overlays, scene)
+    given, title = inputs_from(inputs), question_lines(ruleset, rule, of)
+    with click.progressbar(length=rolls, label="Rolling", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        found = ruleset.simulate(rule, given, rolls=rolls, of=of, seed=seed, dm=dm, things=things, progress=bar.update)
+    output.answer(found.as_json(), [*title, *chances.estimate_lines(found)], notices)

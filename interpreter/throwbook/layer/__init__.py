@@ -1,1 +1,0 @@
-"""Applying each pack's changes to the packs beneath it."""

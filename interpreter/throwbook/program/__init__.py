@@ -1,0 +1,1 @@
+"""The small program that rules are lowered to, and its cache."""
