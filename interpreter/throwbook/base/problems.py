@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 from throwbook.base import limits
-from throwbook.base.tree import At
+from throwbook.base.data import JsonObject
+from throwbook.base.spans import Span
+from throwbook.base.words import did_you_mean
 
 FIXES = {
     "unreadable": "Check the path, and that you may read or write there.",
@@ -51,7 +53,6 @@ FIXES = {
 }
 """Every problem code, with the usual cure. Codes are public and never change meaning."""
 
-_SUGGESTIONS_PER_RUN = 50
 _SOURCE_WIDTH = 160
 
 
@@ -62,6 +63,19 @@ class Place(NamedTuple):
     source: str = ""
     """The line's text, or the stretch around the column if the line is very long."""
     source_column: int = 0
+    end_column: int = 0
+    """Just past the fault, if it is known to end on this line."""
+
+    @staticmethod
+    def of(at: Span) -> "Place":
+        return Place(at.file, at.line, at.column, end_column=at.end_column if at.end_line == at.line else 0)
+
+
+class Edit(NamedTuple):
+    """Text to put in place of a stretch of one file. A stretch that ends where it starts is an insertion."""
+
+    at: Span
+    text: str
 
 
 class Problem(NamedTuple):
@@ -70,13 +84,17 @@ class Problem(NamedTuple):
     place: Place | None = None
     also: tuple[Place, ...] = ()
     """Other places involved, such as the first of two clashing changes."""
-    severity: str = "error"
+    severity: Literal["error", "warning"] = "error"
+    advice: str = ""
+    """What to do in this case, where more can be said than the code's usual cure."""
+    edit: Edit | None = None
+    """The cure, where an editor can apply it."""
 
     @property
     def fix(self) -> str:
-        return FIXES[self.code]
+        return self.advice or FIXES[self.code]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> JsonObject:
         return {
             **_place_json(self.place),
             "severity": self.severity,
@@ -102,7 +120,7 @@ class ThrowbookError(Exception):
 
 
 class Refused(Exception):
-    """A rule's `require` line does not allow this."""
+    """A rule's `require` or `refuse` line does not allow this."""
 
     def __init__(self, reason: str, place: str = "") -> None:
         super().__init__(reason)
@@ -110,16 +128,17 @@ class Refused(Exception):
         self.place = place
 
 
-def _place_json(place: Place | None) -> dict[str, Any]:
-    keys = ("file", "line", "column", "source")
-    return dict(zip(keys, place, strict=False)) if place else dict.fromkeys(keys)
+def _place_json(place: Place | None) -> JsonObject:
+    if place is None:
+        return dict.fromkeys(("file", "line", "column", "source"))
+    return {"file": place.file, "line": place.line, "column": place.column, "source": place.source}
 
 
-def problem(code: str, message: str, at: At | None = None, also: Iterable[At] = ()) -> Problem:
-    return Problem(code, message, Place(*at[1:]) if at else None, tuple(Place(*other[1:]) for other in also))
+def problem(code: str, message: str, at: Span | None = None, also: Iterable[Span] = ()) -> Problem:
+    return Problem(code, message, Place.of(at) if at and at.file else None, tuple(map(Place.of, also)))
 
 
-def fail(code: str, message: str, at: At | None = None, also: Iterable[At] = ()) -> NoReturn:
+def fail(code: str, message: str, at: Span | None = None, also: Iterable[Span] = ()) -> NoReturn:
     raise ThrowbookError([problem(code, message, at, also)])
 
 
@@ -144,26 +163,11 @@ def with_sources(problems: Iterable[Problem], sources: Mapping[str, str]) -> lis
     ]
 
 
-def listed(names: Iterable[Any], joiner: str = "or", most: int = 12) -> str:
-    words = [str(name) for name in names]
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most} more"]
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def did_you_mean(wrong: str, names: Iterable[str], otherwise: str = "", closeness: float = 0.65) -> str:
-    """A sentence to append: the nearest name, or else `otherwise` followed by all the names."""
-    import difflib
-
-    spellings = {name.lower(): name for name in names}
-    nearest = difflib.get_close_matches(wrong.lower()[: limits.NAME_LENGTH], spellings, n=1, cutoff=closeness)
-    if nearest:
-        return f" Did you mean {spellings[nearest[0]]}?"
-    return f" {otherwise} {listed(spellings.values())}." if otherwise and spellings else ""
-
-
 class Report:
     """Gathers the problems of one load, each once."""
+
+    suggestions = 50
+    """Past this many problems, no more time goes on looking for what was meant."""
 
     def __init__(self) -> None:
         self._found: dict[Problem, None] = {}
@@ -180,25 +184,40 @@ class Report:
                 stop = problem("limit", f"Stopped at the limit of {limits.PROBLEMS:,} problems.")
                 raise ThrowbookError([*self.problems, stop])
 
-    def error(self, code: str, message: str, at: At | None, also: Sequence[At] = ()) -> None:
-        self.add(problem(code, message, at, also))
+    def error(
+        self,
+        code: str,
+        message: str,
+        at: Span | None,
+        also: Sequence[Span] = (),
+        advice: str = "",
+        edit: Edit | None = None,
+    ) -> None:
+        self.add(problem(code, message, at, also)._replace(advice=advice, edit=edit))
 
-    def warn(self, code: str, message: str, at: At) -> None:
-        self.add(problem(code, message, at)._replace(severity="warning"))
+    def warn(self, code: str, message: str, at: Span, also: Sequence[Span] = (), advice: str = "") -> None:
+        self.add(problem(code, message, at, also)._replace(severity="warning", advice=advice))
 
     def unknown(
         self,
         message: str,
         name: str,
         known: Iterable[str],
-        at: At,
+        at: Span,
         otherwise: str = "",
         code: str = "unknown-name",
-        also: Sequence[At] = (),
+        also: Sequence[Span] = (),
+        advice: str = "",
+        edit: Edit | None = None,
     ) -> None:
-        if name.lower() not in self.lost_words:
-            hint = did_you_mean(name, known, otherwise) if len(self._found) < _SUGGESTIONS_PER_RUN else ""
-            self.error(code, message + hint, at, also)
+        """`advice` and `edit` are for when no known name is near."""
+        if name.lower() in self.lost_words:
+            return
+        hint = did_you_mean(name, known, otherwise) if len(self._found) < self.suggestions else ""
+        if meant := re.fullmatch(r" Did you mean (.*)\?", hint):
+            names_only_it = at.end_line == at.line and at.end_column - at.column == len(name)
+            advice, edit = "", Edit(at, meant[1]) if names_only_it else None
+        self.error(code, message + hint, at, also, advice, edit)
 
     def lose(self, text: str) -> None:
         self.lost_words.update(re.findall(r"\w+", text.lower()))
@@ -218,8 +237,7 @@ class Report:
 class Silence(Report):
     """For a trial run whose problems the real run will find again."""
 
-    def add(self, *problems: Problem) -> None:
-        pass
+    suggestions = 0
 
-    def unknown(self, *arguments: Any, **options: Any) -> None:
+    def add(self, *problems: Problem) -> None:
         pass

@@ -1,0 +1,74 @@
+"""The base of every tree node. Mypy checks a node as a frozen dataclass, and it costs far less to import."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar, TypeVar, dataclass_transform
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+class Node:
+    """Nodes compare by identity. A field holds a plain value, a NamedTuple of them, a node, or a sequence of these."""
+
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+    field_names: ClassVar[tuple[str, ...]] = ()
+    """Those given by position come first."""
+
+    def __init_subclass__(cls, kw_only: bool = False) -> None:
+        own = () if kw_only else tuple(name for name in cls.__annotations__ if name not in cls.__match_args__)
+        cls.__match_args__ = (*cls.__match_args__, *own)
+        cls.field_names = tuple(dict.fromkeys((*cls.__match_args__, *cls.field_names, *cls.__annotations__)))
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, *values, **named):
+            # A field that is left out reads as its default, from the class.
+            named.update(zip(self.__match_args__, values, strict=False))
+            self.__dict__ = named
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items() if name != "at")
+        return f"{type(self).__name__}({fields})"
+
+
+if TYPE_CHECKING:
+    from dataclasses import replace as replace
+else:
+
+    def replace(node, /, **changes):
+        """A copy with some fields changed."""
+        return type(node)(**{**node.__dict__, **changes})
+
+
+Sort = TypeVar("Sort", bound=Node)
+
+
+def children(node: Node) -> list[Node]:
+    """The nodes directly inside one, in the order of its fields."""
+    found: list[Node] = []
+    values = vars(node)
+    for name in node.field_names:
+        value = values.get(name)
+        if type(value) is list or type(value) is tuple:
+            found += [item for item in value if isinstance(item, Node)]
+        elif isinstance(value, Node):
+            found.append(value)
+    return found
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """Every node at or below the roots, parents first."""
+    waiting = list(reversed(roots))
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(children(node))
+
+
+def find_all(sort: type[Sort], *roots: Node) -> Iterator[Sort]:
+    return (node for node in walk(*roots) if isinstance(node, sort))
+
+
+def depth(root: Node) -> int:
+    """How many nodes lie inside one another at the deepest point."""
+    levels, nodes = 0, [root]
+    while nodes:
+        levels, nodes = levels + 1, [child for node in nodes for child in children(node)]
+    return levels
