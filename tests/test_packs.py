@@ -3,12 +3,31 @@
 import os
 import stat
 import zipfile
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import throwbook
 from helpers import GARDEN, codes, fault, pack, roll, write
+from throwbook.base import limits, writing
+from throwbook.base.problems import Report
+from throwbook.packs import files
+from throwbook.packs.examples import examples_of, overlay_named
+from throwbook.packs.gather import available, gather
+from throwbook.packs.manifest import read_manifest
+from throwbook.syntax.quick_check import surely_fits
+from throwbook.syntax.schema import faults
+from throwbook.syntax.yaml_data import Document
+
+
+def gathered(name, beside=files.packs_in):
+    report = Report()
+    packs = gather([files.locate(name)], lambda at: files.read(at) if files.is_pack(at.path) else None, report, beside)
+    report.stop_on_errors()
+    return [each.facts() for each in packs]
 
 
 def zipped(name, files):
@@ -83,7 +102,7 @@ def test_version_ranges(wanted, fits):
 def test_ways_to_write_requires(requires):
     pack("base", version="1.10")
     write("top/pack.yaml", f"\ufeffName: top\r\nrequires: {requires}".encode())
-    assert [each["name"] for each in throwbook.load("top").packs] == ["base", "top"]
+    assert [each.name for each in gathered("top")] == ["base", "top"]
 
 
 def test_missing_packs_and_cycles():
@@ -97,8 +116,8 @@ def test_missing_packs_and_cycles():
 
 def test_plain_values_keep_their_spelling():
     write("a/pack.yaml", "name: 08\ntitle: no\nversion: 1.10\ndescription: “Quoted”")
-    facts = throwbook.load("a").packs[0]
-    assert [facts[key] for key in ("name", "title", "version", "description")] == ["08", "no", "1.10", "Quoted"]
+    [facts] = gathered("a")
+    assert [facts.name, facts.title, facts.version, facts.description] == ["08", "no", "1.10", "Quoted"]
 
 
 @pytest.mark.parametrize(
@@ -125,3 +144,186 @@ def test_manifest_faults(manifest, line, says):
 def test_a_tag_in_yaml_runs_nothing():
     write("a/pack.yaml", "name: a\ntitle: !!python/object/apply:os.mkdir [made]")
     assert (codes(throwbook.check("a")), Path("made").exists()) == (["schema"], False)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "fitting", "others"),
+    [
+        ("!=1.*", "0.9 2", "1 1.0.5 1.9"),
+        ("!=1.2", "1.2.1 1.3", "1.2.0"),
+        ("<=1.x", "0.1 1.9.9", "2"),
+        ("<1.x", "0.9", "1 1.1"),
+        (">1.x", "2", "1.9"),
+        (">1.2.X", "1.3", "1.2.9"),
+        (">=1.x.x", "1 2", "0.9"),
+        ("^0", "0.0.1 0.9", "1"),
+        ("^0.1", "0.1 0.1.9", "0.0.9 0.2"),
+        ("^0.0", "0.0.9", "0.1"),
+        ("^0.0.3", "0.0.3", "0.0.2 0.0.4"),
+        ("~=1.2", "1.2 1.9", "1.1 2"),
+    ],
+)
+def test_the_edges_of_version_ranges(wanted, fitting, others):
+    [needed] = read_manifest(f"name: a\nrequires: b {wanted}", "pack.yaml").requirements
+    versions = {each: read_manifest(f"name: b\nversion: {each}", "pack.yaml") for each in f"{fitting} {others}".split()}
+    assert [each for each in versions if needed.allows(versions[each].numbers)] == fitting.split()
+
+
+@pytest.mark.parametrize(("wanted", "label"), [("", "grit-10.zip"), ("<10", "download"), ("1", "grit-main")])
+def test_a_pack_is_found_by_the_name_in_its_manifest(wanted, label):
+    write("grit-main/pack.yaml", "name: grit\nversion: 1.5")
+    write("download/pack.yaml", "name: Grit\nversion: 2")
+    zipped("grit-10.zip", {"pack.yaml": "name: grit\nversion: 10"})
+    write("broken.zip", "no zip")
+    assert [each.label for each in gathered(pack("top", requires=[f"grit {wanted}"]))] == [label, "top"]
+
+
+def test_a_pack_that_is_found_and_will_not_do_says_why():
+    write("grit-2.zip", "no zip")
+    assert fault(gathered, pack("top", requires=["grit 2"])).code == "unreadable"
+    write("grit-1/pack.yaml", "name: grit\nversion: 1")
+    assert fault(gathered, "top").code == "pack-version"
+
+
+def test_no_folder_is_searched_for_a_pack_that_is_plainly_there():
+    pack("base")
+    found = gathered(pack("top", requires=["base", "traveller-core"]), beside=lambda folder: pytest.fail("searched"))
+    assert [each.name for each in found] == ["base", "traveller-core", "top"]
+
+
+def test_the_packs_at_hand():
+    pack("mine")
+    write("lone.rules", "")
+    write("notes.txt", "")
+    write("broken/pack.yaml", "[")
+    assert [each.name for each in available() if not each.bundled] == ["lone", "mine"]
+
+
+@pytest.mark.parametrize(
+    ("text", "data"),
+    [
+        ("a: [null, Null, ~, 'null', \"~\", “null”, nullable]", ["", "", "", "null", "~", "null", "nullable"]),
+        ("b: &B {x: 1}\nc: &C {x: 2, y: 2, z: 2}\na: {<<: [*B, *C], z: 3}", {"x": "1", "y": "2", "z": "3"}),
+        ("a: 👩\u200d🚀", "👩\u200d🚀"),
+        ('a: "\\ud83d\\udc69\\u200d\\ud83d\\ude80"', "👩\u200d🚀"),
+        ("a: 'Raid #2' # note", "Raid #2"),
+        ("a: “Raid #2” # note", "Raid #2"),
+        ("a: ‘Jo’s #2’", "Jo’s #2"),
+        ("b: &Jörg p:q\na: {x:, y: *Jörg}", {"x": "", "y": "p:q"}),
+    ],
+)
+def test_yaml_as_people_write_it(text, data):
+    assert Document(text, "a.yaml").data["a"] == data
+
+
+def test_extents_cover_what_was_written():
+    document = Document("a: null # x\nb: “c #d” # y\ne:\nf: [~, 👩]", "a.yaml")
+    written = [
+        document.text[start:end] for start, end, _ in map(document.extents.get, [("a",), ("b",), ("e",), ("f",)])
+    ]
+    assert written == ["null", "“c #d”", "", "[~, 👩]"]
+
+
+def test_yaml_with_too_many_items_is_refused_before_it_is_read():
+    assert fault(read_manifest, "]" + "," * limits.MANIFEST_ITEMS + ",", "pack.yaml").code == "limit"
+    assert fault(Document, "]" + "," * limits.YAML_ITEMS + ",", "s.yaml").code == "limit"
+
+
+WORDS = st.sampled_from(["", "1", "a", "a b", "1.2", "1/0", "5/12", "original", "x" * 10_001])
+VALUES = st.recursive(
+    WORDS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["is", "a"]), inner)
+)
+
+
+def changed(sound, keys):
+    changes = st.dictionaries(st.sampled_from([*keys.split(), "stray"]), VALUES | st.none(), max_size=2)
+    return changes.map(lambda new: {key: value for key, value in (sound | new).items() if value is not None})
+
+
+EXAMPLES = changed({"roll": "a", "result": "b"}, "name roll inputs answers with dice dm result state refused of odds")
+
+
+@pytest.mark.parametrize(
+    ("schema", "documents"),
+    [
+        ("manifest", changed({"name": "a"}, "format name title version provenance requires")),
+        ("scene", changed({"format": "1", "things": {"a": {"is": "b"}}}, "format title notes rules with things")),
+        ("examples", EXAMPLES.map(lambda example: {"examples": [example]})),
+    ],
+)
+@given(data=st.data())
+def test_the_quick_check_agrees_with_the_schema(schema, documents, data):
+    document = data.draw(documents)
+    assert surely_fits(schema, document) == (not list(faults(schema, document)))
+
+
+def example(fields):
+    write(f"{pack('mine')}/examples.yaml", f"examples:\n  - {{roll: r, {fields}}}")
+    [found] = examples_of(gathered("mine")[0])
+    return found
+
+
+def test_an_example_is_read_whole():
+    found = example(
+        "inputs: a=1 b='x y', answers: luck=no, with: 'p, q', dice: 3 4, dm: -1, state: {a: {b: 2}}, odds: {x: 2 / 4}"
+    )
+    assert (found.name, found.inputs, found.answers, found.overlays) == (
+        "r",
+        {"a": "1", "b": "x y"},
+        {"luck": "no"},
+        ["p", "q"],
+    )
+    assert (found.dice, found.dm, found.state, found.odds) == ([3, 4], -1, {"a.b": "2"}, {"x": Fraction(1, 2)})
+    assert [example(f"refused: {word}").refused for word in ("yes", "no", "too weak")] == [True, False, "too weak"]
+    assert (found.rolls, example("odds: {x: 1}").rolls) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "code"), [("dice: 3 x", "dice"), ("inputs: a", "bad-input"), ("answers: a='b", "bad-input")]
+)
+def test_a_fault_in_an_example_has_its_place(fields, code):
+    found = fault(example, f"result: a, {fields}")
+    assert (found.code, found.place.line, found.place.column) == (code, 2, 26)
+
+
+def test_an_example_names_only_packs():
+    mine = example("result: a")
+    pack("other")
+    write("lone.rules", "")
+    zipped("packed.zip", {"pack.yaml": "name: packed"})
+    labels = [overlay_named(name, mine).label for name in ("other", "lone", "lone.rules", "packed", "Called_Shots")]
+    assert labels == ["other", "lone.rules", "lone.rules", "packed.zip", "called-shots"]
+    for name in ("notes.txt", "data.json", "plain", "folder/a.rules"):
+        write(name, "secret")
+    os.symlink("notes.txt", "link.rules")
+    os.symlink("other", "linked")
+    for name in ("notes.txt", "data.json", "plain", "folder", "folder/a.rules", "link", "linked", "../other", ".."):
+        assert fault(overlay_named, name, mine).code == "missing-pack"
+
+
+@pytest.mark.parametrize(("refusals", "text"), [(3, "new"), (99, "old")])
+def test_replacing_a_file_that_something_holds(monkeypatch, refusals, text):
+    path, replace, left = Path(write("a.txt", "old")), Path.replace, iter(range(refusals))
+
+    def held(draft, target):
+        if next(left, None) is not None:
+            raise PermissionError(13, "Access is denied")
+        replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr(writing.time, "sleep", lambda seconds: None)
+    if text == "old":
+        assert fault(writing.write_file, path, "new", overwrite=True).code == "unreadable"
+    else:
+        writing.write_file(path, "new", overwrite=True)
+    assert (path.read_text(), os.listdir()) == (text, ["a.txt"])
+
+
+def test_a_saved_file_has_ordinary_permissions_or_keeps_its_own():
+    saved, ordinary = Path("saved"), Path(write("ordinary", ""))
+    writing.write_file(saved, "a")
+    assert saved.stat().st_mode == ordinary.stat().st_mode
+    for path in (saved, ordinary):
+        path.chmod(0o640)
+    writing.write_file(saved, "b", overwrite=True)
+    assert saved.stat().st_mode == ordinary.stat().st_mode

@@ -2,12 +2,14 @@
 
 import os
 import shutil
-import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from throwbook.base.problems import fail
+
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 @contextmanager
@@ -40,9 +42,26 @@ def write_file(path: Path, text: str, overwrite: bool = False) -> None:
             fail("would-overwrite", f"{path} already exists, and nothing was written.")
         path = Path(os.path.realpath(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-            draft = Path(scratch, path.name)
-            draft.write_text(text, "utf-8", "replace", newline="\n")
-            if path.exists():
-                shutil.copymode(path, draft)
+        # Made in the folder itself, the draft gets the permissions that any new file there gets.
+        draft = path.with_name(f".draft-{os.urandom(8).hex()}")
+        try:
+            with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
+                file.write(text)
+            replace_file(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Puts the draft in place in one step, with the permissions of the file that it replaces. Raises OSError."""
+    if path.exists():
+        shutil.copymode(path, draft)
+    # On Windows, a virus scanner or an indexer may hold either file for a moment.
+    for seconds in _PAUSES:
+        try:
             draft.replace(path)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    draft.replace(path)

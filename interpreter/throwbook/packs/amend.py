@@ -1,183 +1,300 @@
-"""Applies one `amend` block to a definition."""
+"""Applies the changes of one `amend` block to one definition."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import assert_never
 
-from throwbook.base.problems import Report, listed
-from throwbook.base.tree import At, Node, only, walk
-from throwbook.packs import parts
-from throwbook.packs.names import Names
-from throwbook.packs.parts import Trail
-from throwbook.syntax.printer import range_text
+from throwbook.base.nodes import find_all, replace
+from throwbook.base.problems import Report
+from throwbook.base.spans import Span
+from throwbook.base.words import range_text, with_article
+from throwbook.packs import placing
+from throwbook.packs.names import RULES, Names
+from throwbook.packs.picking import Picker, changes_to
+from throwbook.packs.slots import Gap, Key, Slot, Trail, key_of, label, trails
+from throwbook.packs.throw_halves import ThrowChange, changed_throw
+from throwbook.syntax import tree
+from throwbook.syntax.parts import sort_of
+from throwbook.syntax.tree import AddPart, Change, Definition, Extend, Part, RemovePart, ReplacePart, Selector, Title
 
-_FITS = {"scale": ("member",), "lookup": ("cell",), "kind": ("field", "setting", "show"), "preset": ("setting",)}
-_STEPS = ("set", "do", "result", "say", "if", "else", "each", "pick", "repeat", "step")
-_BLOCKS = ("on", "row", "step")
-
-
-def marks(trail: Trail, whole: bool) -> list[At]:
-    """The earlier changes to the parts on a trail and, for a change to the whole last part, to anything in it."""
-    found = [part[mark] for part in trail for mark in ("changed_by", "removed_by") if mark in part]
-    if whole:
-        found += [node[mark] for node in walk(trail[-1]) for mark in ("changed_by", "removed_by") if mark in node]
-    return found
+_BLOCKS = tree.On | tree.Row | tree.Step | tree.When
+_TITLED = Definition | tree.Given | tree.Field
+_STACKING = ("DM", "DMs", "succeed", "fail")
 
 
-def clashes(earlier: Iterable[At], at: At, what: str, names: Names, report: Report) -> bool:
-    for other in earlier:
-        if not names.builds_on(at[0], other[0]):
-            message = f"{other[0]} and {at[0]} both change {what}, and neither requires the other."
-            report.error("clash", message, at, [other])
-            return True
-    return False
+class Amended:
+    """A definition, and what has been done to it since it was last written whole."""
+
+    def __init__(self, definition: Definition, incomplete: bool) -> None:
+        self.root, self.written, self.incomplete = Slot(definition), definition, incomplete
+        self.amended_by: list[Span] = []
+        self.throw_changes: list[ThrowChange] = []
 
 
 class Amendment:
-    def __init__(self, definition: Node, names: Names, report: Report) -> None:
-        self.definition, self.names, self.report = definition, names, report
+    def __init__(self, target: Amended, pack: str, every: bool, names: Names, report: Report) -> None:
+        self.target, self.root, self.name = target, target.root, target.written.name
+        self.every, self.names, self.report = every, names, report
+        self.picker = Picker(self.root, self.name, pack, names, report)
 
-    def apply(self, amendment: Node) -> None:
-        problems_before = len(self.report)
-        for change in amendment.get("body", ()):
-            if "part" not in change or self._fits(change["part"]):
-                getattr(self, f"_{change['is']}")(change)
-        if "notes" in amendment:
-            self.definition["notes"] = self.definition.get("notes", []) + amendment["notes"]
-        self.definition.setdefault("amended_by", []).append(amendment["at"])
-        if amendment.get("incomplete") or len(self.report) > problems_before:
-            self.definition["incomplete"] = True
+    def apply(self, changes: Sequence[Change]) -> bool:
+        """Whether all of them were made."""
+        made = [self._change(change) for change in changes]
+        return all(made)
 
-    def _fits(self, part: Node) -> bool:
-        name, sort = self.definition["name"], self.definition["is"]
-        if sort == "value":
-            self.report.error("misplaced", f"A value has no parts. Write `replace value {name} = ...`.", part["at"])
+    def _change(self, change: Change) -> bool:
+        match change:
+            case AddPart():
+                return self._fits(change.part) and self._add(_with_notes(change.part, change), change)
+            case ReplacePart() if change.before or change.after:
+                return self._misplaced("A replaced part stays where it is. Remove it and add it to move it.", change.at)
+            case ReplacePart(part=Title() as title):
+                return self._retitle(title, change)
+            case ReplacePart(part=part):
+                assert not isinstance(part, Title)
+                return self._fits(part) and self._replace(_with_notes(part, change), change.at)
+            case RemovePart():
+                return self._remove(change)
+            case Extend():
+                return self._extend(change)
+            case _:
+                assert_never(change)
+
+    def _misplaced(self, message: str, at: Span) -> bool:
+        self.report.error("misplaced", message, at)
+        return False
+
+    def _fits(self, part: Part) -> bool:
+        match definition := self.target.written:
+            case tree.Value():
+                return self._misplaced(f"A value has no parts. Write `replace value {self.name} = ...`.", part.at)
+            case tree.Die():
+                return self._misplaced(f"A die has no parts. Write `replace die {self.name}: ...`.", part.at)
+            case tree.Scale():
+                fits = isinstance(part, tree.Member)
+            case tree.Lookup():
+                fits = isinstance(part, tree.Cell)
+            case tree.Kind():
+                fits = isinstance(part, tree.FieldPart)
+            case tree.Preset():
+                fits = isinstance(part, tree.Setting)
+            case tree.Rule():
+                fits = isinstance(part, tree.RulePart)
+            case _:
+                assert_never(definition)
+        sort = with_article(sort_of(definition))
+        return fits or self._misplaced(f"{self.name} is {sort}, which has no such line.", part.at)
+
+    def _mark(self, slot: Slot, at: Span) -> None:
+        slot.changes.append(at)
+        slot.by_every = self.every
+
+    # Adding
+
+    def _add(self, part: Part, change: AddPart) -> bool:
+        at, anchor, side = change.at, change.before or change.after, "before" if change.before else "after"
+        if isinstance(part, tree.Member) and part.replaces:
+            return self._misplaced(f"To rename it, say `replace member {part.replaces} with {part.name}`.", at)
+        if not self._name_is_free(part, at):
             return False
-        if part["is"] in _FITS.get(sort, ()) or (
-            sort not in _FITS and all(part["is"] not in f for f in _FITS.values())
-        ):
+        parent, (index, gap) = self.root, placing.usual_place(part, self.root.body, self.picker.knows)
+        if anchor:
+            if not (trail := self.picker.pick(Selector(name=anchor), at, f"put this {side}")):
+                return False
+            if placing.has_an_order(part):
+                parent, (index, gap) = trail[-2], placing.beside(part, trail[-1], side, trail[-2].body)
+            else:
+                message = f"`{side} {anchor}` has no effect, since this has a place of its own."
+                self.report.warn("misplaced", message, at, advice=f"Take out `{side} {anchor}`.")
+        if isinstance(part, tree.Member) and isinstance(scale := self.root.node, tree.Scale) and not scale.unordered:
+            neighbours = parent.body[max(index - 1, 0) : index + 1]
+            if self.picker.clashes((slot.added_by for slot in neighbours), at, "one place in the order"):
+                return False
+        elif self._acts(part) and self._gap_is_taken(parent, gap, at, "one place among the steps"):
+            return False
+        if isinstance(part, tree.Given):
+            part = replace(part, added_with=at.pack, stays=self.every)
+        parent.body.insert(index, self._added(part, at, gap))
+        return True
+
+    def _added(self, part: Part, at: Span, gap: Gap | None) -> Slot:
+        slot = Slot(replace(part, changed_by=at, added=True))
+        slot.added_by, slot.gap = at, gap
+        self._mark(slot, at)
+        return slot
+
+    def _name_is_free(self, part: Part, at: Span, but: Slot | None = None) -> bool:
+        wanted = key_of(part)
+        if not wanted.sort or (isinstance(part, tree.Row) and (part.range or part.unnamed)):
             return True
-        self.report.error("misplaced", f"{name} is a {sort}, which has no such line.", part["at"])
-        return False
-
-    def _clashes(self, earlier: Iterable[At], at: At, what: str) -> bool:
-        return clashes(earlier, at, f"{what} of {self.definition['name']}", self.names, self.report)
-
-    def _add(self, change: Node) -> None:
-        part, at = change["part"], change["at"]
-        parent = self.definition
-        if self._exists(part, at):
-            return
-        body = parent.setdefault("body", [])
-        index = parts.place_for(part, body)
-        if anchor := change.get("before") or change.get("after"):
-            trail = self._pick({"name": anchor}, at, f"put this {'before' if 'before' in change else 'after'}")
-            if trail is None:
-                return
-            parent, body = trail[-2], trail[-2]["body"]
-            index = parts.index_of(trail[-1], body) + ("after" in change)
-        if part["is"] == "member" and not parent.get("unordered"):
-            if self._clashes(self._members_added_at(index, at), at, "one place in the order"):
-                return
-        elif _is_step(part) and self._clashes(_added_steps(parent), at, "the steps"):
-            return
-        body.insert(index, {**part, "changed_by": at, "added": True})
-
-    def _exists(self, part: Node, at: At) -> bool:
-        wanted = parts.key(part)
-        if part["is"] == "row" or wanted is None:
-            return False
-        for trail in parts.trails(self.definition):
+        for trail in [trail for trail in trails(self.root) if trail[-1].key == wanted and trail[-1] is not but]:
             twin = trail[-1]
-            if parts.key(twin) != wanted:
+            # These always stack, even when two packs hit on the same name.
+            if wanted.sort in _STACKING and not self.picker.knows(twin):
                 continue
-            # Added DMs always stack, even when two packs hit on the same name.
-            if wanted[0] in ("DM", "DMs") and twin.get("added") and not self.names.builds_on(at[0], twin["at"][0]):
-                continue
-            if self._clashes(marks(trail, whole=False), at, parts.label(twin)):
-                return True
-            if "removed_by" not in twin:
-                hint = f" To add steps to it, say `add to {parts.label(twin)}`." if twin["is"] in _BLOCKS else ""
-                message = f"{self.definition['name']} already has {parts.label(twin)}.{hint}"
-                self.report.error("already-exists", message, at, [twin["at"]])
-                return True
-        return False
+            if self.picker.clashes(changes_to(trail[1:]), at, label(twin)):
+                return False
+            if twin.by_every and not self.every and twin.added_by and twin.added_by.pack == at.pack:
+                trail[-2].body.remove(twin)
+            elif not any(slot.removed_by for slot in trail):
+                hint = f" To add steps to it, say `add to {label(twin)}`." if isinstance(twin.node, _BLOCKS) else ""
+                self.report.error("already-exists", f"{self.name} already has {label(twin)}.{hint}", at, [twin.node.at])
+                return False
+        return True
 
-    def _members_added_at(self, index: int, at: At) -> list[At]:
-        """The members that unrelated packs put into the same gap."""
-        body = self.definition["body"]
-        neighbours = body[max(index - 1, 0) : index + 1]
-        return [member["changed_by"] for member in neighbours if member.get("added") and member["at"][0] != at[0]]
+    def _acts(self, node: Part | Definition) -> bool:
+        """Whether its place among other packs' additions could change a result."""
+        if not isinstance(node, tree.Let | tree.Ask):
+            return isinstance(node, placing.ACTIONS | tree.When)
+        calls = find_all(tree.Call, node)
+        return any(each.sort in RULES for call in calls for each in self.names.candidates("rule", call.name))
 
-    def _replace(self, change: Node) -> None:
-        part, at = change["part"], change["at"]
-        sort, name = parts.key(part) or ("", "")
-        if not sort or "before" in change or "after" in change:
-            message = "Only a named part can be replaced, and it stays where it is. Replace the block that holds this."
-            self.report.error("misplaced", message, at)
-            return
-        selector = {"sort": sort, "name": part.get("replaces", name), "range": part["range"] if sort == "row" else None}
-        trail = self._pick(selector, at, "replace")
-        if trail is None or self._clashes(marks(trail, whole=True), at, parts.label(trail[-1])):
-            return
-        old = trail[-1]
-        inherited = ("text", "body") if sort == "row" else ("title", "added_with")
-        kept = only(old, *inherited)
-        if old.get("added") and sort == "given":
-            kept["added_with"] = old["at"][0]
-        old.clear()
-        old.update({**kept, **part, "changed_by": at})
+    def _gap_is_taken(self, block: Slot, gap: Gap | None, at: Span, what: str) -> bool:
+        there = (slot for slot in block.body if slot.gap == gap and not self.picker.knows(slot))
+        # Each `when` is tried by itself, so those of two packs go together.
+        rivals = (slot.added_by for slot in there if self._acts(slot.node) and slot.key.sort != "when")
+        return self.picker.clashes(rivals, at, what)
 
-    def _remove(self, change: Node) -> None:
-        trail = self._pick(change, change["at"], "remove")
-        if trail and not self._clashes(marks(trail, whole=True), change["at"], parts.label(trail[-1])):
-            trail[-1]["removed_by"] = change["at"]
-
-    def _extend(self, change: Node) -> None:
-        at = change["at"]
-        trail = self._pick(change, at, "add to")
-        if trail is None:
-            return
+    def _extend(self, change: Extend) -> bool:
+        at, trail = change.at, self.picker.pick(change.selector, change.at, "add to")
+        if not trail:
+            return False
         block = trail[-1]
-        if block["is"] not in _BLOCKS:
-            self.report.error("misplaced", f"Steps cannot be added to {parts.label(block)}.", at)
-        elif not self._clashes(_added_steps(block), at, f"the steps of {parts.label(block)}"):
-            body = block.setdefault("body", [])
-            end = parts.end_of(body)
-            body[end:end] = [{**step, "changed_by": at, "added": True} for step in change.get("body", ())]
+        if not isinstance(block.node, _BLOCKS):
+            return self._misplaced(f"Steps cannot be added to {label(block)}.", at)
+        if strays := [part for part in change.body if not isinstance(part, placing.STEPS)]:
+            for part in strays:
+                self._misplaced("Only steps go under `add to`. Give this an `add` of its own, under `amend`.", part.at)
+            return False
+        if not change.body and not change.notes and not self.target.incomplete:
+            self.report.warn("misplaced", "Nothing is indented under this `add to`.", at, advice="Indent its steps.")
+        index, gap = placing.end_of(block.body)
+        if self.picker.clashes(block.changes, at, label(block)):
+            return False
+        if self._gap_is_taken(block, gap, at, f"the steps of {label(block)}"):
+            return False
+        block.body[index:index] = [self._added(part, at, gap) for part in change.body]
+        block.note(tuple(change.notes))
+        return True
 
-    def _pick(self, selector: Node, at: At, verb: str) -> Trail | None:
-        """The part meant, or None once the reason is reported."""
-        name, numbers = selector.get("name", "").lower(), selector.get("range")
-        sort = parts.SORTS.get(selector.get("sort", "").lower(), selector.get("sort", ""))
-        if sort == "cell" and numbers:
-            name, numbers = ", ".join(filter(None, (range_text(numbers), name))), None
-        keyed = [(parts.key(trail[-1]) or ("", ""), trail) for trail in parts.trails(self.definition)]
-        of_sort = [(key[1], trail) for key, trail in keyed if sort in ("", key[0])]
-        if numbers:
-            found = parts.pick_rows([t for key, t in keyed if key[0] == "row"], name, numbers, verb == "replace")
-        else:
-            found = [trail for part_name, trail in of_sort if part_name == name]
-        found = [trail for trail in found if not any("removed_by" in part for part in trail)] or found
-        what = " ".join(filter(None, (sort if sort != name else "", numbers and range_text(numbers), name)))
-        missing = f"{self.definition['name']} has no {what} to {verb}"
-        if len(found) > 1:
-            options = listed(f"`{parts.label(trail[-1])}`" for trail in found)
-            message = f"{what} fits more than one part of {self.definition['name']}: {options}."
-            self.report.error("ambiguous-name", message, at, [trail[-1]["at"] for trail in found[:3]])
-        elif not found:
-            known = [trail[-1].get("name", part_name) for part_name, trail in of_sort]
-            self.report.unknown(f"{missing}.", name, known, at, "It has", "stale-overlay", [self.definition["at"]])
-        elif not self._clashes(marks(found[0], whole=False), at, parts.label(found[0][-1])):
-            remover = next((part["removed_by"] for part in found[0] if "removed_by" in part), None)
-            if remover is None:
-                return found[0]
-            self.report.error("stale-overlay", f"{missing}: {remover[0]} removes it.", at, [remover])
-        return None
+    # Replacing and removing
+
+    def _replace(self, part: Part, at: Span) -> bool:
+        key = key_of(part)
+        if not key.sort:
+            return self._misplaced("Only a named part can be replaced. Replace the block that holds this.", at)
+        if isinstance(part, tree.Throw):
+            return self._replace_throw(part, at)
+        name = part.replaces if isinstance(part, tree.Member) and part.replaces else key.name
+        selector = Selector(key.sort, name, part.range if isinstance(part, tree.Row) else None)
+        if not (trail := self.picker.to_change(selector, at, "replace")):
+            return False
+        slot, old = trail[-1], trail[-1].node
+        kept_steps = slot.body if isinstance(part, tree.Row) and self._keeps_steps(part, slot, at) else None
+        if isinstance(part, tree.Row) and isinstance(old, tree.Row):
+            part = _row_over(part, old)
+        elif isinstance(part, tree.Member) and not self._may_rename(part, slot, at):
+            return False
+        elif isinstance(part, tree.Given | tree.Field) and isinstance(old, tree.Given | tree.Field):
+            if not may_title(slot, part.title, at, self.picker):
+                return False
+            part = replace(part, title=title_over(slot, part.title, at, self.picker))
+        if isinstance(part, tree.Given) and isinstance(old, tree.Given):
+            part = replace(part, added_with=old.added_with, stays=old.stays)
+        slot.hold(replace(part, changed_by=at))
+        slot.body, slot.removed_by = kept_steps or slot.body, None
+        self._mark(slot, at)
+        return True
+
+    def _keeps_steps(self, row: tree.Row, slot: Slot, at: Span) -> bool:
+        old = slot.node
+        if row.body or not isinstance(old, tree.Row):
+            return False
+        renamed = row.name.lower() != slot.key.name
+        if renamed and row.unnamed and not old.unnamed and slot.body:
+            numbers = range_text(*row.range) if row.range else ""
+            advice = f'Write `replace {numbers} {old.name} "..."` to keep them, or a new name there to start afresh.'
+            self.report.warn("ambiguous-name", f"This row keeps the steps of {label(slot)}.", at, advice=advice)
+        return row.unnamed or not renamed
+
+    def _may_rename(self, member: tree.Member, slot: Slot, at: Span) -> bool:
+        if isinstance(slot.node, tree.Member) and slot.node.name == member.name and not member.notes:
+            advice = f"To rename it, say `replace member {member.name} with NEW`."
+            self.report.warn("misplaced", f"This leaves {label(slot)} as it was.", at, advice=advice)
+        return self._name_is_free(member, at, but=slot)
+
+    def _replace_throw(self, new: tree.Throw, at: Span) -> bool:
+        if not (trail := self.picker.pick(Selector("throw", "throw"), at, "replace")):
+            return False
+        slot = trail[-1]
+        if self.picker.clashes([slot.removed_by], at, label(slot)):
+            return False
+        assert isinstance(slot.written, tree.Throw)
+        if not (throw := changed_throw(slot.written, self.target.throw_changes, new, at, self.every, self.picker)):
+            return False
+        slot.node, slot.removed_by = throw, None
+        self._mark(slot, at)
+        return True
+
+    def _remove(self, change: RemovePart) -> bool:
+        if not (trail := self.picker.to_change(change.selector, change.at, "remove")):
+            return False
+        trail[-1].removed_by = change.at
+        self._mark(trail[-1], change.at)
+        if trail[-1].key == Key("throw", "throw"):
+            self.target.throw_changes = []
+        self.root.note(tuple(change.notes))
+        return True
+
+    def _retitle(self, title: Title, change: ReplacePart) -> bool:
+        sort = "given" if isinstance(self.root.node, tree.Rule) else "field"
+        trail: Trail | None = [self.root]
+        if title.of:
+            trail = self.picker.pick(Selector(sort, title.of), change.at, "give a title")
+        if not trail:
+            return False
+        slot = trail[-1]
+        if not isinstance(slot.node, _TITLED):
+            return self._misplaced(f"{title.of} is worked out or set here, and has no title.", change.at)
+        if self.picker.clashes([slot.titled_by], change.at, _title_label(slot)):
+            return False
+        slot.node, slot.titled_by = replace(slot.node, title=title.text), change.at
+        slot.note((*change.notes, *title.notes))
+        return True
 
 
-def _is_step(part: Node) -> bool:
-    """Whether its place among other packs' additions could change a result."""
-    return part["is"] in _STEPS or (part["is"] == "let" and part["value"]["is"] == "call")
+def _with_notes(part: Part, change: Change) -> Part:
+    return replace(part, notes=(*part.notes, *change.notes)) if change.notes else part
 
 
-def _added_steps(block: Node) -> list[At]:
-    return [part["changed_by"] for part in block.get("body", ()) if part.get("added") and _is_step(part)]
+def _row_over(row: tree.Row, old: tree.Row) -> tree.Row:
+    """A row that keeps its name keeps what is not restated."""
+    if row.name.lower() != old.name.lower():
+        return row
+    weight = old.weight if row.weight is None and row.range is None else row.weight
+    return replace(row, range=row.range or old.range, text=row.text or old.text, weight=weight)
+
+
+def _title_label(slot: Slot) -> str:
+    return f"the title of {label(slot)}" if slot.key.sort else "the title"
+
+
+def _title_in(node: Part | Definition) -> str | None:
+    return node.title if isinstance(node, _TITLED) else None
+
+
+def _is_new_title(slot: Slot, title: str | None, picker: Picker) -> bool:
+    """Restating the title that a pack knows of changes nothing."""
+    known = slot.node if picker.builds_on(slot.titled_by) else slot.written
+    return title is not None and title != _title_in(known)
+
+
+def may_title(slot: Slot, title: str | None, at: Span, picker: Picker) -> bool:
+    return not _is_new_title(slot, title, picker) or not picker.clashes([slot.titled_by], at, _title_label(slot))
+
+
+def title_over(slot: Slot, title: str | None, at: Span, picker: Picker) -> str | None:
+    """The title that a replacement ends up with."""
+    if not _is_new_title(slot, title, picker):
+        return _title_in(slot.node)
+    slot.titled_by = at
+    return title

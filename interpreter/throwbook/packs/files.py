@@ -2,13 +2,16 @@
 
 import os
 import stat
-from importlib import resources
+from functools import cache
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, NoReturn
 
 from throwbook.base import limits
-from throwbook.base.problems import Place, Problem, ThrowbookError, did_you_mean, fail
-from throwbook.base.tree import Node
+from throwbook.base.problems import Place, Problem, ThrowbookError, fail
+from throwbook.base.spans import Span
+from throwbook.base.words import did_you_mean
+from throwbook.packs.names import PackFacts
 
 MANIFESTS = ("pack.yaml", "pack.yml")
 RULES_ENDINGS = (".rules", ".rules.json", ".rules.txt")
@@ -41,8 +44,9 @@ class PackFiles(NamedTuple):
     examples: dict[str, bytes]
 
 
+@cache
 def bundled_folder() -> Path:
-    return Path(str(resources.files("throwbook.rulesets"))).resolve()
+    return Path(import_module("throwbook.rulesets").__path__[0]).resolve()
 
 
 def bundled_names() -> list[str]:
@@ -54,13 +58,31 @@ def bundled(name: str) -> Location | None:
     return Location(bundled_folder() / name, name) if name in bundled_names() else None
 
 
-def location_of(pack: Node) -> Location:
-    """`pack` is a pack's facts, as in a ruleset's `packs`."""
-    return Location(Path(pack["path"]), pack["label"])
+def location_of(pack: PackFacts) -> Location:
+    return Location(Path(pack.path), pack.label)
 
 
 def is_pack(path: Path) -> bool:
     return os.path.isfile(path) or any(os.path.lexists(path / name) for name in MANIFESTS)
+
+
+def is_plainly_a_pack(path: Path) -> bool:
+    """By its name or its manifest, for a path that the user did not give. A link is none."""
+    return (
+        not os.path.islink(path)
+        and is_pack(path)
+        and (os.path.isdir(path) or _has_ending(path, ".zip", *RULES_ENDINGS))
+    )
+
+
+def _has_ending(path: Path, *endings: str) -> bool:
+    return path.name.lower().endswith(endings)
+
+
+def packs_in(folder: Path, lone_files: bool = False) -> list[Path]:
+    """The pack folders and zips directly in a folder, in order."""
+    found = (path for path in sorted(listing(folder)) if not _is_clutter(path.name) and is_plainly_a_pack(path))
+    return [path for path in found if lone_files or os.path.isdir(path) or _has_ending(path, ".zip")]
 
 
 def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
@@ -136,7 +158,7 @@ def decode(data: bytes, label: str) -> str:
 
 
 def _refuse(code: str, message: str, label: str) -> NoReturn:
-    fail(code, message, ("", label, 1, 1))
+    fail(code, message, Span("", label))
 
 
 def _check_size(label: str, size: int, most: int | None = None) -> None:

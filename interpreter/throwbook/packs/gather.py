@@ -3,48 +3,60 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 from throwbook.base import limits
-from throwbook.base.problems import Report, ThrowbookError
-from throwbook.base.tree import Node
+from throwbook.base.problems import Report, Silence, ThrowbookError
 from throwbook.packs import files
 from throwbook.packs.files import Location, PackFiles
 from throwbook.packs.manifest import Manifest, Requirement, read_manifest
+from throwbook.packs.names import PackFacts
 
-Reader = Callable[[Location], PackFiles | None]
+Reader: TypeAlias = Callable[[Location], PackFiles | None]
 """Gives a pack's files, or None where there is no pack."""
+Lister: TypeAlias = Callable[[Path], list[Path]]
+"""Gives the packs in a folder."""
 
 
-@dataclass
 class Pack:
-    name: str
-    location: Location
-    files: PackFiles
-    manifest: Manifest | None
-    chosen: bool = False
-    beneath: set[str] = field(default_factory=set)
-    """Every pack that this one requires, directly or not."""
+    def __init__(self, name: str, location: Location, files: PackFiles, manifest: Manifest | None) -> None:
+        self.name, self.location, self.files, self.manifest = name, location, files, manifest
+        self.chosen = False
+        self.beneath: set[str] = set()
+        """Every pack that this one requires, directly or not."""
 
-    def facts(self) -> Node:
-        return {
-            **(self.manifest.facts if self.manifest else {}),
-            "name": self.name,
-            "label": self.location.label,
-            "path": str(self.location.path),
-            "bundled": self.location.bundled,
-            "lone": self.manifest is None,
-            "chosen": self.chosen,
-            "gathers": not self.files.rules,
-            "requires": [needed.name for needed in self.manifest.requirements] if self.manifest else [],
-            "beneath": sorted(self.beneath),
-        }
+    def facts(self) -> PackFacts:
+        facts = PackFacts(
+            self.name,
+            self.location.label,
+            str(self.location.path),
+            bundled=self.location.bundled,
+            lone=self.manifest is None,
+            chosen=self.chosen,
+            gathers=not self.files.rules,
+            beneath=tuple(sorted(self.beneath)),
+        )
+        if (manifest := self.manifest) is None:
+            return facts
+        return facts._replace(
+            requires=tuple(needed.name for needed in manifest.requirements),
+            title=manifest.title,
+            version=manifest.version,
+            description=manifest.description,
+            author=manifest.author,
+            license=manifest.license,
+            source=manifest.source,
+            provenance=manifest.provenance,
+        )
 
 
-def gather(chosen: Sequence[Location], read: Reader, report: Report) -> list[Pack]:
-    """Required packs come first and ties go by name, so the order in which packs were chosen never matters."""
-    finder = _Finder(read, report)
+def gather(chosen: Sequence[Location], read: Reader, report: Report, beside: Lister = files.packs_in) -> list[Pack]:
+    """Required packs come first and ties go by name, so the order in which packs were chosen never matters.
+
+    The disk is seen only through `read` and `beside`, so that a caller can tell when the answer is out of date.
+    """
+    finder = _Finder(read, beside, report)
     for location in sorted({location.path: location for location in chosen}.values(), key=_own_packs_first):
         finder.choose(location)
     for name in sorted(finder.packs):
@@ -61,16 +73,38 @@ def _own_packs_first(location: Location) -> tuple[bool, bool, str]:
     return location.label.lower().endswith(files.RULES_ENDINGS), location.bundled, str(location.path)
 
 
+def _open(location: Location, read: Reader, report: Report) -> Pack | None:
+    try:
+        found = read(location)
+        if found is None:
+            return None
+        if found.manifest is None:
+            return Pack(re.sub(r"[^\w-]+", "-", files.lone_name(location).lower()), location, found, None)
+        label, data = found.manifest
+        report.sources[label] = files.decode(data, label)
+        manifest = read_manifest(report.sources[label], label)
+    except ThrowbookError as error:
+        report.add(*error.problems)
+        return None
+    return Pack(manifest.name, location, found, manifest)
+
+
+def _next_to(near: Location, file: str) -> Location:
+    return Location(near.path.parent / file, os.path.normpath(Path(near.label, "..", file)))
+
+
 class _Finder:
-    def __init__(self, read: Reader, report: Report) -> None:
-        self.read, self.report = read, report
+    def __init__(self, read: Reader, beside: Lister, report: Report) -> None:
+        self.read, self.beside, self.report = read, beside, report
+        self.manifests_in: dict[Path, dict[str, Manifest | None]] = {}
+        """What each folder that was searched holds. None stands for a pack that cannot be read."""
         self.packs: dict[str, Pack] = {}
         self.ordered: list[Pack] = []
         self.visited: set[str] = set()
 
     def choose(self, location: Location) -> None:
         problems_before = len(self.report)
-        pack = self.open(location)
+        pack = _open(location, self.read, self.report)
         if pack is None:
             if len(self.report) == problems_before:
                 self.report.error("missing-pack", f"The pack {location.label} is no longer there.", None)
@@ -86,21 +120,6 @@ class _Finder:
             return
         pack.chosen = True
         self.packs[pack.name] = pack
-
-    def open(self, location: Location) -> Pack | None:
-        try:
-            found = self.read(location)
-            if found is None:
-                return None
-            if found.manifest is None:
-                return Pack(re.sub(r"[^\w-]+", "-", files.lone_name(location).lower()), location, found, None)
-            label, data = found.manifest
-            self.report.sources[label] = files.decode(data, label)
-            manifest = read_manifest(self.report.sources[label], label)
-        except ThrowbookError as error:
-            self.report.add(*error.problems)
-            return None
-        return Pack(manifest.facts["name"], location, found, manifest)
 
     def visit(self, pack: Pack, chain: list[tuple[str, Requirement]]) -> None:
         if pack.name in self.visited or pack.manifest is None:
@@ -129,7 +148,7 @@ class _Finder:
                 self.report.error("limit", f"More packs are needed than the limit of {limits.PACKS}.", needed.at)
                 return None
             problems_before = len(self.report)
-            found = self._search(needed.name, by.location)
+            found = self._search(needed, by.location)
             if found is None:
                 if len(self.report) == problems_before:
                     message = f"{by.name} requires {needed.name}, which is neither bundled nor beside it."
@@ -137,39 +156,43 @@ class _Finder:
                 return None
             self.packs[found.name] = found
         assert found.manifest
-        version = found.manifest.facts.get("version", "")
-        if not needed.allows(version):
+        if not needed.allows(found.manifest.numbers):
+            version = found.manifest.version
             message = f"{by.name} requires {needed.name} {needed.versions}, and found version {version or 'none'}."
             self.report.error("pack-version", message, needed.at, [found.manifest.at])
         return found
 
-    def _search(self, name: str, near: Location) -> Pack | None:
-        beside = [
-            Location(near.path.with_name(file), os.path.normpath(Path(near.label, "..", file)))
-            for file in (name, f"{name}.zip")
-            if not near.bundled
-        ]
-        for location in (*beside, files.bundled(name)):
-            pack = location and self.open(location)
+    def _search(self, needed: Requirement, near: Location) -> Pack | None:
+        name = needed.name
+        exact = [] if near.bundled else [_next_to(near, name), _next_to(near, f"{name}.zip")]
+        for location in (*exact, files.bundled(name)):
+            pack = _open(location, self.read, self.report) if location else None
             if pack and pack.manifest and pack.name == name:
                 return pack
-        return None
+        file = None if near.bundled else self._by_manifest(needed, near)
+        return _open(_next_to(near, file), self.read, self.report) if file else None
+
+    def _by_manifest(self, needed: Requirement, near: Location) -> str | None:
+        """The file or folder with the highest version that fits, or else the one whose fault is worth telling."""
+        folder = near.path.parent
+        if folder not in self.manifests_in:
+            likeliest_first = sorted(self.beside(folder), key=lambda path: needed.name not in path.name.lower())
+            self.manifests_in[folder] = {}
+            for path in likeliest_first[: limits.PACKS]:
+                pack = _open(_next_to(near, path.name), self.read, Silence())
+                self.manifests_in[folder][path.name] = pack.manifest if pack else None
+        there = self.manifests_in[folder]
+        versions = {file: each.numbers for file, each in there.items() if each and each.name == needed.name}
+        if not versions:
+            return next((file for file in there if not there[file] and file.lower().startswith(needed.name)), None)
+        manifests = [pack.manifest for pack in self.packs.values() if pack.manifest]
+        wanted = [each for manifest in manifests for each in manifest.requirements if each.name == needed.name]
+        return max(versions, key=lambda file: (sum(each.allows(versions[file]) for each in wanted), versions[file]))
 
 
-def available(folder: Path = Path()) -> list[Node]:
-    """The facts of the bundled packs, and of the readable packs and rules files directly in a folder."""
-    own = [
-        Location(path.resolve(), str(path))
-        for path in sorted(files.listing(folder))
-        if not path.name.startswith(".") and not path.is_symlink() and files.is_pack(path)
-        if path.is_dir() or path.name.lower().endswith((".zip", *files.RULES_ENDINGS))
-    ]
-    locations = {
-        location.path: location for location in (*own, *filter(None, map(files.bundled, files.bundled_names())))
-    }
-    packs = (_Finder(files.read, Report()).open(location) for location in locations.values())
-    return [
-        {key: value for key, value in pack.facts().items() if key not in ("chosen", "beneath", "gathers")}
-        for pack in packs
-        if pack
-    ]
+def available(folder: Path = Path()) -> list[PackFacts]:
+    """The bundled packs, and the readable packs and rules files directly in a folder."""
+    own = [Location(path.resolve(), str(path)) for path in files.packs_in(folder, lone_files=True)]
+    bundled = filter(None, map(files.bundled, files.bundled_names()))
+    locations = {location.path: location for location in (*own, *bundled)}
+    return [pack.facts() for location in locations.values() if (pack := _open(location, files.read, Silence()))]

@@ -1,105 +1,250 @@
-"""Enters every pack's definitions, then applies each pack's changes in order."""
+"""Enters every pack's definitions, finds what each change is aimed at, and then changes one definition at a time."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple, assert_never
 
 from throwbook.base import limits
-from throwbook.base.problems import Report, fail, listed
-from throwbook.base.tree import NAMESPACES, Node, only, walk
-from throwbook.packs.amend import Amendment, clashes, marks
-from throwbook.packs.names import Names, ambiguity
+from throwbook.base.nodes import replace, walk
+from throwbook.base.problems import Report, fail
+from throwbook.base.spans import Span
+from throwbook.base.words import listed
+from throwbook.packs.amend import Amended, Amendment, may_title, title_over
+from throwbook.packs.amend_every import EveryRule
+from throwbook.packs.layered import Layered, Removal
+from throwbook.packs.names import NAMESPACES, Heading, Names, Namespace, PackFacts, ambiguity
+from throwbook.packs.picking import Picker, changes_to
+from throwbook.syntax import tree
+from throwbook.syntax.parts import sort_of, with_row_names
+from throwbook.syntax.tree import AddWhole, Amend, AmendEvery, Definition, Entry, File, RemoveWhole, ReplaceWhole
 
-_SORTS = {**{tag.lower(): space for tag, space in NAMESPACES.items()}, "choice": "type", "rule": "rule"}
-
-
-def layer(packs: Sequence[Node], entries: Mapping[str, list[Node]], report: Report) -> Names:
-    """`packs` are in layering order. The entries are changed in place."""
-    names = Names(packs)
-    for pack in packs:
-        for entry in entries[pack["name"]]:
-            if entry["is"] in NAMESPACES or entry["is"] == "add":
-                _define(entry.get("part", entry), entry["is"] == "add", names, report)
-    amended: dict[str, Node] = {}
-    work = 0
-    for pack in packs:
-        for entry in entries[pack["name"]]:
-            if entry["is"] in ("amend", "replace", "remove") and (target := _target(entry, names, report)):
-                # Each change searches the parts of its definition.
-                changes = len(entry.get("body", ())) + 1
-                if (work := work + changes * (_parts_in(target) + changes)) > limits.LAYERING_WORK:
-                    message = "The changes to this are past the limit of work. Replace it whole instead."
-                    fail("limit", message, entry["at"])
-                _change(entry, target, names, report)
-                amended[target["id"]] = target
-    for definition in amended.values():
-        _sweep(definition)
-    return names
+_SORTS: dict[str, Namespace] = {sort.lower(): space for sort, space in NAMESPACES.items()}
+_SORTS |= {"choice": "type", "rule": "rule"}
+_WORK_OF_A_VISIT = 30
 
 
-def _parts_in(block: Node) -> int:
-    return 1 + len(block.get("notes", ())) + sum(map(_parts_in, block.get("body", ())))
+class _Edit(NamedTuple):
+    entry: Amend | EveryRule | ReplaceWhole | RemoveWhole
+    at: Span
+    incomplete: bool
+    general: bool = False
+    """It holds however the definition is written, so it waits for an unrelated pack's `replace` or `remove`."""
 
 
-def _define(definition: Node, must_be_new: bool, names: Names, report: Report) -> None:
-    pack, name, namespace = definition["at"][0], definition["name"], NAMESPACES[definition["is"]]
-    definition.update(pack=pack, id=f"{namespace}/{pack}:{name.lower()}")
-    existing = names.candidates(namespace, name, pack)
-    if ":" in name:
-        report.error("syntax", f"A new name has no colon. Did you mean `replace {name}`?", definition["at"])
-    elif definition["id"] in names.definitions:
-        first = names.definitions[definition["id"]]["at"]
-        report.error("duplicate-name", f"{name} is defined twice.", definition["at"], [first])
-    elif must_be_new and existing:
-        report.error("already-exists", f"{name} cannot be added: it exists.", definition["at"], [existing[0]["at"]])
-    else:
-        names.enter(definition)
+def layer(
+    packs: Sequence[PackFacts], files: Mapping[str, Sequence[File]], report: Report
+) -> tuple[Names, dict[str, Layered]]:
+    """`packs` are in layering order. A removed definition stays among the names, and is not among the results."""
+    layering = _Layering(Names(packs), report)
+    entries = [[each for file in files.get(pack.name, ()) for each in _entries_of(file)] for pack in packs]
+    for of_pack in entries:
+        for entry, incomplete in of_pack:
+            if isinstance(entry, Definition | AddWhole):
+                layering.define(entry, incomplete)
+    for of_pack in entries:
+        # What a pack says of every rule comes first, so that what it says of one rule wins.
+        for entry, incomplete in sorted(of_pack, key=lambda each: not isinstance(each[0], AmendEvery)):
+            layering.aim(entry, incomplete)
+    return layering.names, layering.finish()
 
 
-def _target(entry: Node, names: Names, report: Report) -> Node | None:
-    named = entry.get("part", entry)
-    name, at = named["name"], entry["at"]
-    sort = named["is"].lower() if "part" in entry else entry.get("sort", "").lower()
-    if sort and sort not in _SORTS:
-        report.unknown(f'"{sort}" is no sort of definition.', sort, _SORTS, at, "Say")
+def _entries_of(file: File) -> list[tuple[Entry, bool]]:
+    incomplete = set(file.incomplete)
+    return [(entry, index in incomplete) for index, entry in enumerate(file.entries)]
+
+
+def _input_names(definition: Definition) -> tuple[str, ...]:
+    body = definition.body if isinstance(definition, tree.Rule) else ()
+    return tuple(part.name.lower() for part in body if isinstance(part, tree.Given))
+
+
+def _heading(id_: str, pack: str, definition: Definition) -> Heading:
+    helper = isinstance(definition, tree.Rule) and any(isinstance(part, tree.Helper) for part in definition.body)
+    return Heading(id_, pack, definition.name, sort_of(definition), definition.title, definition.at, helper)
+
+
+def _written_in(entry: AddWhole | ReplaceWhole) -> Definition:
+    return replace(entry.part, notes=(*entry.part.notes, *entry.notes)) if entry.notes else entry.part
+
+
+def _is_title(change: tree.Change) -> bool:
+    return isinstance(change, tree.ReplacePart) and isinstance(change.part, tree.Title)
+
+
+class _Layering:
+    def __init__(self, names: Names, report: Report) -> None:
+        self.names, self.report = names, report
+        self._layered: dict[str, Layered] = {}
+        self._edits: dict[str, list[_Edit]] = {}
+        self._of_every: list[EveryRule] = []
+        self._work = 0
+
+    def _spend(self, work: int, at: Span) -> None:
+        self._work += work
+        if self._work > limits.LAYERING_WORK:
+            fail("limit", "The changes to this are past the limit of work. Replace it whole instead.", at)
+
+    def define(self, entry: Definition | AddWhole, incomplete: bool) -> None:
+        definition = _written_in(entry) if isinstance(entry, AddWhole) else entry
+        name, at, namespace = definition.name, definition.at, NAMESPACES[sort_of(definition)]
+        id_ = f"{namespace}/{at.pack}:{name.lower()}"
+        if ":" in name:
+            self.report.error("syntax", f"A new name has no colon. Did you mean `replace {name}`?", at)
+        elif id_ in self._layered:
+            self.report.error("duplicate-name", f"{name} is defined twice.", at, [self.names.headings[id_].at])
+        elif isinstance(entry, AddWhole) and (existing := self.names.candidates(namespace, name, at.pack)):
+            self.report.error("already-exists", f"{name} cannot be added: it exists.", at, [existing[0].at])
+        else:
+            self.names.enter(_heading(id_, at.pack, definition))
+            self._layered[id_] = Layered(definition, written_inputs=_input_names(definition), incomplete=incomplete)
+
+    # What each change is aimed at
+
+    def aim(self, entry: Entry, incomplete: bool) -> None:
+        match entry:
+            case AmendEvery():
+                self._aim_at_every(entry, incomplete)
+            case Amend():
+                if target := self._target(entry.name, entry.sort, "amend", entry.at):
+                    titles = [change for change in entry.body if _is_title(change)]
+                    others = [change for change in entry.body if not _is_title(change)]
+                    if others or not titles:
+                        self._queue(target, _Edit(replace(entry, body=others), entry.at, incomplete))
+                    if titles:
+                        retitling = replace(entry, body=titles, notes=() if others else entry.notes)
+                        self._queue(target, _Edit(retitling, entry.at, incomplete, general=True))
+            case ReplaceWhole():
+                if target := self._target(entry.part.name, sort_of(entry.part), "replace", entry.at):
+                    self._queue(target, _Edit(entry, entry.at, incomplete))
+            case RemoveWhole():
+                if target := self._target(entry.name, entry.sort, "remove", entry.at):
+                    self._queue(target, _Edit(entry, entry.at, incomplete))
+                    self.names.enter(target._replace(removed_by=target.removed_by or entry.at))
+                if entry.notes:
+                    message = f"The notes here are shown nowhere, since {entry.name} is gone."
+                    self.report.warn("misplaced", message, entry.at, advice="Make them comments, with #.")
+            case tree.Scale() | tree.Die() | tree.Kind() | tree.Preset() | tree.Value() | tree.Lookup() | tree.Rule():
+                pass
+            case AddWhole():
+                pass
+            case _:
+                assert_never(entry)
+
+    def _aim_at_every(self, entry: AmendEvery, incomplete: bool) -> None:
+        self._spend(len(self.names.headings) * (1 + len(entry.excepting)), entry.at)
+        every = EveryRule(entry, self.names, self.report)
+        self._of_every.append(every)
+        # Each rule gets its own copy of the changes to compile.
+        work = _WORK_OF_A_VISIT + 2 * sum(1 for _ in walk(*entry.body))
+        for heading in self.names.headings.values():
+            # An overlay may turn one sort of rule into another.
+            if heading.sort in ("task", "table", "procedure") and every.reaches(heading):
+                self._spend(work, entry.at)
+                self._queue(heading, _Edit(every, entry.at, incomplete, general=True))
+
+    def _target(self, name: str, sort: str | None, verb: str, at: Span) -> Heading | None:
+        if sort and sort.lower() not in _SORTS:
+            self.report.unknown(f'"{sort}" is no sort of definition.', sort, _SORTS, at, "Say")
+            return None
+        spaces: list[Namespace] = [_SORTS[sort.lower()]] if sort else ["rule", "type", "preset", "die"]
+        found = [each for space in spaces for each in self.names.candidates(space, name, at.pack)]
+        if not found:
+            known = (each.name for space in spaces for each in self.names.visible(space, at.pack))
+            self.report.unknown(f"There is no {name} to {verb}.", name, known, at, code="stale-overlay")
+        elif len({NAMESPACES[each.sort] for each in found}) > 1:
+            options = listed(f"`{verb} {each.sort} {name}`" for each in found)
+            self.report.error("ambiguous-name", f"More than one thing is called {name}. Say {options}.", at)
+        elif len(found) > 1:
+            self.report.error("ambiguous-name", ambiguity(name, found), at)
+        else:
+            return found[0]
         return None
-    namespaces = [_SORTS[sort]] if sort else ["rule", "type", "preset"]
-    found = [each for namespace in namespaces for each in names.candidates(namespace, name, at[0])]
-    if not found:
-        known = (each["name"] for namespace in namespaces for each in names.visible(namespace, at[0]))
-        report.unknown(f"There is no {name} to {entry['is']}.", name, known, at, code="stale-overlay")
-    elif len({NAMESPACES[each["is"]] for each in found}) > 1:
-        options = listed(f"`{entry['is']} {each['is']} {name}`" for each in found)
-        report.error("ambiguous-name", f"More than one thing is called {name}. Say {options}.", at)
-    elif len(found) > 1:
-        report.error("ambiguous-name", ambiguity(name, found), at)
-    else:
-        return found[0]
-    return None
+
+    def _queue(self, target: Heading, edit: _Edit) -> None:
+        edits = self._edits.setdefault(target.id, [])
+        if not isinstance(edit.entry, ReplaceWhole | RemoveWhole):
+            edits.append(edit)
+            return
+        self._spend(len(edits), edit.at)
+
+        def waits(earlier: _Edit) -> bool:
+            mine, theirs = edit.at.pack, earlier.at.pack
+            return earlier.general and (mine == theirs or not self.names.builds_on(mine, theirs))
+
+        edits[:] = [*(each for each in edits if not waits(each)), edit, *filter(waits, edits)]
+
+    # Making the changes
+
+    def finish(self) -> dict[str, Layered]:
+        for id_, edits in self._edits.items():
+            heading, before = self.names.headings[id_], self._layered[id_]
+            target = Amended(before.definition, before.incomplete)
+            named = [edit.entry for edit in edits if isinstance(edit.entry, Amend)]
+            for edit in edits:
+                target = self._edited(target, edit, heading, named)
+            if target.written is not before.definition or target.amended_by:
+                self._layered[id_] = _finished(target)
+            heading = _heading(id_, heading.pack, self._layered[id_].definition)
+            self.names.enter(heading._replace(removed_by=target.root.removed_by))
+            if target.root.removed_by:
+                del self._layered[id_]
+        for every in self._of_every:
+            every.report_faults()
+        return self._layered
+
+    def _edited(self, target: Amended, edit: _Edit, heading: Heading, named: Sequence[Amend]) -> Amended:
+        entry, at, root = edit.entry, edit.at, target.root
+        picker = Picker(root, heading.name, at.pack, self.names, self.report)
+        size = sum(1 + len(slot.node.notes) + len(slot.changes) for slot in root.within())
+        self._spend(size, at)
+        match entry:
+            case EveryRule():
+                self._spend(sum(1 + len(amendment.body) for amendment in named), at)
+                if entry.fits(target, named):
+                    self._begin(target, entry.entry, edit, size)
+                    target.incomplete |= not entry.apply(target, heading)
+            case Amend():
+                if edit.general and not picker.builds_on(root.removed_by):
+                    return target
+                if self._is_there(picker, [] if edit.general else root.changes, "amend", at):
+                    self._begin(target, entry, edit, size)
+                    target.incomplete |= not Amendment(target, at.pack, False, self.names, self.report).apply(
+                        entry.body
+                    )
+            case RemoveWhole():
+                if self._is_there(picker, changes_to(root.within()), "remove", at):
+                    root.removed_by = at
+                    root.changes.append(at)
+            case ReplaceWhole():
+                new = _written_in(entry)
+                if self._is_there(picker, changes_to(root.within()), "replace", at):
+                    title = title_over(root, new.title, at, picker) if may_title(root, new.title, at, picker) else None
+                    target = Amended(replace(new, name=heading.name, title=title, changed_by=at), edit.incomplete)
+                    target.root.changes, target.root.titled_by = [at], root.titled_by
+            case _:
+                assert_never(entry)
+        return target
+
+    def _is_there(self, picker: Picker, earlier: Sequence[Span], verb: str, at: Span) -> bool:
+        if picker.clashes(earlier, at):
+            return False
+        if remover := picker.root.removed_by:
+            message = f"There is no {picker.name} to {verb}: {remover.pack} removes it."
+            self.report.error("stale-overlay", message, at, [remover])
+        return not remover
+
+    def _begin(self, target: Amended, entry: Amend | AmendEvery, edit: _Edit, size: int) -> None:
+        # Each change searches the parts of its definition.
+        self._spend(len(entry.body) * (size + len(entry.body)), entry.at)
+        target.root.note(tuple(entry.notes))
+        target.incomplete |= edit.incomplete
+        if entry.at not in target.amended_by[-1:]:
+            target.amended_by.append(entry.at)
 
 
-def _change(entry: Node, target: Node, names: Names, report: Report) -> None:
-    at = entry["at"]
-    touched = marks([target], whole=entry["is"] != "amend")
-    if clashes(touched, at, target["name"], names, report):
-        return
-    if "removed_by" in target:
-        message = f"There is no {target['name']} to {entry['is']}: {target['removed_by'][0]} removes it."
-        report.error("stale-overlay", message, at, [target["removed_by"]])
-    elif entry["is"] == "remove":
-        target["removed_by"] = at
-    elif entry["is"] == "replace":
-        kept = only(target, "id", "pack", "name", "title")
-        target.clear()
-        target.update({**kept, **entry["part"], "name": kept["name"], "changed_by": at})
-    else:
-        Amendment(target, names, report).apply(entry)
-
-
-def _sweep(definition: Node) -> None:
-    """Removed parts stay in place while packs are layered, so that a clash over one is found."""
-    removed = []
-    for node in list(walk(definition)):
-        if "body" in node:
-            removed += [part for part in node["body"] if "removed_by" in part]
-            node["body"] = [part for part in node["body"] if "removed_by" not in part]
-    if removed:
-        definition["removed"] = removed
+def _finished(target: Amended) -> Layered:
+    removals: list[Removal] = []
+    definition = target.root.finished(removals)
+    assert isinstance(definition, Definition)
+    if isinstance(definition, tree.Rule) and definition.sort == "table":
+        definition = with_row_names(definition)
+    return Layered(definition, target.amended_by, removals, _input_names(target.written), target.incomplete)

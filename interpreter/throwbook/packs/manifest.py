@@ -3,16 +3,19 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from throwbook.base import limits
+from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
-from throwbook.base.tree import At
-from throwbook.syntax.yaml_data import Document
+from throwbook.base.spans import Span
+from throwbook.syntax.yaml_data import Document, KeyPath, text_in
+
+Version: TypeAlias = tuple[int, ...]
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][A-Za-z0-9_-]{0,99})\s*(.*)", re.DOTALL)
-_CLAUSE = re.compile(r"[\s,]*(>=|<=|==|!=|~=|[<>=^~]|)\s*[vV]?([0-9]{1,9}(?:\.[0-9]{1,9}){0,2})(?:\.[*x])?[\s,]*")
-_Version = tuple[int, ...]
-_TESTS: dict[str, Callable[[_Version, _Version], bool]] = {
+_CLAUSE = re.compile(r"[\s,]*(>=|<=|==|!=|~=|[<>=^~]|)\s*[vV]?([0-9]{1,9}(?:\.[0-9]{1,9}){0,2})((?:\.[*xX])*)[\s,]*")
+_TESTS: dict[str, Callable[[Version, Version], bool]] = {
     ">=": operator.ge,
     "<=": operator.le,
     ">": operator.gt,
@@ -21,31 +24,70 @@ _TESTS: dict[str, Callable[[_Version, _Version], bool]] = {
 }
 
 
+class Clause(NamedTuple):
+    test: str
+    numbers: Version
+    open_ended: bool
+    """It ends in `.x` or `.*`, and so stands for every version that starts with its numbers."""
+
+    def allows(self, version: Version) -> bool:
+        floor, written = _padded(self.numbers), len(self.numbers)
+        if self.test in _TESTS:
+            compared = written if self.open_ended else len(floor)
+            return _TESTS[self.test](version[:compared], floor[:compared])
+        to_first_nonzero = next((place for place, number in enumerate(self.numbers, 1) if number), written)
+        all_but_last = max(written + self.open_ended - 1, 1)
+        fixed = {"^": to_first_nonzero, "~": min(written, 2), "~=": all_but_last}.get(self.test, written)
+        return version >= floor and version[:fixed] == floor[:fixed]
+
+
 class Requirement(NamedTuple):
     name: str
     versions: str
-    clauses: list[tuple[str, _Version]]
-    at: At
+    clauses: list[Clause]
+    at: Span
 
-    def allows(self, version: str) -> bool:
-        return all(_fits(_numbers(version or "0"), test, wanted) for test, wanted in self.clauses)
+    def allows(self, version: Version) -> bool:
+        return all(clause.allows(version) for clause in self.clauses)
 
 
 class Manifest(NamedTuple):
-    facts: dict[str, str]
+    name: str
     requirements: list[Requirement]
-    at: At
+    at: Span
+    title: str
+    version: str
+    description: str
+    author: str
+    license: str
+    source: str
+    provenance: str
+
+    @property
+    def numbers(self) -> Version:
+        """Its version as three numbers."""
+        return _padded(_numbers(self.version or "0"))
 
 
 def read_manifest(text: str, file: str) -> Manifest:
-    document = Document(text, file)
+    document = Document(text, file, limits.MANIFEST_ITEMS)
     data = document.validated("manifest")
-    facts = {key: value for key, value in data.items() if key not in ("format", "requires")}
-    requirements = [_requirement(text, document.at("requires", *path)) for path, text in _written(data.get("requires"))]
-    return Manifest({**facts, "name": data["name"].lower()}, requirements, document.at("version"))
+    requires = _written(data.get("requires", ""))
+    return Manifest(
+        name=text_in(data["name"]).lower(),
+        requirements=[_requirement(words, document.at("requires", *path)) for path, words in requires],
+        at=document.at("version"),
+        title=text_in(data.get("title")),
+        version=text_in(data.get("version")),
+        description=text_in(data.get("description")),
+        author=text_in(data.get("author")),
+        license=text_in(data.get("license")),
+        source=text_in(data.get("source")),
+        provenance=text_in(data.get("provenance")),
+    )
 
 
-def _written(requires: Any) -> Iterator[tuple[tuple[Any, ...], str]]:
+def _written(requires: Yaml) -> Iterator[tuple[KeyPath, str]]:
     """Each requirement as one text, whether they came as a list, as a mapping or on one line."""
     if isinstance(requires, dict):
         yield from (((name,), f"{name} {versions}") for name, versions in requires.items())
@@ -55,22 +97,18 @@ def _written(requires: Any) -> Iterator[tuple[tuple[Any, ...], str]]:
         yield from (((), text) for text in re.split(r",\s*(?=[A-Za-z])", requires))
 
 
-def _requirement(text: str, at: At) -> Requirement:
+def _requirement(text: str, at: Span) -> Requirement:
     found = _REQUIREMENT.fullmatch(text[:1000])
     versions = found[2].strip() if found else ""
     if not found or _CLAUSE.sub("", versions) not in ("", "*"):
         fail("schema", f'"{text[:100]}" should be the name of a pack, then perhaps versions, as in base >=1.2 <2.', at)
-    clauses = [(test, _numbers(version)) for test, version in _CLAUSE.findall(versions)]
+    clauses = [Clause(test, _numbers(version), bool(rest)) for test, version, rest in _CLAUSE.findall(versions)]
     return Requirement(found[1].lower(), versions, clauses, at)
 
 
-def _numbers(version: str) -> _Version:
+def _numbers(version: str) -> Version:
     return tuple(int(number) for number in version.strip().lstrip("vV").split("."))
 
 
-def _fits(version: _Version, test: str, wanted: _Version) -> bool:
-    full, floor = (*version, 0, 0)[:3], (*wanted, 0, 0)[:3]
-    if test in _TESTS:
-        return _TESTS[test](full, floor)
-    fixed = {"^": 1, "~": min(len(wanted), 2), "~=": max(len(wanted) - 1, 1)}.get(test, len(wanted))
-    return full >= floor and full[:fixed] == floor[:fixed]
+def _padded(version: Version) -> Version:
+    return (*version, 0, 0)[:3]

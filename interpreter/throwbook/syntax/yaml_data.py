@@ -1,17 +1,27 @@
 """Reads YAML as people write it. Every plain value stays text, so `1.10`, `no` and `08` keep their spelling."""
 
 import re
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from throwbook.base import limits
+from throwbook.base.data import Yaml
 from throwbook.base.problems import ThrowbookError, fail, problem
-from throwbook.syntax import schema
-from throwbook.syntax.blocks import refuse_newer
+from throwbook.base.spans import Span
+from throwbook.base.version import refuse_newer
+from throwbook.syntax.quick_check import surely_fits
+
+KeyPath: TypeAlias = tuple[str | int, ...]
+"""The keys and list positions that lead to a value."""
+
+NULLS = ("null", "Null", "NULL", "~")
+"""Without quotes, these read as the empty value."""
 
 _CURLY_QUOTED = re.compile(r"“(.*)”|‘(.*)’")
+_CURLY_AROUND_A_HASH = re.compile(r"(?:“[^”\n]*”|‘[^\n]*?’)(?=[ \t]+#|[ \t]*$)", re.MULTILINE)
 _SPACING = re.compile(r"^[ \t\xa0]*(?:- ?[\t\xa0]+)?(?:[\w.-]+:[ \t\xa0]+)?", re.MULTILINE)
 
 
@@ -26,93 +36,104 @@ class Extent(NamedTuple):
 class Document:
     """A YAML file's dicts, lists and texts, and where each was written."""
 
-    def __init__(self, text: str, file: str) -> None:
+    def __init__(self, text: str, file: str, most_items: int = limits.YAML_ITEMS) -> None:
         self.file = file
-        self._positions: dict[tuple[Any, ...], tuple[int, int]] = {(): (1, 1)}
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._positions: dict[KeyPath, tuple[int, int]] = {(): (1, 1)}
+        self._anchors: dict[str, tuple[Yaml, int]] = {}
         self._values = self._aliased = self._last_end = 0
+        if sum(map(text.count, "\n,[{")) > most_items:
+            fail("limit", f"This file has more than the limit of {most_items:,} lines, commas and brackets.", self.at())
         if (tabbed := re.search(r"(?m)^ *+\t[ \t]*+[^\s#]", text)) and re.search(r"(?m)^ +[^\s#]", text):
             message = "This line is indented with a tab and others with spaces, so it is unclear how they line up."
-            fail("yaml", message, ("", file, text.count("\n", 0, tabbed.start()) + 1, 1))
+            fail("yaml", message, Span("", file, text.count("\n", 0, tabbed.start()) + 1))
         self.text = _with_plain_spaces(text)
-        self.extents: dict[tuple[Any, ...], Extent] = {}
-        self.keys: dict[tuple[Any, ...], Extent] = {}
-        self.aliases: list[tuple[Extent, Any]] = []
-        self._events = YAML(typ="base", pure=True).parse(self.text)
+        self.extents: dict[KeyPath, Extent] = {}
+        self.keys: dict[KeyPath, Extent] = {}
+        self.aliases: list[tuple[Extent, Yaml]] = []
+        # The parsers in C refuse forms that people write, such as `{a:, b: 1}` and `&Jörg`.
+        self._events: Iterator[events.Event] = YAML(typ="base", pure=True).parse(self.text)
         try:
             self.data = self._whole()
         except MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            fail("yaml", _explain(error), ("", file, mark.line + 1, mark.column + 1))
+            fail("yaml", _explain(error), Span("", file, mark.line + 1, mark.column + 1))
         except (YAMLError, ValueError, OverflowError, AssertionError) as error:
             line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-            fail("yaml", f"This is not valid YAML: {str(error).splitlines()[0]}.", ("", file, line, 1))
+            fail("yaml", f"This is not valid YAML: {str(error).splitlines()[0]}.", Span("", file, line))
 
-    def at(self, *path: Any) -> tuple[str, str, int, int]:
+    def at(self, *path: str | int) -> Span:
         while path not in self._positions:
             path = path[:-1]
-        return ("", self.file, *self._positions[path])
+        return Span("", self.file, *self._positions[path])
 
-    def validated(self, schema_name: str) -> Any:
-        number = self.data.get("format") if isinstance(self.data, dict) else None
+    def validated(self, schema_name: str) -> dict[str, Yaml]:
+        number = mapping_in(self.data).get("format")
         if isinstance(number, str) and re.fullmatch("[0-9]{1,9}", number):
             refuse_newer(int(number), self.at("format"))
-        found = [problem("schema", message, self.at(*path)) for path, message in schema.faults(schema_name, self.data)]
-        if found:
-            raise ThrowbookError(found)
-        return self.data
+        if not surely_fits(schema_name, self.data):
+            from throwbook.syntax.schema import faults
 
-    def _whole(self) -> Any:
-        documents: list[Any] = []
+            if found := [problem("schema", says, self.at(*path)) for path, says in faults(schema_name, self.data)]:
+                raise ThrowbookError(found)
+        return mapping_in(self.data)
+
+    def _whole(self) -> Yaml:
+        documents: list[Yaml] = []
         for event in self._events:
             if isinstance(event, events.DocumentStartEvent):
                 data = self._value(next(self._events), ())
                 if data != "" and documents:
-                    fail("yaml", "A second document starts here, and a file holds only one.", self._place(event))
+                    self._refuse("yaml", "A second document starts here, and a file holds only one.", event)
                 documents += [data] if data != "" else []
         return documents[0] if documents else {}
 
-    def _place(self, event: Any) -> tuple[str, str, int, int]:
-        return ("", self.file, event.start_mark.line + 1, event.start_mark.column + 1)
+    def _refuse(self, code: str, message: str, event: events.Event, *also: Span) -> NoReturn:
+        fail(code, message, Span("", self.file, *_position(event)), also)
 
-    def _value(self, event: Any, path: tuple[Any, ...]) -> Any:
-        self._positions.setdefault(path, self._place(event)[2:])
+    def _value(self, event: events.Event, path: KeyPath) -> Yaml:
+        self._positions.setdefault(path, _position(event))
         if len(path) > limits.YAML_NESTING:
-            fail("limit", f"This nests past the limit of {limits.YAML_NESTING} levels.", self._place(event))
+            self._refuse("limit", f"This nests past the limit of {limits.YAML_NESTING} levels.", event)
         if isinstance(event, events.AliasEvent):
             return self._alias(event)
         values_before = self._values
         self._values += 1
-        value: Any
-        start, in_brackets = event.start_mark.index, bool(getattr(event, "flow_style", False))
-        if isinstance(event, events.MappingStartEvent):
-            value = self._mapping(path)
-        elif isinstance(event, events.SequenceStartEvent):
-            value = []
-            while not isinstance(item := next(self._events), events.SequenceEndEvent):
-                value.append(self._value(item, (*path, len(value))))
-            self._closed(item)
+        value: Yaml
+        if isinstance(event, events.ScalarEvent):
+            value, self.extents[path] = self._scalar(event)
         else:
-            curly = None if event.style else _CURLY_QUOTED.fullmatch(event.value)
-            value = curly[curly.lastindex or 1] if curly else event.value
-            self._values += len(value) // 100
-            if event.value or event.style:
-                self._last_end = start + len(self.text[start : event.end_mark.index].rstrip())
-            else:
-                start = self._last_end = self.text.find(":", self._last_end) + 1
-        self.extents[path] = Extent(start, self._last_end, in_brackets)
+            assert isinstance(event, events.CollectionStartEvent)
+            value = self._mapping(path) if isinstance(event, events.MappingStartEvent) else self._list(path)
+            self.extents[path] = Extent(event.start_mark.index, self._last_end, bool(event.flow_style))
         if event.anchor:
             self._anchors[event.anchor] = value, self._values - values_before
         return value
 
-    def _closed(self, event: Any) -> None:
+    def _scalar(self, event: events.ScalarEvent) -> tuple[str, Extent]:
+        start, value = event.start_mark.index, _text_of(event)
+        self._values += len(value) // 100
+        if not value and not event.style:
+            self._last_end = self.text.find(":", self._last_end) + 1
+            return "", Extent(self._last_end, self._last_end)
+        end = start + len(self.text[start : event.end_mark.index].rstrip())
+        if not event.style:
+            # YAML knows nothing of curly quotes, and would take a # between them to start a comment.
+            cut_short = value[0] in "“‘" and self.text.startswith(" #", end)
+            if cut_short and (whole := _CURLY_AROUND_A_HASH.match(self.text, start)) and whole.end() > end:
+                value, end = whole[0], whole.end()
+            curly = _CURLY_QUOTED.fullmatch(value)
+            value = curly[curly.lastindex or 1] if curly else "" if value in NULLS and not event.tag else value
+        self._last_end = end
+        return value, Extent(start, end)
+
+    def _closed(self, event: events.Event) -> None:
         """Only a bracket ends where its event says. A block ends with its last value."""
         if event.end_mark.index > event.start_mark.index:
             self._last_end = event.end_mark.index
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: events.AliasEvent) -> Yaml:
         if event.anchor not in self._anchors:
-            fail("yaml", f"Nothing above is marked &{event.anchor}. Put text with a * in quotes.", self._place(event))
+            self._refuse("yaml", f"Nothing above is marked &{event.anchor}. Put text with a * in quotes.", event)
         value, size = self._anchors[event.anchor]
         self._values += size
         self._aliased += size
@@ -120,27 +141,70 @@ class Document:
         self.aliases.append((Extent(event.start_mark.index, self._last_end), value))
         if self._aliased > limits.YAML_ALIASED_VALUES:
             message = f"The aliases here repeat more than the limit of {limits.YAML_ALIASED_VALUES:,} values."
-            fail("limit", message, self._place(event))
+            self._refuse("limit", message, event)
         return value
 
-    def _mapping(self, path: tuple[Any, ...]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+    def _list(self, path: KeyPath) -> list[Yaml]:
+        found: list[Yaml] = []
+        while not isinstance(event := next(self._events), events.SequenceEndEvent):
+            found.append(self._value(event, (*path, len(found))))
+        self._closed(event)
+        return found
+
+    def _mapping(self, path: KeyPath) -> dict[str, Yaml]:
+        found: dict[str, Yaml] = {}
         while not isinstance(event := next(self._events), events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
-                fail("yaml", "A key must be a plain word.", self._place(event))
-            key = event.value.lower() if not path or event.value.lower() == "is" else event.value
+                self._refuse("yaml", "A key must be a plain word.", event)
+            key = _text_of(event)
+            key = key.lower() if not path or key.lower() == "is" else key
             if key in found:
-                fail("yaml", f'The key "{key}" is given twice.', self._place(event), [self.at(*path, key)])
-            self._positions[(*path, key)] = self._place(event)[2:]
+                self._refuse("yaml", f'The key "{key}" is given twice.', event, self.at(*path, key))
+            self._positions[(*path, key)] = _position(event)
             self._last_end = event.end_mark.index
             self.keys[(*path, key)] = Extent(event.start_mark.index, self._last_end)
             found[key] = self._value(next(self._events), (*path, key))
         self._closed(event)
-        return {**found.pop("<<"), **found} if isinstance(found.get("<<"), dict) else found
+        return _merged(found) if "<<" in found else found
+
+
+def mapping_in(value: Yaml | None) -> dict[str, Yaml]:
+    """For a value that its schema allows to be a mapping or empty."""
+    return value if isinstance(value, dict) else {}
+
+
+def text_in(value: Yaml | None) -> str:
+    """For a value that its schema allows to be text or absent."""
+    return value if isinstance(value, str) else ""
+
+
+def _merged(mapping: dict[str, Yaml]) -> dict[str, Yaml]:
+    """Its own keys win, and then those of the earlier sources."""
+    sources = mapping["<<"] if isinstance(mapping["<<"], list) else [mapping["<<"]]
+    if not all(isinstance(source, dict) for source in sources):
+        return mapping
+    borrowed: dict[str, Yaml] = {}
+    for source in sources:
+        for key, value in mapping_in(source).items():
+            borrowed.setdefault(key, value)
+    del mapping["<<"]
+    return borrowed | mapping
+
+
+def _position(event: events.Event) -> tuple[int, int]:
+    return event.start_mark.line + 1, event.start_mark.column + 1
+
+
+def _text_of(event: events.ScalarEvent) -> str:
+    """Between double quotes, an emoji may be written as two escapes, as JSON writes it."""
+    text: str = event.value
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if event.style == '"' else text
 
 
 def _with_plain_spaces(text: str) -> str:
     """YAML forbids the tabs and no-break spaces that editors and web pages put around keys."""
+    if "\t" not in text and "\xa0" not in text:
+        return text
     return _SPACING.sub(lambda start: start.group().replace("\xa0", " ").replace("\t", "  "), text)
 
 
