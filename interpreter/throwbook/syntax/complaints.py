@@ -1,25 +1,35 @@
-"""Says in a referee's words why a line does not fit the grammar."""
+"""Says in a referee's words why a line does not fit the grammar, and shows it put right where that can be done."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from lark import Token
+from throwbook.base import limits
+from throwbook.base.problems import Edit
+from throwbook.base.spans import Span
+from throwbook.base.words import capitalised, did_you_mean, listed
+from throwbook.syntax import habits, tokens
+from throwbook.syntax.lines import LineReader, Misfit, Piece, Token
+from throwbook.syntax.parse_table import END, Start
+from throwbook.syntax.plans import opening_words
+from throwbook.syntax.tokens import LineFault
+from throwbook.syntax.tree import Row
 
-from throwbook.base.problems import did_you_mean, listed
+_LONGEST_PUT_RIGHT = 400
 
 _SORTS = {
     "NAME": "a name",
     "NUMBER": "a number",
     "DICE": "dice",
     "TEXT": "text in double quotes",
-    "$END": "the end of the line",
+    END: "the end of the line",
 }
 _SPELLINGS = {"dm": "DM", "dms": "DMs"}
-_JOIN_VALUES = {"+", "-", "*", "/", ".", "[", "(", "NUMBER", "DICE", "of", "keep", "shifted", "otherwise", "where"}
-_JOIN_VALUES |= {"is", "at", "above", "below", "and", "or"}
+_JOIN_VALUES = {"+", "-", "*", "/", ".", "[", "(", "NUMBER", "DICE", "of", "shifted", "otherwise", "where", "rounded"}
+_JOIN_VALUES |= {"is", "at", "above", "below", "and", "or", "keep", "drop", "exploding", "rerolling"}
 
-_OPENINGS = {
-    "top_line": "A line at the left margin starts with task, table, procedure, kind, preset, scale, choice, value, "
-    "lookup, DMs or amend. Indent a line that belongs to the rule above it.",
+_OPENINGS: dict[Start, str] = {
+    "top_line": "A line at the left margin starts with task, table, procedure, kind, preset, scale, choice, die, "
+    "value, lookup, DMs or amend. Indent a line that belongs to the rule above it.",
     "rule_line": "A line in a rule starts with a row's numbers, or with a word such as given, throw, roll, DM, on, "
     "set, do, if or result.",
     "field_line": "A line here starts with the name of a field.",
@@ -33,67 +43,202 @@ _MODELS = {
     "roll": "roll 2D",
     "dm": "DM cover: -2 if hidden",
     "given": "given bonus: number = 0",
-    "set": "set target.pain = target.pain + 1",
+    "set": "set target.pain = 0",
+    "increase": "increase target.pain by 1",
+    "decrease": "decrease target.pain by 1",
+    "put": "put coin in bag.tokens",
+    "take": "take coin from bag.tokens",
     "let": "let damage = 3D",
+    "ask": 'ask push: flag = no "Push your luck?"',
     "do": "do other_rule(target)",
+    "say": 'say "The door opens." if unlocked',
     "require": 'require target.awake else "They are asleep."',
+    "refuse": 'refuse "They are asleep." if not target.awake',
+    "succeed": "succeed if natural is 12",
+    "fail": "fail if natural is 2",
+    "for": "for each guest in crowd.guests",
+    "pick": "pick 2 from crowd.guests as victim",
+    "repeat": "repeat 3 times, or: repeat until hits 3+",
+    "weight": 'weight 3 rain "It rains"',
+    "when": "when dies: health is 0",
     "scale": "scale mood: calm, angry",
+    "choice": "choice colour: red, green",
+    "die": "die fudge: -1, 0, 1",
     "preset": 'preset veteran: patient "Veteran"',
+    "value": "value bruise = 1D",
+    "lookup": "lookup fine: number by mood",
     "table": 'table weather "The weather"',
     "task": 'task climb "Climb a wall"',
+    "amend": "amend climb, or: amend every task",
 }
 
 
-def complaint(start: str, seen: Sequence[Token], acceptable_after: Callable[[int], set[str]]) -> str:
-    """`seen` ends with the token that does not fit. `acceptable_after` says what could follow so many tokens."""
-    wrong, acceptable = seen[-1], acceptable_after(len(seen) - 1)
-    suggestion = _keyword_meant(wrong, acceptable)
-    # After `add` or `replace`, a misspelt keyword passes for the name of a field.
-    if start == "change_line" and len(seen) == 3:
-        suggestion = _keyword_meant(seen[1], acceptable_after(1)) or suggestion
-    if wrong.type == "SIGN" and wrong in '"“”„':
-        return "This text has no closing quote."
+class Setting(NamedTuple):
+    reader: LineReader
+    start: Start
+    outer: Start | None = None
+    """How the line would be read with less indent."""
+    inner: Start | None = None
+    """And with more."""
+
+    def fits(self, start: Start | None, pieces: Sequence[Piece]) -> bool:
+        """A word alone does not count, though it could be a row."""
+        try:
+            read = start and self.reader.read(start, pieces, [])
+        except LineFault:
+            return False
+        return bool(read) and not (isinstance(read, Row) and not (read.range or read.weight or read.unnamed))
+
+
+class LacksIndent(LineFault):
+    pass
+
+
+def explain(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> LineFault:
+    if isinstance(fault, Misfit) and (plain := _plain_fault(fault.seen[-1])):
+        return plain
+    if fault.code != "syntax":
+        return fault
+    short = sum(len(text) for _, text in pieces) <= _LONGEST_PUT_RIGHT
+    better = short and (_wrong_indent(fault, pieces, setting) or _put_right(fault, pieces, setting))
+    return better or (_described(fault, pieces if short else (), setting) if isinstance(fault, Misfit) else fault)
+
+
+def stray_row(row: Row, in_table: bool) -> LineFault:
+    """For a row with no range, anywhere but in a table with no `roll` line."""
+    if row.weight is None and not row.unnamed:
+        word = Token("NAME", row.name, row.at._replace(end_line=row.at.line, end_column=row.at.column + len(row.name)))
+        if not in_table or _keyword_meant(word, opening_words("rule_line")):
+            return _bad_opening(word, "rule_line")
+    if in_table:
+        message = "This table has a `roll` line, so each row starts with its numbers, as in 2-5 or 9+."
+    elif row.weight is None:
+        message = "Text alone is a row of a table with no `roll` line. To tell it here, put `say` in front."
+    else:
+        message = "`weight` starts a row of a table with no `roll` line."
+    return LineFault(message, row.at)
+
+
+def _plain_fault(wrong: Token) -> LineFault | None:
+    if wrong.kind == "LONG":
+        is_text = wrong.word[0] in tokens.QUOTES
+        what, most = ("text", limits.TEXT_LENGTH) if is_text else ("name or number", limits.NAME_LENGTH)
+        return LineFault(f"This {what} is longer than the limit of {most:,} characters.", wrong.at, "limit")
+    if wrong.kind == "LARGE":
+        return LineFault(f"This number is past the limit of {limits.NUMBER:,}.", wrong.at, "limit")
+    return LineFault("This text has no closing quote.", wrong.at) if wrong.kind == "UNCLOSED" else None
+
+
+def _stretch(at: Span, number: int, start: int, end: int) -> Span:
+    return Span(at.pack, at.file, number, start + 1, number, end + 1)
+
+
+def _wrong_indent(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> LineFault | None:
+    number, text = pieces[0]
+    indent = tokens.leading_space(text)
+    at = _stretch(fault.at, number, len(indent), len(text.rstrip()))
+    if setting.inner != setting.start and setting.fits(setting.inner, pieces):
+        more = Edit(_stretch(at, number, len(indent), len(indent)), "\t" if "\t" in indent else "  ")
+        message = "This line only lacks its indent. Indent a line under the one that it belongs to."
+        return LacksIndent(message, at, edit=more)
+    if setting.start == "note_line" and setting.fits(setting.outer, pieces):
+        return LineFault(f"This line is indented too far. {_OPENINGS['note_line']}", at)
+    if setting.start not in ("top_line", "formula") and setting.fits("top_line", pieces):
+        first = text.split()[0].lower()
+        if setting.start == "change_line" or first not in ("add", "replace", "remove", "dms"):
+            unindent = Edit(_stretch(at, number, 0, len(indent)), "")
+            return LineFault("This line starts at the left margin, with no indent.", at, edit=unindent)
+    return None
+
+
+def _put_right(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> LineFault | None:
+    """Undoes one habit after another, until the line can be read."""
+    index = next((index for index, (number, _) in enumerate(pieces) if number == fault.at.line), 0)
+    number, text = pieces[index]
+    indent = tokens.leading_space(text)
+    words = "".join(token for token in tokens.split(text) if token.lstrip()[0] != "#")[len(indent) :]
+    for cure in habits.cures(words, setting.start):
+        if setting.fits(setting.start, [*pieces[:index], (number, indent + cure.line), *pieces[index + 1 :]]):
+            edit = Edit(_stretch(fault.at, number, len(indent), len(indent) + len(words)), cure.line)
+            message = " ".join(filter(None, (fault.message, cure.why, f"Write: {cure.line}")))
+            return LineFault(message, fault.at, edit=edit if cure.certain else None)
+    return None
+
+
+def _described(misfit: Misfit, pieces: Sequence[Piece], setting: Setting) -> LineFault:
+    start, seen, wrong = misfit.start, misfit.seen, misfit.seen[-1]
+    # A misspelt keyword passes for the name of a row or a field.
+    opening = 1 if start == "change_line" else 0
+    if len(seen) > opening + 1 and seen[opening].kind == "NAME" and start != "formula":
+        shape = tuple(token.kind for token in seen[:opening])
+        meant = _keyword_meant(seen[opening], opening_words(start, shape))
+        if start == "rule_line":
+            return _sure_if_it_fits(_bad_opening(seen[0], start), pieces, setting)
+        if meant and len(seen) == opening + 2:
+            message = f"{_found(wrong)} Did you mean {meant}?"
+            return _sure_if_it_fits(LineFault(message, wrong.at, edit=Edit(seen[opening].at, meant)), pieces, setting)
     if len(seen) == 1:
-        return (
-            f'"{wrong}" cannot start a line here.{suggestion or " " + _OPENINGS[start]}' if wrong else _OPENINGS[start]
-        )
-    found = f'"{wrong}" does not fit here.' if wrong.type != "TEXT" else "Text does not fit here."
-    opening = "The line stops too soon." if wrong.type == "$END" else found
-    hint = _habit(seen) or suggestion or f" After {_quoted(seen[-2])} comes {_expected(acceptable)}."
-    first = next((word for word in map(str.lower, seen[:2]) if word in _MODELS), None)
-    return opening + hint + (f" Such a line looks like: {_MODELS[first]}" if first else "")
+        return _sure_if_it_fits(_bad_opening(wrong, start), pieces, setting)
+    if meant := _keyword_meant(wrong, misfit.acceptable):
+        fault = LineFault(f"{_found(wrong)} Did you mean {meant}?", wrong.at, edit=Edit(wrong.at, meant))
+        return _sure_if_it_fits(fault, pieces, setting)
+    first = next((token.kind for token in seen[: opening + 1] if token.kind in _MODELS), None)
+    model = f" Such a line looks like: {_MODELS[first]}" if first else ""
+    return LineFault(f"{_found(wrong)}{_hint(seen, misfit.acceptable, bool(model))}{model}", wrong.at)
 
 
-def _keyword_meant(token: Token, acceptable: set[str]) -> str:
-    keywords = sorted(_SPELLINGS.get(word, word) for word in acceptable if word.isalpha() and word.islower())
-    return did_you_mean(token, keywords) if token.type == "NAME" else ""
+def _sure_if_it_fits(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> LineFault:
+    """A guess at a spelling is offered as an edit only if the line can then be read."""
+    if edit := fault.edit:
+        start, end = edit.at.column - 1, edit.at.end_column - 1
+        mended = [(n, text[:start] + edit.text + text[end:] if n == edit.at.line else text) for n, text in pieces]
+        if not (mended and setting.fits(setting.start, mended)):
+            fault.edit = None
+    return fault
+
+
+def _bad_opening(word: Token, start: Start) -> LineFault:
+    if not word.word:
+        return LineFault(_OPENINGS[start], word.at)
+    meant = _keyword_meant(word, opening_words(start))
+    advice = f"Did you mean {meant}?" if meant else _OPENINGS[start]
+    message = f"{capitalised(_quoted(word))} cannot start a line here. {advice}"
+    return LineFault(message, word.at, edit=Edit(word.at, meant) if meant else None)
+
+
+def _keyword_meant(token: Token, acceptable: frozenset[str]) -> str:
+    keywords = sorted(_SPELLINGS.get(word, word) for word in acceptable if word.islower())
+    hint = did_you_mean(token.word, keywords) if token.kind == "NAME" or token.kind.islower() else ""
+    return hint.removeprefix(" Did you mean ").removesuffix("?")
 
 
 def _quoted(token: Token) -> str:
-    return "the text" if token.type == "TEXT" else f'"{token}"'
+    return "the text" if token.kind == "TEXT" else f'"{token.word[: limits.NAME_LENGTH]}"'
 
 
-def _expected(acceptable: set[str]) -> str:
-    if {"NAME", "NUMBER", "DICE", "("} <= acceptable:
-        return "a value, such as a number, dice or a name"
-    if "*" in acceptable and acceptable - _JOIN_VALUES:
-        acceptable = acceptable - _JOIN_VALUES
-    words = [_SORTS.get(word) or f'"{_SPELLINGS.get(word, word)}"' for word in sorted(acceptable - {"QUALIFIED"})]
-    return listed(sorted(words, key=lambda word: not word.startswith('"')), most=8)
+def _found(wrong: Token) -> str:
+    if wrong.kind == "TEXT":
+        return "Text does not fit here."
+    return f"{_quoted(wrong)} does not fit here." if wrong.word else "The line stops too soon."
 
 
-def _habit(seen: Sequence[Token]) -> str:
-    """Advice for the slips that other notations lead people into."""
+def _hint(seen: Sequence[Token], acceptable: frozenset[str], has_model: bool) -> str:
     before, wrong = seen[-2], seen[-1]
-    touching = (before.column or 0) + len(before) == wrong.column
-    if wrong in ("<", ">", "!", "≥", "≤") or (wrong == "=" and "if" in map(str.lower, seen)):
-        return " Compare in words: is, is not, at least, at most, above or below."
-    if wrong in ("'", "‘", "’"):
+    if wrong.word in ("<", ">", "!", "≥", "≤"):
+        return f" {habits.COMPARE_IN_WORDS}"
+    if wrong.word in ("'", "‘", "’"):
         return " Text goes in double quotes."
-    if wrong == "." and before.type == "NUMBER":
+    if wrong.word == "." and before.kind == "NUMBER":
         return " Numbers are whole."
-    if wrong == "-" and before.type == "NAME" and touching:
-        return " Join the words of a name with _ and not with a dash."
-    if wrong.type == "$END" and "for" in map(str.lower, seen[1:]) and before.type != "FOR" and "throw" in seen[:2]:
-        return " End the target with + for that or more, or with - for that or less."
-    return ""
+    if ")" in acceptable and not wrong.word:
+        return " A bracket is still open."
+    if {"NAME", "NUMBER", "DICE", "("} <= acceptable:
+        return f" After {_quoted(before)} comes a value, such as a number, dice or a name."
+    options = acceptable - {"QUALIFIED", "PLAIN_D"}
+    if "*" in options and options - _JOIN_VALUES:
+        options -= _JOIN_VALUES
+    if has_model and len(options) > 2:
+        return ""
+    words = [_SORTS.get(word) or f'"{_SPELLINGS.get(word, word)}"' for word in sorted(options)]
+    words.sort(key=lambda word: not word.startswith('"'))
+    return f" After {_quoted(before)} comes {listed(words, most=8)}."

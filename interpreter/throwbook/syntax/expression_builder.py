@@ -1,146 +1,174 @@
-"""Builds the parsed form of expressions. Each method is named for a grammar rule."""
+"""Builds the nodes of expressions from what the grammar's rules keep."""
 
-import re
 from collections.abc import Callable
-from typing import Any
+from typing import Literal
 
-from lark import Token, Transformer, v_args
+from throwbook.base import limits
+from throwbook.base.nodes import replace
+from throwbook.base.spans import Span
+from throwbook.base.words import did_you_mean
+from throwbook.syntax import tree
+from throwbook.syntax.tokens import LineFault
+from throwbook.syntax.tree import Arithmetic, Comparer, Dice, Expression, Name, Number, Operation, Summary
 
-from throwbook.base.problems import did_you_mean
-from throwbook.base.tree import Node
-from throwbook.syntax.tokens import LineFault, unescape
+SIDES_OF_A_PLAIN_D = 6
 
-_SUMMARIES = ("sum", "count", "highest", "best", "lowest", "worst", "first", "rank")
-_HOLE_OR_BRACE = re.compile(r"\\.|\{([^{}]*)\}|([{}])")
-_SIDES_OF_A_PLAIN_D = 6
-
-
-def node(tag: str, where: Token | Node | None = None, /, **keys: Any) -> Node:
-    """A node placed at a token or at another node, without the keys that are None."""
-    built: Node = {"is": tag}
-    if where is not None:
-        built["at"] = where["at"] if isinstance(where, dict) else f"{where.line}:{where.column}"
-    for key, value in keys.items():
-        if value is not None:
-            built[key] = str(value) if isinstance(value, Token) else value
-    return built
+_SUMMARIES: tuple[Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces"], ...]
+_SUMMARIES = ("sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces")
 
 
-def fault(message: str, token: Token, offset: int = 0) -> LineFault:
-    return LineFault(message, token.line or 1, (token.column or 1) + offset)
+def _operation(left: Expression, operator: Arithmetic, right: Expression, at: Span) -> Operation:
+    return Operation(operator, left, right, at=at)
 
 
-def _operation(operator: str) -> Callable[[Any, Node, Node], Node]:
-    def build(_: Any, left: Node, right: Node) -> Node:
-        return node("operation", left, operator=operator, left=left, right=right)
+def _rounded_up(left: Expression, operator: str, right: Expression, at: Span) -> Operation:
+    if operator != "/":
+        raise LineFault("`rounded up` comes straight after a division, as in (a * b) / 2 rounded up.", at)
+    return Operation("rounded up", left, right, at=at)
 
-    return build
+
+def _remainder(left: Expression, right: Expression, at: Span) -> Operation:
+    return Operation("remainder", left, right, at=at)
 
 
-@v_args(inline=True)
-class ExpressionNodes(Transformer[Token, Any]):
-    def __init__(self, parse_formula: Callable[[int, int, str], Node]) -> None:
-        super().__init__()
-        self._parse_formula = parse_formula
+def _shift(left: Expression, right: Expression, at: Span) -> Operation:
+    return Operation("shifted by", left, right, at=at)
 
-    add = _operation("+")
-    subtract = _operation("-")
-    multiply = _operation("*")
-    divide = _operation("/")
-    and_ = _operation("and")
-    or_ = _operation("or")
-    otherwise = _operation("otherwise")
-    shift = _operation("shifted by")
 
-    def where(self, items: Node, test: Node) -> Node:
-        # "count of team where hurt" means the count of those who are hurt.
-        if items["is"] == "summary":
-            return {**items, "of": node("operation", items["of"], operator="where", left=items["of"], right=test)}
-        return node("operation", items, operator="where", left=items, right=test)
+def _where(items: Expression, test: Expression, at: Span) -> Expression:
+    # "count of team where hurt" means the count of those who are hurt.
+    if isinstance(items, Summary) and items.summary != "faces":
+        inner = at._replace(line=items.of.at.line, column=items.of.at.column)
+        return Summary(items.summary, Operation("where", items.of, test, at=inner), at=at)
+    return Operation("where", items, test, at=at)
 
-    def choose(self, value: Node, condition: Node, otherwise: Node) -> Node:
-        return node("choose", value, value=value, condition=condition, otherwise=otherwise)
 
-    def not_(self, of: Node) -> Node:
-        return node("not", of, of=of)
+def _comparer(*words: str, at: Span) -> str:
+    phrase = " ".join(words)
+    return phrase if phrase in ("is", "is not") else phrase.removeprefix("is ")
 
-    def comparer(self, *words: Token) -> str:
-        phrase = " ".join(words).lower()
-        return phrase if phrase in ("is", "is not") else phrase.removeprefix("is ")
 
-    def compare(self, left: Node, operator: str, right: Node) -> Node:
-        return node("operation", left, operator=operator, left=left, right=right)
+def _compare(left: Expression, operator: Comparer, right: Expression, at: Span) -> Operation:
+    match right:
+        case Operation("-", Number() as low, Number() as high) if operator in ("is", "is not"):
+            bare = (low.at.column, high.at.end_column) == (right.at.column, at.end_column)
+            # With spaces, `10 - 1` is plainly a sum.
+            if bare and (low.value < high.value or high.at.column == low.at.end_column + 1):
+                message = f"Here {low.value}-{high.value} would be the sum {low.value - high.value}, and not a range."
+                raise LineFault(message, right.at)
+    return Operation(operator, left, right, at=at)
 
-    def at_least(self, left: Node, number: Token) -> Node:
-        return node("operation", left, operator="at least", left=left, right=self.number(number))
 
-    def at_most(self, left: Node, number: Token) -> Node:
-        return node("operation", left, operator="at most", left=left, right=self.number(number))
+def _at_least(left: Expression, number: Number, at: Span) -> Operation:
+    return Operation("at least", left, number, at=at)
 
-    def is_given(self, of: Node) -> Node:
-        return node("is_given", of, of=of)
 
-    def is_not_given(self, of: Node) -> Node:
-        return node("not", of, of=self.is_given(of))
+def _at_most(left: Expression, number: Number, at: Span) -> Operation:
+    return Operation("at most", left, number, at=at)
 
-    def negate(self, of: Node) -> Node:
-        return {**of, "value": -of["value"]} if of["is"] == "number" else node("negate", of, of=of)
 
-    def summary(self, word: Token, of: Node) -> Node:
-        if word.lower() not in _SUMMARIES:
-            raise fault(f'"{word} of" means nothing here.' + did_you_mean(word, _SUMMARIES, "Say"), word)
-        return node("summary", word, summary=word.lower(), of=of)
+def _unless(denied: str | None, test: Expression) -> Expression:
+    return tree.Not(test, at=test.at) if denied else test
 
-    def number(self, token: Token) -> Node:
-        return node("number", token, value=int(token))
 
-    def text(self, token: Token) -> Node:
-        inside, start = token[1:-1], 0
-        parts: list[str | Node] = []
-        for found in _HOLE_OR_BRACE.finditer(inside):
-            if found[2]:
-                message = f"Braces put a value into text, as in {{name}}. For the brace itself write \\{found[2]}."
-                raise fault(message, token, found.start() + 1)
-            if found[1] is not None:
-                value = self._parse_formula(token.line or 1, (token.column or 1) + found.start(1), found[1])
-                parts += [unescape(inside[start : found.start()]), value]
-                start = found.end()
-        return node("text", token, parts=[part for part in (*parts, unescape(inside[start:])) if part])
+def _is_given(of: Expression, denied: str | None, at: Span) -> Expression:
+    return _unless(denied, tree.IsGiven(of, at=at))
 
-    def keep(self, end: Token | None = None, count: Token | None = None) -> Node:
-        if end is None or count is None:
-            return {}
-        if end.lower() not in ("highest", "lowest"):
-            raise fault(f'"{end}" does not fit here. Keep the highest or the lowest.', end)
-        return {"keep": end.lower(), "kept": int(count)}
 
-    def dice(self, token: Token, keep: Node) -> Node:
-        count, sides = token.lower().replace("%", "100").split("d")
-        return node("dice", token, count=int(count or 1), sides=int(sides or _SIDES_OF_A_PLAIN_D), **keep)
+def _between(of: Expression, denied: str | None, low: Expression, high: Expression, at: Span) -> Expression:
+    return _unless(denied, tree.Between(of, low, high, at=at))
 
-    def counted_dice(self, count: Node, token: Token, keep: Node) -> Node:
-        if token[0].isdigit():
-            raise fault("These dice have two counts. Write the one in brackets only, as in (level)D.", token)
-        return {**self.dice(token, keep), "count": count}
 
-    def list(self, *items: Node) -> Node:
-        return node("list", items[0], items=[*items])
+def _one_of(of: Expression, denied: str | None, items: Expression, at: Span) -> Expression:
+    return _unless(denied, Operation("is one of", of, items, at=at))
 
-    def name(self, token: Token) -> Node:
-        if token.lower() in ("yes", "no"):
-            return node("flag", token, value=token.lower() == "yes")
-        return node("name", token, name=token)
 
-    def dot(self, of: Node, key: Token) -> Node:
-        if key.type == "NUMBER":
-            return node("index", key, of=of, key=self.number(key))
-        return node("dot", key, of=of, name=key)
+def _negate(of: Expression, at: Span) -> Expression:
+    return Number(-of.value, at=at) if isinstance(of, Number) else tree.Negate(of, at=at)
 
-    def index(self, of: Node, key: Node) -> Node:
-        return node("index", key, of=of, key=key)
 
-    def call(self, name: Token, *arguments: Node) -> Node:
-        return node("call", name, name=name, arguments=[*arguments])
+def _summary(word: str, of: Expression, at: Span) -> Summary:
+    for summary in _SUMMARIES:
+        if summary == word.lower():
+            return Summary(summary, of, at=at)
+    only_word = at._replace(end_line=at.line, end_column=at.column + len(word))
+    raise LineFault(f'"{word} of" means nothing here.' + did_you_mean(word, _SUMMARIES, "Say"), only_word)
 
-    def argument(self, *parts: Any) -> Node:
-        return node("argument", parts[0], name=parts[0] if len(parts) > 1 else None, value=parts[-1])
+
+def _number(digits: str, at: Span) -> Number:
+    return Number(int(digits), at=at)
+
+
+def _dice(token: str, faces: Expression | None = None, *, at: Span) -> Dice:
+    count, _, sides = token.lower().replace("%", "100").partition("d")
+    word = token if token.isidentifier() else ""
+    return Dice(int(count or 1), faces or int(sides or SIDES_OF_A_PLAIN_D), (), word, at=at)
+
+
+def _counted_dice(count: Expression, token: str, faces: Expression | None = None, *, at: Span) -> Dice:
+    if token[0].isdigit():
+        raise LineFault("These dice have two counts. Write the one in brackets only, as in (level)D.", at)
+    return Dice(count, _dice(token, faces, at=at).sides, at=at)
+
+
+def _suffixed(dice: Dice, *suffixes: tree.Suffix, at: Span) -> Dice:
+    # No name takes a suffix, so these are surely dice.
+    return replace(dice, suffixes=suffixes, word="", at=at)
+
+
+def _keep(verb: Literal["keep", "drop"], end: tree.End, count: str, at: Span) -> tree.Keep:
+    return tree.Keep(verb, end, int(count), at=at)
+
+
+def _explode(face: str | None, at: Span) -> tree.Explode:
+    return tree.Explode(int(face) if face else None, at=at)
+
+
+def _reroll(face: str, at: Span) -> tree.Reroll:
+    return tree.Reroll(int(face), at=at)
+
+
+def _reroll_up_to(face: str, at: Span) -> tree.Reroll:
+    return tree.Reroll(int(face), up_to=True, at=at)
+
+
+def _list(*items: Expression, at: Span) -> tree.ListOf:
+    return tree.ListOf(items, at=at)
+
+
+def _name(word: str, at: Span) -> Expression:
+    return tree.Flag(word.lower() == "yes", at=at) if word.lower() in ("yes", "no") else Name(word, at=at)
+
+
+def _dot(of: Expression, key: Name | Number, at: Span) -> Expression:
+    return tree.Dot(of, key.name, at=key.at) if isinstance(key, Name) else tree.Index(of, key, at=key.at)
+
+
+def _index(of: Expression, key: Expression, at: Span) -> tree.Index:
+    return tree.Index(of, key, at=key.at)
+
+
+def _call(name: str, *arguments: tree.Argument, at: Span) -> tree.Call:
+    return tree.Call(name, arguments, at=at)
+
+
+def _argument(name: str | None, value: Expression, at: Span) -> tree.Argument:
+    return tree.Argument(value, name, at=at)
+
+
+def _joined(*words: str, at: Span) -> str:
+    if len(word := "".join(words)) > limits.NAME_LENGTH:
+        raise LineFault(f"This name is longer than the limit of {limits.NAME_LENGTH:,} characters.", at, "limit")
+    return word
+
+
+BUILDERS: dict[str, Callable[..., object]] = {
+    # A node is its own builder where the rule keeps just its fields, in order.
+    "choose": tree.Choose, "not": tree.Not, "new": tree.New, "every": tree.Every, "word": Name,
+    "operation": _operation, "rounded_up": _rounded_up, "remainder": _remainder, "shift": _shift, "where": _where,
+    "comparer": _comparer, "compare": _compare, "at_least": _at_least, "at_most": _at_most, "is_given": _is_given,
+    "between": _between, "one_of": _one_of, "negate": _negate, "summary": _summary, "number": _number,
+    "dice": _dice, "counted_dice": _counted_dice, "suffixed": _suffixed, "keep": _keep, "explode": _explode,
+    "reroll": _reroll, "reroll_up_to": _reroll_up_to, "list": _list, "name": _name, "dot": _dot, "index": _index,
+    "call": _call, "argument": _argument, "joined": _joined, "qualified": _joined,
+}  # fmt: skip

@@ -1,27 +1,17 @@
 """Reads an expression by itself, outside any file."""
 
-from throwbook.base import limits
-from throwbook.base.problems import fail
-from throwbook.base.tree import Node, depth, walk
-from throwbook.syntax.lines import parse_line
+from throwbook.base.problems import ThrowbookError, problem
+from throwbook.syntax.complaints import Setting, explain
+from throwbook.syntax.lines import LineReader
 from throwbook.syntax.tokens import LineFault
+from throwbook.syntax.tree import Expression
 
 
-def read_formula(text: str, origin: tuple[str, str]) -> Node:
+def read_formula(text: str, file: str) -> Expression:
     """One expression, such as the question after --of."""
+    reader = LineReader("", file)
     try:
-        formula: Node = parse_line("formula", [(1, text)], starts=("formula",))
+        return reader.formula(text)
     except LineFault as fault:
-        fail(fault.code, fault.message, (*origin, 1, fault.column))
-    if depth(formula) > limits.EXPRESSION_NESTING:
-        fail("limit", f"This nests past the limit of {limits.EXPRESSION_NESTING} levels.", (*origin, 1, 1))
-    stamp(formula, origin)
-    return formula
-
-
-def stamp(root: Node | list[Node], origin: tuple[str, str]) -> None:
-    """Turns each `line:column` into a place with its pack and file."""
-    for node in walk(root):
-        if "at" in node:
-            line, column = node["at"].split(":")
-            node["at"] = (*origin, int(line), int(column))
+        explained = explain(fault, [(1, text)], Setting(reader, "formula"))
+        raise ThrowbookError([problem(explained.code, explained.message, explained.at)]) from None

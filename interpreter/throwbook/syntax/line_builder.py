@@ -1,230 +1,330 @@
-"""Builds the parsed form of the lines that the grammar recognises. Each method is named for a grammar rule."""
+"""Builds the nodes of whole lines from what the grammar's rules keep. blocks.py adds what is under each."""
 
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
-from lark import Token, v_args
+from throwbook.base.nodes import replace
+from throwbook.base.spans import Span
+from throwbook.base.words import range_text
+from throwbook.syntax import tree
+from throwbook.syntax.tokens import WORD, LineFault, unescape
+from throwbook.syntax.tree import Expression, Name, Range, Row, Selector, Setting, Target, Text
 
-from throwbook.base.tree import Node
-from throwbook.syntax.expression_builder import ExpressionNodes, fault, node
-from throwbook.syntax.tokens import name_from, unescape
+_Bounds: TypeAlias = tuple[int | str | None, int | str | None]
 
+_COLUMN = re.compile(r"([-+]?\d+)(?:-([-+]?\d+)|([-+]))?")
 
-def _title(token: Token | None) -> str | None:
-    return unescape(token[1:-1]) if token else None
 
+class Format(NamedTuple):
+    number: int
+    at: Span
 
-@v_args(inline=True)
-class Nodes(ExpressionNodes):
-    """A line's own position is added by blocks.py; a key that is None is left out."""
 
-    def _maybe(self, *children: Any) -> Any:
-        return children[-1] if children else None
+class Columns(NamedTuple):
+    keys: Sequence[str | Range]
+    at: Span
 
-    title = keyed = default = condition = optional = many = verb = scale_word = rule_word = _maybe
 
-    def _all(self, *children: Any) -> tuple[Any, ...]:
-        return children
+class Cells(NamedTuple):
+    key: str | Range
+    values: Sequence[Expression]
+    at: Span
 
-    members = keys = dotted = pair = position = _all
 
-    # At the left margin
+class RowText(NamedTuple):
+    name: str
+    text: Text
 
-    def format(self, number: Token) -> Node:
-        return node("format", number=int(number))
 
-    def change_whole(self, verb: Token, definition: Node) -> Node:
-        return node(verb.lower(), part=definition)
+class _Placed(NamedTuple):
+    word: str
+    at: Span
 
-    def whole(self, *words: Token) -> Node:
-        return {"name": str(words[-1]), "sort": words[0].lower() if len(words) > 1 else None}
 
-    def amend(self, whole: Node) -> Node:
-        return node("amend", **whole)
+class _Filter(NamedTuple):
+    word: str
+    value: str | Sequence[Name]
+    at: Span
 
-    def remove_whole(self, whole: Node) -> Node:
-        return node("remove", **whole)
 
-    def scale(self, word: Token, name: Token, title: Token | None, members: tuple[Token, ...]) -> Node:
-        body = [node("member", member, name=member) for member in members]
-        return node("scale", name=name, title=_title(title), unordered=word.lower() == "choice" or None, body=body)
+def _all(*kept: object, at: Span) -> tuple[object, ...]:
+    return kept
 
-    def kind(self, name: Token, title: Token | None) -> Node:
-        return node("kind", name=name, title=_title(title))
 
-    def preset(self, name: Token, base: Token, title: Token | None) -> Node:
-        return node("preset", name=name, base=base, title=_title(title))
+def _title(token: str, at: Span) -> str:
+    return unescape(token[1:-1])
 
-    def value(self, name: Token, title: Token | None, value: Node) -> Node:
-        return node("value", name=name, title=_title(title), value=value)
 
-    def lookup(self, name: Token, gives: Token, keys: tuple[Token, ...], title: Token | None) -> Node:
-        return node("lookup", name=name, gives=gives, by=[str(key) for key in keys], title=_title(title))
+# At the left margin
 
-    def rule(self, word: Token, name: Token, title: Token | None) -> Node:
-        return node("DMs" if word.lower() == "dms" else word.lower(), name=name, title=_title(title))
 
-    # Kinds and presets
+def _format(number: str, at: Span) -> Format:
+    return Format(int(number), at)
 
-    def field(self, name: Token, type_: Node, default: Node | None, title: Token | None) -> Node:
-        return node("field", name=name, type=type_, default=default, title=_title(title))
 
-    def type(self, optional: Token | None, many: Token | None, name: Token, bounds: Node, by: Token | None) -> Node:
-        return node("type", name, name=name, optional=optional and True, list=many and True, by=by, **bounds)
+def _change_whole(verb: str, definition: tree.Definition, at: Span) -> tree.Entry:
+    return (tree.AddWhole if verb == "add" else tree.ReplaceWhole)(replace(definition, at=at), at=at)
 
-    def bounds(self, low: Any = None, high: Any = None) -> Node:
-        return {"low": getattr(low, "number", low), "high": getattr(high, "number", high)}
 
-    def low_bound(self, low: Any) -> Node:
-        return self.bounds(low)
+def _amend(sort: str | None, name: str, at: Span) -> tree.Amend:
+    if sort and sort.lower() in ("all", "each", "every"):
+        raise LineFault("To change many rules, say `amend every task` or `amend every table`.", at)
+    return tree.Amend(name, sort and sort.lower(), at=at)
 
-    def high_bound(self, high: Any) -> Node:
-        return self.bounds(None, high)
 
-    def setting(self, path: tuple[Token, ...], value: Node) -> Node:
-        return node("setting", name=".".join(path), value=value)
+def _amend_every(sort: Literal["task", "table"], *filters: _Filter, at: Span) -> tree.AmendEvery:
+    for index, (word, _, place) in enumerate(filters):
+        if any(word == earlier.word for earlier in filters[:index]):
+            raise LineFault(f"`{word}` comes only once in this line.", place)
+    words = {word: value for word, value, _ in filters if isinstance(value, str)}
+    excepting = next((value for _, value, _ in filters if not isinstance(value, str)), ())
+    return tree.AmendEvery(sort, words.get("with"), words.get("in"), excepting, at=at)
 
-    def settings(self, path: tuple[Token, ...], *pairs: tuple[Token, Node]) -> Any:
-        return [node("setting", key, name=".".join((*path, key)), value=value) for key, value in pairs]
 
-    def show(self, name: Token, text: Token, condition: Node | None) -> Node:
-        return node("show", name=name, text=self.text(text), condition=condition)
+def _pack(*words: str, at: Span) -> str:
+    if len(name := "".join(words)) != at.end_column - at.column:
+        raise LineFault("`in` takes the name of one pack.", at)
+    return name
 
-    # Lookups
 
-    def columns(self, *names: Token) -> Node:
-        return {"is": "columns", "names": names}
+def _remove_whole(sort: str | None, name: str, at: Span) -> tree.RemoveWhole:
+    return tree.RemoveWhole(name, sort and sort.lower(), at=at)
 
-    def cells(self, key: Token | Node, *values: Node) -> Node:
-        return {"is": "cells", "key": self._row_key(key), "values": values}
 
-    def cell(self, token: Any) -> Node:
-        if isinstance(token, _Signed):
-            return node("number", token.token, value=token.number)
-        built: Node = self.dice(token, {}) if token.type == "DICE" else getattr(self, token.type.lower())(token)
-        return built
+def _scale(word: str, name: str, title: str | None, *members: tree.Member, at: Span) -> tree.Scale:
+    return tree.Scale(name, title, word == "choice", members, at=at)
 
-    def one_cell(self, key: Token | Node, *rest: Any) -> Node:
-        return node("cell", **self._row_key(key), column=rest[0] if len(rest) > 1 else None, value=rest[-1])
 
-    def _row_key(self, key: Token | Node) -> Node:
-        return {"range": key} if isinstance(key, dict) else {"row": str(key)}
+def _die(name: str, title: str | None, *faces: str, at: Span) -> tree.Die:
+    return tree.Die(name, [int(face) for face in faces], title, at=at)
 
-    # Rules
 
-    def given(self, field: Node) -> Node:
-        return {**field, "is": "given"}
+def _value(name: str, title: str | None, value: Expression, at: Span) -> tree.Value:
+    return tree.Value(name, value, title, at=at)
 
-    def helper(self) -> Node:
-        return node("helper")
 
-    def throw(self, dice: Node, target: Node) -> Node:
-        return node("throw", dice=dice, **target)
+def _lookup(name: str, gives: str, rows: str, columns: str | None, title: str | None, at: Span) -> tree.Lookup:
+    return tree.Lookup(name, gives, [rows, columns] if columns else [rows], title, at=at)
 
-    def or_more(self, target: Node) -> Node:
-        return {"target": target, "needs": "at least"}
 
-    def or_less(self, target: Node) -> Node:
-        return {"target": target, "needs": "at most"}
+def _rule(word: Literal["task", "table", "procedure", "dms"], name: str, title: str | None, at: Span) -> tree.Rule:
+    return tree.Rule("DMs" if word == "dms" else word, name, title, at=at)
 
-    def roll(self, dice: Node) -> Node:
-        return node("roll", dice=dice)
 
-    def dm(self, name: Token, value: Node, condition: Node | None = None) -> Node:
-        return node("DM", name=name, value=value, condition=condition)
+# Kinds and presets
 
-    def include(self, call: Node, condition: Node | None) -> Node:
-        return node("include", call=call, condition=condition)
 
-    def limit(self, bounds: Node) -> Node:
-        return node("limit", **bounds)
+def _type(
+    optional: str | None, many: tuple[()] | None, name: Name, bounds: _Bounds | None, by: str | None, at: Span
+) -> tree.TypeName:
+    low, high = bounds or (None, None)
+    return tree.TypeName(name.name, optional is not None, many is not None, low, high, by, at=name.at)
 
-    def on(self, outcome: Token) -> Node:
-        if outcome.lower() not in ("success", "failure"):
-            raise fault(f'"{outcome}" does not fit here. Write `on success` or `on failure`.', outcome)
-        return node("on", name=outcome.lower())
 
-    def row(self, range_: Node, name: Token, text: Token | None) -> Node:
-        return node("row", range=range_, name=name, text=self.text(text) if text else None)
+def _low_bound(low: int | str, at: Span) -> _Bounds:
+    return low, None
 
-    def unnamed_row(self, range_: Node, text: Token) -> Node:
-        return node("row", range=range_, name=name_from(unescape(text)) or "nothing", text=self.text(text))
 
-    def signed(self, *parts: Token) -> "_Signed":
-        return _Signed(parts[0], int("".join(parts)), parts[-1] == "00")
+def _high_bound(high: int | str, at: Span) -> _Bounds:
+    return None, high
 
-    def range(self, low: "_Signed", high: "_Signed | None" = None) -> Node:
-        # Percentile tables write 100 as 00.
-        top = 100 if (high or low).double_zero else (high or low).number
-        return {"low": low.number if high else top, "high": top}
 
-    def range_up(self, low: "_Signed") -> Node:
-        return {"low": low.number}
+def _whole(digits: str, at: Span) -> int:
+    return int(digits)
 
-    def range_down(self, high: "_Signed") -> Node:
-        return {"high": high.number}
 
-    def require(self, *parts: Any) -> Node:
-        name = parts[0] if len(parts) == 3 else None
-        return node("require", name=name, condition=parts[-2], text=self.text(parts[-1]))
+def _dotted(*keys: str, at: Span) -> str:
+    return ".".join(keys)
 
-    def let(self, name: Token, value: Node) -> Node:
-        return node("let", name=name, value=value)
 
-    def set(self, path: Node, value: Node) -> Node:
-        return node("set", path=path, value=value)
+def _settings(path: str, *pairs: Setting, at: Span) -> list[Setting]:
+    return [replace(pair, name=f"{path}.{pair.name}") for pair in pairs]
 
-    def do(self, call: Node) -> Node:
-        return node("do", call=call)
 
-    def result(self, value: Node) -> Node:
-        return node("result", value=value)
+def _digits(name: str, *fields: str, at: Span) -> tree.Digits:
+    return tree.Digits(name, fields, at=at)
 
-    def say(self, text: Token, condition: Node | None) -> Node:
-        return node("say", text=self.text(text), condition=condition)
 
-    def if_(self, condition: Node) -> Node:
-        return node("if", condition=condition)
+# Lookups
 
-    def else_(self, condition: Node | None) -> Node:
-        return node("else", condition=condition)
 
-    def each(self, name: Token, items: Node) -> Node:
-        return node("each", name=name, items=items)
+def _columns(*pieces: _Placed, at: Span) -> Columns:
+    """Spaces alone part the columns, so pieces that touch are one."""
+    joined = [pieces[0]]
+    for word, place in pieces[1:]:
+        before = joined[-1]
+        if (place.line, place.column) == (before.at.line, before.at.end_column):
+            joined[-1] = _Placed(before.word + word, before.at._replace(end_column=place.end_column))
+        else:
+            joined.append(_Placed(word, place))
+    return Columns([_column(*column) for column in joined], at)
 
-    def pick(self, count: Node, items: Node, name: Token) -> Node:
-        return node("pick", name=name, count=count, items=items)
 
-    def repeat(self, count: Node) -> Node:
-        return node("repeat", count=count)
+def _column(word: str, at: Span) -> str | Range:
+    if WORD.fullmatch(word):
+        return word
+    if not (found := _COLUMN.fullmatch(word)):
+        raise LineFault(f'"{word[:40]}" is no column. A column is a name, or a range without spaces: 1-3, 4 or 5+.', at)
+    low, high, open_end = found.groups()
+    return _range_up(low, at) if open_end == "+" else _range_down(low, at) if open_end else _range(low, high, at)
 
-    def step(self, name: Token) -> Node:
-        return node("step", name=name)
 
-    def note(self, word: Token, text: Token) -> Node:
-        return {"is": "note", "sort": word.lower(), "text": _title(text)}
+def _cells(key: str | Range, *values: Expression, at: Span) -> Cells:
+    return Cells(key, values, at)
 
-    # Amendments
 
-    def change(self, verb: Token, part: Any, position: tuple[Token, ...]) -> Any:
-        where = {position[0].lower(): position[1]} if position else {}
-        changes = [node(verb.lower(), part=one, **where) for one in (part if isinstance(part, list) else [part])]
-        return changes if isinstance(part, list) else changes[0]
+# Rules
 
-    def extend(self, selector: Node) -> Node:
-        return node("extend", **selector)
 
-    def remove(self, selector: Node) -> Node:
-        return node("remove", **selector)
+def _or_more(value: Expression, at: Span) -> Target:
+    return Target(value, "at least", at=at)
 
-    def member(self, name: Token, new_name: Token | None = None) -> Node:
-        return node("member", name=new_name or name, replaces=name if new_name else None)
 
-    def selector(self, *parts: Any) -> Node:
-        sort, rest = (parts[0].lower(), parts[1:]) if isinstance(parts[0], Token) else (None, parts)
-        words = [".".join(part) if isinstance(part, tuple) else part for part in rest if not isinstance(part, dict)]
-        return {"sort": sort, "range": rest[0] if isinstance(rest[0], dict) else None, "name": ", ".join(words) or None}
+def _or_less(value: Expression, at: Span) -> Target:
+    return Target(value, "at most", at=at)
 
 
-class _Signed:
-    def __init__(self, token: Token, number: int, double_zero: bool) -> None:
-        self.token, self.number, self.double_zero = token, number, double_zero
+def _limit(bounds: _Bounds | None, at: Span) -> tree.Limit:
+    low, high = bounds or (None, None)
+    return tree.Limit(low, high, at=at)
+
+
+def _settle(verdict: Literal["succeed", "fail"], name: str | None, condition: Expression, at: Span) -> tree.Settle:
+    return tree.Settle(verdict, condition, name, at=at)
+
+
+def _on(outcome: Name, at: Span) -> tree.On:
+    if outcome.name.lower() not in ("success", "failure"):
+        raise LineFault(f'"{outcome.name}" does not fit here. Write `on success` or `on failure`.', outcome.at)
+    return tree.On("success" if outcome.name.lower() == "success" else "failure", at=at)
+
+
+def _unnamed_row(numbers: Range | None, only: RowText, at: Span) -> Row:
+    return Row(numbers, only.name, only.text, unnamed=True, at=at)
+
+
+def _bare_row(name: str, text: Text | None, at: Span) -> Row:
+    return Row(None, name, text, at=at)
+
+
+def _weighted_row(weight: str, name: str, text: Text | None, at: Span) -> Row:
+    return Row(None, name, text, int(weight), at=at)
+
+
+def _weighted_unnamed_row(weight: str, only: RowText, at: Span) -> Row:
+    return Row(None, only.name, only.text, int(weight), unnamed=True, at=at)
+
+
+def _range(low: str, high: str | None, at: Span) -> Range:
+    # Percentile tables write 100 as 00.
+    top = 100 if (high or low).lstrip("+-") == "00" else int(high or low)
+    return Range(int(low) if high else top, top)
+
+
+def _range_up(low: str, at: Span) -> Range:
+    return Range(int(low), None)
+
+
+def _range_down(high: str, at: Span) -> Range:
+    return Range(None, int(high))
+
+
+def _require(name: str | None, condition: Expression, text: Text, at: Span) -> tree.Require:
+    return tree.Require(condition, text, name, at=at)
+
+
+def _refuse(name: str | None, text: Text, condition: Expression, at: Span) -> tree.Refuse:
+    return tree.Refuse(condition, text, name, at=at)
+
+
+def _put(value: Expression, path: Expression, at: Span) -> tree.Adjust:
+    return tree.Adjust("put", path, value, at=at)
+
+
+def _take(value: Expression, path: Expression, at: Span) -> tree.Adjust:
+    return tree.Adjust("take", path, value, at=at)
+
+
+def _pick(count: Expression, items: Expression, name: str, at: Span) -> tree.Pick:
+    return tree.Pick(name, count, items, at=at)
+
+
+def _note(sort: Literal["source", "ruling", "note"], text: str, at: Span) -> tree.Note:
+    return tree.Note(sort, text)
+
+
+# Amendments
+
+
+def _change(
+    verb: str, part: tree.Part | tree.Title | list[Setting], position: tuple[str, str] | None, at: Span
+) -> tree.Change | list[tree.Change]:
+    side, anchor = position or ("", None)
+    before, after = (anchor, None) if side == "before" else (None, anchor)
+
+    def change(one: tree.Part | tree.Title) -> tree.Change:
+        if verb == "replace":
+            return tree.ReplacePart(one, before, after, at=at)
+        if isinstance(one, tree.Title):
+            raise LineFault("A title is changed with `replace title`. A row of that name starts with `weight 1`.", at)
+        if isinstance(one, tree.Throw) and not (one.dice and one.target):
+            raise LineFault("An added throw has dice and a target. To change only one of them, say `replace`.", at)
+        return tree.AddPart(one, before, after, at=at)
+
+    return [change(one) for one in part] if isinstance(part, list) else change(replace(part, at=at))
+
+
+def _changed_member(name: str, new_name: str | None, at: Span) -> tree.Member:
+    return tree.Member(new_name or name, name if new_name else None, at=at)
+
+
+def _changed_dice(dice: Expression, at: Span) -> tree.Throw:
+    return tree.Throw(dice, None, at=at)
+
+
+def _changed_target(target: Target, at: Span) -> tree.Throw:
+    return tree.Throw(None, target, at=at)
+
+
+def _changed_title(of: str | None, text: str, at: Span) -> tree.Title:
+    return tree.Title(text, of, at=at)
+
+
+def _by_name(name: str, at: Span) -> Selector:
+    return Selector(name=name)
+
+
+def _by_range(numbers: Range, name: str | None, at: Span) -> Selector:
+    return Selector(name=name, range=numbers)
+
+
+def _by_sort(sort: str, key: str | Range, column: str | Range | None, at: Span) -> Selector:
+    column = range_text(*column) if isinstance(column, Range) else column
+    if isinstance(key, Range):
+        return Selector(sort.lower(), column, key)
+    return Selector(sort.lower(), f"{key}, {column}" if column else key)
+
+
+BUILDERS: dict[str, Callable[..., object]] = {
+    # A node is its own builder where the rule keeps just its fields, in order.
+    "member": tree.Member, "kind": tree.Kind, "preset": tree.Preset, "field": tree.Field, "setting": Setting,
+    "pair": Setting, "show": tree.Show, "when": tree.When, "given": tree.Given, "helper": tree.Helper,
+    "throw": tree.Throw, "throw_again": tree.ThrowAgain, "roll": tree.Roll, "dm": tree.Modifier,
+    "include": tree.Include, "row": Row, "let": tree.Let, "ask": tree.Ask, "set": tree.Set, "adjust": tree.Adjust,
+    "do": tree.Do, "result": tree.Result, "say": tree.Say, "if": tree.If, "else": tree.Else, "each": tree.Each,
+    "order": tree.Order, "repeat": tree.Repeat, "until": tree.Until, "step": tree.Step, "extend": tree.Extend,
+    "remove": tree.RemovePart, "changed_cell": tree.Cell, "filter": _Filter, "column_piece": _Placed,
+    "names": _all, "many": _all, "bounds": _all, "position": _all,
+    "title": _title, "format": _format, "change_whole": _change_whole, "amend": _amend, "amend_every": _amend_every,
+    "pack": _pack, "remove_whole": _remove_whole, "scale": _scale, "die": _die, "value": _value, "lookup": _lookup,
+    "rule": _rule, "type": _type, "low_bound": _low_bound, "high_bound": _high_bound, "whole": _whole,
+    "dotted": _dotted, "settings": _settings, "digits": _digits, "columns": _columns, "cells": _cells,
+    "or_more": _or_more, "or_less": _or_less, "limit": _limit, "settle": _settle, "on": _on,
+    "unnamed_row": _unnamed_row, "bare_row": _bare_row, "weighted_row": _weighted_row,
+    "weighted_unnamed_row": _weighted_unnamed_row, "range": _range, "range_up": _range_up, "range_down": _range_down,
+    "require": _require, "refuse": _refuse, "put": _put, "take": _take, "pick": _pick, "note": _note,
+    "change": _change, "changed_member": _changed_member, "changed_dice": _changed_dice,
+    "changed_target": _changed_target, "changed_title": _changed_title, "by_name": _by_name, "by_range": _by_range,
+    "by_sort": _by_sort,
+}  # fmt: skip

@@ -1,111 +1,155 @@
-"""Runs one line through the Lark grammar."""
+"""Reads one line: from its tokens, by the plan for their shape, to its nodes."""
 
-import re
-from collections.abc import Sequence
-from functools import cache
-from importlib import resources
-from typing import Any
-
-from lark import Lark, Token
-from lark.exceptions import UnexpectedToken
-from lark.parsers.lalr_analysis import Shift
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias, cast
 
 from throwbook.base import limits
-from throwbook.syntax import tokens
-from throwbook.syntax.complaints import complaint
-from throwbook.syntax.line_builder import Nodes
-from throwbook.syntax.tokens import LineFault
+from throwbook.base.nodes import Node, depth
+from throwbook.base.spans import Span
+from throwbook.syntax import expression_builder, line_builder, tokens
+from throwbook.syntax.parse_table import Start, parse_table
+from throwbook.syntax.plans import Plan, Stuck, plan_for
+from throwbook.syntax.tokens import BadBraces, LineFault, name_from, unescape
+from throwbook.syntax.tree import Expression, Text
 
-_STARTS = ("top_line", "field_line", "lookup_line", "rule_line", "note_line", "change_line", "formula")
+Piece: TypeAlias = tuple[int, str]
+"""A line number and its text. A long line that carries on below has several."""
 
-
-@cache
-def _grammar(starts: tuple[str, ...]) -> tuple[Lark, dict[str, str]]:
-    """The parser, and its name for each keyword and sign."""
-    text = resources.files("throwbook.syntax").joinpath("grammar.lark").read_text("utf-8")
-    nodes = Nodes(lambda line, column, formula: parse_line("formula", [(line, formula)], column))
-    parser = Lark(text, parser="lalr", lexer="basic", start=[*starts], transformer=nodes, maybe_placeholders=False)
-    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
-
-
-def parse_line(start: str, pieces: Sequence[tuple[int, str]], shift: int = 0, starts: tuple[str, ...] = _STARTS) -> Any:
-    """What the grammar makes of a line. `shift` is added to each column, for a formula inside a text.
-
-    A parser for fewer `starts` is quicker to build.
-    """
-    lark, terminals = _grammar(starts)
-    parser: Any = lark.parse_interactive(start=start)
-    if sum(len(text) for _, text in pieces) > limits.LINE_LENGTH:
-        message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
-        raise LineFault(message, pieces[0][0], 1, "limit")
-    seen: list[Token] = []
-    line, column = pieces[0][0], 1
-    try:
-        for line, text in pieces:
-            position = 0
-            while (found := tokens.TOKEN.match(text, position)) and found.lastgroup != "END":
-                begin = found.start(str(found.lastgroup))
-                # In `require name:condition` the colon ends a name, and marks no pack.
-                sort, value = _classify(found, parser, terminals, not seen or seen[-1].type != "REQUIRE")
-                position = begin + len(value)
-                column = position + shift + 1
-                seen.append(_within_limits(Token(sort, value, line=line, column=begin + shift + 1)))
-                parser.feed_token(seen[-1])
-        seen.append(Token("$END", "", line=line, column=column))
-        return parser.feed_token(seen[-1])
-    except UnexpectedToken:
-        raise LineFault(
-            complaint(start, seen, lambda count: _acceptable(start, seen[:count])), line, seen[-1].column or 1
-        ) from None
+_TOO_DEEP = f"This line nests past the limit of {limits.EXPRESSION_NESTING} levels."
+_SURELY_SHALLOW = limits.EXPRESSION_NESTING // 3
+_new_tuple = tuple.__new__
 
 
-def _classify(found: re.Match[str], parser: Any, terminals: dict[str, str], may_qualify: bool) -> tuple[str, str]:
-    """A token's type and text. A word is a keyword, or dice, only where the parser can take that."""
-    sort, text = str(found.lastgroup), found.string
-    value, begin = found[sort], found.start(sort)
-    if sort == "SIGN":
-        value = tokens.SIGNS.get(value, value)
-        return terminals.get(value, "SIGN"), value
-    qualified = may_qualify and tokens.QUALIFIED.match(text, begin, begin + 2 * limits.NAME_LENGTH)
-    if qualified and _takes(parser, "QUALIFIED"):
-        return "QUALIFIED", qualified.group()
-    if sort == "DICE" and tokens.WORD.fullmatch(value) and not _takes(parser, "DICE"):
-        return "NAME", value
-    keyword = terminals.get(value.lower()) if sort == "NAME" else None
-    if keyword and _takes(parser, keyword):
-        return "NAME" if tokens.NAMES_SOMETHING.match(text, found.end()) and _takes(parser, "NAME") else keyword, value
-    return sort, value
+class Token(NamedTuple):
+    kind: str
+    word: str
+    at: Span
 
 
-def _takes(parser: Any, terminal: str) -> bool:
-    """Plays out the reductions that a terminal would cause, since an LALR state also lists some that then fail."""
-    table, stack = parser.parser_state.parse_conf.states, parser.parser_state.state_stack.copy()
-    while terminal in table[stack[-1]]:
-        action, rule = table[stack[-1]][terminal]
-        if action is Shift:
-            return True
-        del stack[len(stack) - len(rule.expansion) :]
-        stack.append(table[stack[-1]][rule.origin.name][1])
-    return False
+class Misfit(LineFault):
+    """A line that the grammar cannot read. complaints.py finds the words for it."""
+
+    def __init__(self, start: Start, seen: Sequence[Token], acceptable: frozenset[str]) -> None:
+        super().__init__("", seen[-1].at)
+        self.start, self.acceptable = start, acceptable
+        self.seen = seen
+        """Ends with the token that does not fit, whose word is empty at the end of the line."""
 
 
-def _within_limits(token: Token) -> Token:
-    if len(token) > (limits.TEXT_LENGTH + 2 if token.type == "TEXT" else limits.NAME_LENGTH):
-        what, most = ("text", limits.TEXT_LENGTH) if token.type == "TEXT" else ("name or number", limits.NAME_LENGTH)
-        message = f"This {what} is longer than the limit of {most:,} characters."
-    elif token.type == "NUMBER" and int(token) > limits.NUMBER:
-        message = f"This number is past the limit of {limits.NUMBER:,}."
-    else:
-        return token
-    raise LineFault(message, token.line or 1, token.column or 1, "limit")
+class _Kinds(dict[str, tuple[str, str]]):
+    """For a token with the space before it: its part of a line's shape, and the token alone."""
+
+    def __missing__(self, spaced: str) -> tuple[str, str]:
+        space = tokens.leading_space(spaced)
+        word = spaced[len(space) :]
+        word = tokens.SIGNS.get(word, word)
+        self[spaced] = found = (" " if space else "") + _kind(word), word
+        return found
 
 
-def _acceptable(start: str, seen: list[Token]) -> set[str]:
-    """The keywords, signs and sorts of token that could follow these."""
-    lark, terminals = _grammar(_STARTS)
-    parser: Any = lark.parse_interactive(start=start)
-    parser.parser_state.parse_conf.callbacks = {}
-    for token in seen:
-        parser.feed_token(token)
-    spellings = {name: spelling for spelling, name in terminals.items()}
-    return {spellings.get(name, name) for name in parser.accepts()}
+def _kind(word: str) -> str:
+    if word[0] == "#":
+        return "COMMENT"
+    if word[0] in tokens.QUOTES:
+        return "UNCLOSED" if not tokens.TEXT.match(word) else "TEXT" if len(word) <= limits.TEXT_LENGTH + 2 else "LONG"
+    if word[0] == "\\":
+        return "SIGN"
+    if len(word) > limits.NAME_LENGTH:
+        return "LONG"
+    if word.isascii() and word.isdigit():
+        return "NUMBER" if int(word) <= limits.NUMBER else "LARGE"
+    if tokens.DICE.fullmatch(word):
+        plain = word[-1] in "dD"
+        return ("D_WORD" if plain else "DICE_WORD") if word.isidentifier() else "PLAIN_D" if plain else "DICE"
+    if word.lower() in parse_table().spellings:
+        return word.lower()
+    return "NAME" if tokens.WORD.match(word) else "SIGN"
+
+
+class LineReader:
+    """Reads the lines of one file."""
+
+    def __init__(self, pack: str, file: str) -> None:
+        self.pack, self.file = pack, file
+        self._kinds = _Kinds()
+        self.builders: dict[str, Callable[..., object]] = {
+            **expression_builder.BUILDERS,
+            **line_builder.BUILDERS,
+            "text": self._text,
+            "row_text": self._row_text,
+        }
+
+    def read(self, start: Start, pieces: Sequence[Piece], comments: list[str], shift: int = 0) -> object:
+        """What the grammar makes of a line. Its comments are added to `comments`, and `shift` to each column."""
+        shape: tuple[str, ...] = ()
+        words: tuple[str, ...] = ()
+        ends: list[int] = []
+        numbers: list[int] = []
+        length = 0
+        for number, text in pieces:
+            if (length := length + len(text)) > limits.LINE_LENGTH:
+                message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
+                raise LineFault(message, Span(self.pack, self.file, pieces[0][0]), "limit")
+            found = tokens.split(text)
+            if "#" in text and self._kinds[found[-1]][0].endswith("COMMENT"):
+                comments.append(self._kinds[found.pop()][1].rstrip())
+            if found:
+                more_shape, more_words = zip(*map(self._kinds.__getitem__, found), strict=True)
+                shape += more_shape
+                words += more_words
+                ends += accumulate(map(len, found))
+                numbers += [number] * len(found)
+        plan = plan_for(start, shape)
+        pack, file, builders, shift = self.pack, self.file, self.builders, shift + 1
+        if type(plan) is not Plan:
+            assert isinstance(plan, Stuck)
+            seen = [
+                Token(kind.lstrip(), word, Span(pack, file, number, end - len(word) + shift, number, end + shift))
+                for kind, word, number, end in zip(shape[: plan.position + 1], words, numbers, ends, strict=False)
+            ]
+            if len(seen) == plan.position:
+                number, column = (numbers[-1], ends[-1] + shift) if seen else (pieces[0][0], shift)
+                seen.append(Token("END", "", Span(pack, file, number, column, number, column)))
+            raise Misfit(start, seen, plan.acceptable)
+        values: list[object] = [*words, *plan.constants]
+        value_at = values.__getitem__
+        for builder, operands, first, last in plan.buildings:
+            column = ends[first] - len(words[first]) + shift
+            at = _new_tuple(Span, (pack, file, numbers[first], column, numbers[last], ends[last] + shift))
+            values.append(builders[builder](*map(value_at, operands), at=at))
+        if len(plan.buildings) > _SURELY_SHALLOW or len(pieces) > 1 or "{" in text:
+            _refuse_deep(values[-1], at)
+        return values[-1]
+
+    def formula(self, text: str, line: int = 1, shift: int = 0) -> Expression:
+        return cast(Expression, self.read("formula", [(line, text)], [], shift))
+
+    def _text(self, token: str, at: Span) -> Text:
+        if "{" not in token and "}" not in token:
+            return Text([unescape(token[1:-1])] if len(token) > 2 else [], at=at)
+        try:
+            holes = tokens.scan_text(token, 0)[1]
+        except BadBraces as bad:
+            if bad.too_deep:
+                raise LineFault(_TOO_DEEP, at, "limit") from None
+            brace = "}" if token[bad.position] == "}" else "{"
+            message = f"Braces put a value into text, as in {{name}}. For the brace itself write \\{brace}."
+            column = at.column + bad.position
+            raise LineFault(message, at._replace(column=column, end_column=column + 1)) from None
+        parts: list[str | Expression] = []
+        position = 1
+        for start, end in holes:
+            parts.append(unescape(token[position : start - 1]))
+            parts.append(self.formula(token[start:end], at.line, at.column + start - 1))
+            position = end + 1
+        return Text([part for part in (*parts, unescape(token[position:-1])) if part], at=at)
+
+    def _row_text(self, token: str, at: Span) -> line_builder.RowText:
+        return line_builder.RowText(name_from(unescape(token)) or "nothing", self._text(token, at))
+
+
+def _refuse_deep(built: object, at: Span) -> None:
+    roots = built.values if isinstance(built, line_builder.Cells) else built if isinstance(built, list) else [built]
+    if any(isinstance(root, Node) and depth(root) > limits.EXPRESSION_NESTING for root in roots):
+        raise LineFault(_TOO_DEEP, at, "limit")

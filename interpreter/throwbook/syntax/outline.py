@@ -1,76 +1,76 @@
 """Nests the lines of a rules file by their indentation."""
 
 import re
-from dataclasses import dataclass, field
 
 from throwbook.base import limits
 from throwbook.base.problems import Report
-from throwbook.syntax.tokens import TOKEN
+from throwbook.base.spans import Span
+from throwbook.syntax import tokens
+from throwbook.syntax.tree import Comment
 
-_INDENT = re.compile(r"[\s\u200b\ufeff]*")
 _CARRIES_ON = re.compile(r"""(and|or)\s|else\s+["“„]""", re.IGNORECASE)
 
 
-@dataclass(slots=True)
-class Line:
-    number: int
-    indent: str
-    pieces: list[tuple[int, str]]
-    """Line number and text: several, where a long line carries on below."""
-    children: list["Line"] = field(default_factory=list)
-    misaligned: bool = False
+class Outlined:
+    """A line that is yet to be read."""
 
-    @property
+    __slots__ = ("children", "comments", "indent", "misaligned", "pieces")
+
+    def __init__(self, number: int, text: str, indent: str, comments: list[Comment]) -> None:
+        self.pieces = [(number, text)]
+        """Line number and text: several, where a long line carries on below."""
+        self.indent = indent
+        """Only tabs and plain spaces."""
+        self.comments = comments
+        """The comments and blank lines above it, and between its pieces."""
+        self.children: list[Outlined] = []
+        self.misaligned = False
+
     def ends_in_comma(self) -> bool:
         text = self.pieces[-1][1][: limits.LINE_LENGTH]
         if "," not in text or "#" not in text:
             return text.rstrip().endswith(",")
-        return [found["SIGN"] for found in TOKEN.finditer(text) if found.lastgroup != "END"][-1:] == [","]
+        return [token.strip() for token in tokens.split(text) if token.lstrip()[0] != "#"][-1:] == [","]
 
 
-def outline(text: str, origin: tuple[str, str], report: Report) -> list[Line]:
-    """The lines at the margin, each holding those indented under it. Blank lines and comments are left out."""
-    margin: list[Line] = []
-    open_lines: list[Line] = []
+def outline(text: str, pack: str, file: str, report: Report) -> tuple[list[Outlined], list[Comment]]:
+    """The lines at the margin, each holding those indented under it, and the comments after the last line."""
+    margin: list[Outlined] = []
+    open_lines: list[Outlined] = []
+    comments: list[Comment] = []
     for number, raw in enumerate(text.split("\n"), 1):
-        indent = _INDENT.match(raw).group()  # type: ignore[union-attr]
-        if raw[len(indent) : len(indent) + 1] in ("", "#"):
+        rest = raw.lstrip(" \t")
+        indent = raw[: len(raw) - len(rest)]
+        if not "!" <= rest[:1] <= "~":
+            # Pasted text brings several sorts of space, which all count alike.
+            indent = re.sub(r"[^\t]", " ", tokens.leading_space(raw))
+            rest = raw[len(indent) :]
+        if not rest or rest[0] == "#":
+            comments.append(Comment(rest.rstrip(), "above"))
             continue
-        line = Line(number, indent, [(number, raw)])
-        if open_lines and _carries_on(open_lines[-1], line):
+        level = len(open_lines)
+        while level and not (len(indent) > len(above := open_lines[level - 1].indent) and indent.startswith(above)):
+            level -= 1
+        line, comments = Outlined(number, raw, indent, comments), []
+        if level and level == len(open_lines) and (_CARRIES_ON.match(rest) or open_lines[-1].ends_in_comma()):
             open_lines[-1].pieces += line.pieces
-            continue
-        level = sum(_is_under(indent, above.indent) for above in open_lines)
-        fault = _fault(indent, open_lines, level)
-        if fault:
-            report.error(*fault, (*origin, number, len(indent) + 1))
+            open_lines[-1].comments += [comment for comment in line.comments if comment.text]
+        elif fault := _fault(indent, open_lines, level):
+            report.error(*fault, Span(pack, file, number, len(indent) + 1))
             line.misaligned = True
             open_lines[0].children.append(line)
-            continue
-        open_lines[level:] = [line]
-        (open_lines[level - 1].children if level else margin).append(line)
-    return margin
+        else:
+            open_lines[level:] = [line]
+            (open_lines[level - 1].children if level else margin).append(line)
+    while comments and not comments[-1].text:
+        comments.pop()
+    return margin, [Comment(comment.text, "below") for comment in comments]
 
 
-def _is_under(indent: str, above: str) -> bool:
-    return len(indent) > len(above) and _tabs(indent).startswith(_tabs(above))
-
-
-def _tabs(indent: str) -> str:
-    """Pasted text brings several sorts of space, which all count alike."""
-    return re.sub(r"[^\t]", " ", indent) if indent.strip(" \t") else indent
-
-
-def _carries_on(above: Line, line: Line) -> bool:
-    if not _is_under(line.indent, above.indent):
-        return False
-    return bool(_CARRIES_ON.match(line.pieces[0][1], len(line.indent)) or above.ends_in_comma)
-
-
-def _fault(indent: str, open_lines: list[Line], level: int) -> tuple[str, str] | None:
+def _fault(indent: str, open_lines: list[Outlined], level: int) -> tuple[str, str] | None:
     if level > limits.BLOCK_NESTING:
         return "limit", f"Lines are nested past the limit of {limits.BLOCK_NESTING} levels."
-    if level == len(open_lines) or not indent or _tabs(indent) == _tabs(open_lines[level].indent):
+    if level == len(open_lines) or not indent or indent == open_lines[level].indent:
         return None
     if ("\t" in indent) != ("\t" in open_lines[level].indent):
         return "indentation", "This line and those above it mix tabs and spaces, so it is unclear how they line up."

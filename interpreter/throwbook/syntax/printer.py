@@ -1,19 +1,28 @@
-"""Writes the parsed form back as the rules language."""
+"""Writes the tree back as the rules language."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, assert_never
 
-from throwbook.base.tree import Node
-from throwbook.syntax.tokens import escape, quote
+from throwbook.base.words import bounds_text, range_text
+from throwbook.syntax import tree
+from throwbook.syntax.expression_printer import ATOM, EITHER, SUM
+from throwbook.syntax.expression_printer import expression as expression
+from throwbook.syntax.parts import AnyLine, body_of, keyword
+from throwbook.syntax.tokens import quote
+from throwbook.syntax.tree import Cell, Expression, Lookup, Number, Range
 
-_BINDING = {"where": 0, "or": 1, "and": 2, "otherwise": 5, "shifted by": 6, "+": 7, "-": 7, "*": 8, "/": 8}
-_NOT, _TEST, _SUM, _UNARY, _ATOM = 3, 4, 7, 9, 10
+STEP_WORDS = frozenset({
+    "ask", "decrease", "dm", "dms", "do", "else", "fail", "for", "given", "helper", "if", "increase", "let", "limit",
+    "note", "on", "pick", "put", "refuse", "repeat", "require", "result", "roll", "ruling", "say", "set", "source",
+    "step", "succeed", "take", "throw", "weight",
+})  # fmt: skip
+"""The keywords that start a line in a rule. A row of such a name needs its range or weight in front."""
 
 
 class Printed(NamedTuple):
     level: int
     text: str
-    part: Node
+    part: AnyLine
     """The part that this line states, or whose note it is."""
     note: bool = False
 
@@ -21,199 +30,227 @@ class Printed(NamedTuple):
         return "  " * self.level + self.text
 
 
-def as_text(entry: Node) -> str:
+def as_text(entry: AnyLine) -> str:
     return "\n".join(map(str, lines(entry))) + "\n"
 
 
-def lines(part: Node, level: int = 0) -> Iterator[Printed]:
-    """A definition, or any part of one, with its notes and all that is under it."""
+def lines(part: AnyLine, level: int = 0) -> Iterator[Printed]:
+    """A definition or overlay, or any part of one, with its notes and all that is under it."""
     yield Printed(level, line(part), part)
+    if isinstance(part, (tree.AddPart, tree.ReplacePart, tree.AddWhole, tree.ReplaceWhole)):
+        part = part.part
     yield from _notes(part, level + 1)
-    if part["is"] == "lookup":
+    if isinstance(part, Lookup):
         yield from _grid(part, level + 1)
-    elif part["is"] != "scale":
-        for child in part.get("body", ()):
+    elif not isinstance(part, tree.Scale):
+        for child in part.body if isinstance(part, (tree.Amend, tree.AmendEvery)) else body_of(part):
             yield from lines(child, level + 1)
 
 
-def _notes(part: Node, level: int) -> Iterator[Printed]:
-    return (Printed(level, f"{note['sort']} {quote(note['text'])}", part, True) for note in part.get("notes", ()))
+def _notes(part: AnyLine, level: int) -> Iterator[Printed]:
+    return (Printed(level, f"{note.sort} {quote(note.text)}", part, True) for note in part.notes)
 
 
-def cell_key(cell: Node) -> str:
-    return str(cell.get("row") or range_text(cell["range"]))
+def _key(key: str | Range | None) -> str:
+    return range_text(*key) if isinstance(key, Range) else key or ""
 
 
-def grid(lookup: Node) -> tuple[list[str], dict[str, list[Node | None]]]:
-    """A lookup's column names (one blank for a single key), and each row's cells."""
-    cells = lookup.get("body", ())
-    columns = list(dict.fromkeys(cell.get("column", "").lower() for cell in cells))
-    rows: dict[str, list[Node | None]] = {}
-    for cell in cells:
-        row = rows.setdefault(cell_key(cell).lower(), [None] * len(columns))
-        row[columns.index(cell.get("column", "").lower())] = cell
-    return columns, rows
+def cell_key(cell: Cell) -> str:
+    """Its row, as it is written."""
+    return _key(cell.row)
 
 
-def _grid(lookup: Node, level: int) -> Iterator[Printed]:
+def column_key(cell: Cell) -> str:
+    """Its column, as it is written after `cell`. Empty in a lookup on one key."""
+    return _key(cell.column)
+
+
+def grid(lookup: Lookup) -> tuple[list[str], dict[str, list[Cell | None]]]:
+    """A lookup's columns (one blank for a single key), and each row's cells. Keys are in lower case."""
+    columns = {key: n for n, key in enumerate(dict.fromkeys(column_key(cell).lower() for cell in lookup.body))}
+    rows: dict[str, list[Cell | None]] = {}
+    for cell in lookup.body:
+        if (key := cell_key(cell).lower()) not in rows:
+            rows[key] = [None] * len(columns)
+        rows[key][columns[column_key(cell).lower()]] = cell
+    return list(columns), rows
+
+
+def _grid(lookup: Lookup, level: int) -> Iterator[Printed]:
     columns, rows = grid(lookup)
-    texts = [["columns", *columns]] if len(lookup["by"]) == 2 else []
-    texts += [[f"{key}:", *(expression(cell["value"]) if cell else "?" for cell in row)] for key, row in rows.items()]
-    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    laid_out = ["  ".join(map(str.ljust, text, widths)).rstrip() for text in texts]
-    if len(lookup["by"]) == 2:
+    spellings = {column_key(cell).lower(): column_key(cell) for cell in reversed(lookup.body)}
+    headings = [["columns", *(_without_spaces(spellings[key]) for key in columns)]] if any(columns) else []
+    texts = [
+        [f"{cell_key(next(filter(None, row)))}:", *(expression(cell.value) if cell else "?" for cell in row)]
+        for row in rows.values()
+    ]
+    widths = [max(map(len, column)) for column in zip(*headings, *texts, strict=True)]
+    laid_out = ["  ".join(map(str.ljust, text, widths)).rstrip() for text in (*headings, *texts)]
+    if headings:
         yield Printed(level, laid_out.pop(0), lookup)
     for text, row in zip(laid_out, rows.values(), strict=True):
         cells = [cell for cell in row if cell]
-        yield Printed(level, text, next((cell for cell in cells if "changed_by" in cell), cells[0]))
+        yield Printed(level, text, next((cell for cell in cells if cell.changed_by), cells[0]))
         for cell in cells:
             yield from _notes(cell, level + 1)
 
 
-def range_text(numbers: Node) -> str:
-    low, high = numbers.get("low"), numbers.get("high")
-    if low is None:
-        return f"{high}-" if numbers["high"] >= 0 else f"{high} or less"
-    if high is None:
-        return f"{low}+" if low >= 0 else f"{low} or more"
-    return str(low) if low == high else f"{low}-{high}" if min(low, high) >= 0 else f"{low} to {high}"
+def _without_spaces(key: str) -> str:
+    return key.replace(" to ", "-").replace(" or less", "-").replace(" or more", "+")
 
 
-def bounds_text(bounded: Node) -> str:
-    low, high = bounded.get("low"), bounded.get("high")
-    if low is not None and high is not None:
-        return f" from {low} to {high}"
-    return f" at least {low}" if low is not None else f" at most {high}" if high is not None else ""
+def type_text(type_: tree.TypeName) -> str:
+    start = "optional " * type_.optional + "list of " * type_.many
+    return start + type_.name + bounds_text(type_.low, type_.high) + _after(" by ", type_.by)
 
 
-def type_text(type_: Node) -> str:
-    start = "optional " * type_.get("optional", False) + "list of " * type_.get("list", False)
-    return start + type_["name"] + bounds_text(type_) + (f" by {type_['by']}" if "by" in type_ else "")  # type: ignore[no-any-return]
-
-
-def signed(value: Node) -> str:
+def signed(value: Expression) -> str:
     """A DM's value, with the plus sign that rulebooks give a bonus."""
-    return f"{value['value']:+}" if value["is"] == "number" and value["value"] else expression(value, 1)
+    return f"{value.value:+}" if isinstance(value, Number) and value.value else expression(value, EITHER)
 
 
-def line(part: Node) -> str:
-    name, tag = part.get("name", ""), part["is"]
-    title = f" {quote(part['title'])}" if "title" in part else ""
-    when = f" if {expression(part['condition'], 1)}" if "condition" in part else ""
-    match tag:
-        case "scale":
-            members = ", ".join(member["name"] for member in part["body"])
-            return f"{'choice' if part.get('unordered') else 'scale'} {name}{title}: {members}"
-        case "preset":
-            return f"preset {name}: {part['base']}{title}"
-        case "value" | "let":
-            return f"{tag} {name}{title} = {expression(part['value'])}"
-        case "lookup":
-            return f"lookup {name}: {part['gives']} by {' and '.join(part['by'])}{title}"
-        case "field" | "given":
-            default = f" = {expression(part['default'])}" if "default" in part else ""
-            return f"{'given ' * (tag == 'given')}{name}: {type_text(part['type'])}{default}{title}"
-        case "setting":
-            return f"{name} = {expression(part['value'])}"
-        case "show":
-            return f"show {name}: {expression(part['text'])}{when}"
-        case "cell":
-            column = f", {part['column']}" if "column" in part else ""
-            return f"cell {cell_key(part)}{column} = {expression(part['value'])}"
-        case "throw":
-            return f"throw {expression(part['dice'], _SUM)} for {target_text(part)}"
-        case "roll":
-            return f"roll {expression(part['dice'], _SUM)}"
-        case "DM":
-            return f"DM {name}: {signed(part['value'])}{when}"
-        case "include":
-            return f"DMs {expression(part['call'])}{when}"
-        case "limit":
-            return f"limit{bounds_text(part)}"
-        case "row":
-            text = f" {expression(part['text'])}" if "text" in part else ""
-            return f"{range_text(part['range']):5} {name}{text}"
-        case "require":
-            return f"require {name and name + ': '}{expression(part['condition'], 1)} else {expression(part['text'])}"
-        case "set":
-            return f"set {expression(part['path'])} = {expression(part['value'])}"
-        case "do":
-            return f"do {expression(part['call'])}"
-        case "result":
-            return f"result {expression(part['value'])}"
-        case "say":
-            return f"say {expression(part['text'])}{when}"
-        case "if":
-            return when.strip()
-        case "each":
-            return f"for each {name} in {expression(part['items'])}"
-        case "pick":
-            return f"pick {expression(part['count'], _SUM)} from {expression(part['items'])} as {name}"
-        case "repeat":
-            return f"repeat {expression(part['count'], _SUM)} times"
-    return f"{tag} {name}".strip() + title + when
+def target_text(target: tree.Target) -> str:
+    if isinstance(target.value, Number) and target.value.value < 0:
+        return f"{target.needs} {target.value.value}"
+    return expression(target.value, ATOM) + ("+" if target.needs == "at least" else "-")
 
 
-def target_text(throw: Node) -> str:
-    target = throw["target"]
-    if target["is"] == "number" and target["value"] < 0:
-        return f"{throw['needs']} {target['value']}"
-    return expression(target, _ATOM) + ("+" if throw["needs"] == "at least" else "-")
+def _after(lead: str, text: str | None) -> str:
+    return lead + text if text else ""
 
 
-def dice_text(count: int | str, sides: int, keep: str | None = None, kept: int = 0) -> str:
-    pool = "D66" if (count, sides) == (1, 66) else f"{count}D{sides if sides != 6 else ''}"
-    return f"{pool} keep {keep} {kept}" if keep else pool
+def _value(lead: str, value: Expression | None) -> str:
+    return lead + expression(value) if value else ""
 
 
-def expression(node: Node, binding: int = 0) -> str:
-    """In brackets, if it binds more loosely than its surroundings need."""
-    text, own = _expression(node)
-    return text if own >= binding else f"({text})"
+def _title(title: str | None) -> str:
+    return "" if title is None else f" {quote(title)}"
 
 
-def _expression(node: Node) -> tuple[str, int]:
-    match node["is"]:
-        case "number":
-            return str(node["value"]), _ATOM if node["value"] >= 0 else _UNARY
-        case "flag":
-            return "yes" if node["value"] else "no", _ATOM
-        case "text":
-            parts = (escape(part) if isinstance(part, str) else f"{{{expression(part)}}}" for part in node["parts"])
-            return f'"{"".join(parts)}"', _ATOM
-        case "dice":
-            count = node["count"] if isinstance(node["count"], int) else f"({expression(node['count'])})"
-            return dice_text(count, node["sides"], node.get("keep"), node.get("kept", 0)), _ATOM
-        case "dot":
-            return f"{expression(node['of'], _ATOM)}.{node['name']}", _ATOM
-        case "index":
-            key = expression(node["key"])
-            return expression(node["of"], _ATOM) + (f".{key}" if key.isdigit() else f"[{key}]"), _ATOM
-        case "call":
-            return f"{node['name']}({', '.join(map(expression, node['arguments']))})", _ATOM
-        case "argument":
-            return (f"{node['name']} = " if "name" in node else "") + expression(node["value"]), _ATOM
-        case "list":
-            return f"({', '.join(map(expression, node['items']))})", _ATOM
-        case "negate":
-            return f"-{expression(node['of'], _UNARY)}", _UNARY
-        case "summary":
-            return f"{node['summary']} of {expression(node['of'], _UNARY)}", _UNARY
-        case "is_given":
-            return f"{expression(node['of'], _TEST + 1)} is given", _TEST
-        case "not" if node["of"]["is"] == "is_given":
-            return f"{expression(node['of']['of'], _TEST + 1)} is not given", _TEST
-        case "not":
-            return f"not {expression(node['of'], _NOT)}", _NOT
-        case "choose":
-            value, condition = expression(node["value"], 1), expression(node["condition"], 1)
-            return f"{value} if {condition} else {expression(node['otherwise'])}", 0
-        case "operation":
-            operator = node["operator"]
-            own = _BINDING.get(operator, _TEST)
-            chains = operator in _BINDING and operator not in ("where", "shifted by")
-            return (
-                f"{expression(node['left'], own + (not chains))} {operator} {expression(node['right'], own + 1)}",
-                own,
-            )
-    return node["name"], _ATOM
+def _if(condition: Expression | None) -> str:
+    return f" if {expression(condition, EITHER)}" if condition else ""
+
+
+def _label(name: str | None) -> str:
+    return f" {name}:" if name else ""
+
+
+def _commas(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items))
+
+
+def _sort(sort: str | None) -> str:
+    return _after(" ", sort and {"dm": "DM", "dms": "DMs"}.get(sort, sort))
+
+
+def line(part: AnyLine) -> str:
+    word = keyword(part)
+    match part:
+        case tree.Scale():
+            return f"{word} {part.name}{_title(part.title)}: {_commas([member.name for member in part.body])}"
+        case tree.Die():
+            return f"die {part.name}{_title(part.title)}: {_commas(part.faces)}"
+        case tree.Kind() | tree.Rule():
+            return f"{word} {part.name}{_title(part.title)}"
+        case tree.Preset():
+            return f"preset {part.name}: {part.base}{_title(part.title)}"
+        case tree.Value():
+            return f"value {part.name}{_title(part.title)} = {expression(part.value)}"
+        case Lookup():
+            return f"lookup {part.name}: {part.gives} by {' and '.join(part.by)}{_title(part.title)}"
+        case tree.Field() | tree.Given():
+            declared = f"{part.name}: {type_text(part.type)}{_value(' = ', part.default)}{_title(part.title)}"
+            return declared if isinstance(part, tree.Field) else f"given {declared}"
+        case tree.Setting():
+            return f"{part.name} = {expression(part.value)}"
+        case tree.Show():
+            return f"show {part.name}: {expression(part.text)}{_if(part.condition)}"
+        case tree.When():
+            return f"when {part.name}: {expression(part.condition, EITHER)}"
+        case tree.Digits():
+            return f"digits {part.name}: {_commas(part.fields)}"
+        case tree.Member():
+            return f"member {part.replaces} with {part.name}" if part.replaces else f"member {part.name}"
+        case Cell():
+            return f"cell {cell_key(part)}{_after(', ', column_key(part))} = {expression(part.value)}"
+        case tree.Title():
+            return f"title{_after(' of ', part.of)}{_title(part.text)}"
+        case tree.Helper() | tree.ThrowAgain():
+            return word
+        case tree.Throw():
+            dice = f" {expression(part.dice, SUM)}" if part.dice else ""
+            return f"throw{dice}{_after(' for ', part.target and target_text(part.target))}"
+        case tree.Roll():
+            return f"roll {expression(part.dice, SUM)}"
+        case tree.Modifier():
+            return f"DM {part.name}: {signed(part.value)}{_if(part.condition)}"
+        case tree.Include():
+            return f"DMs {expression(part.call)}{_if(part.condition)}"
+        case tree.Limit():
+            return f"limit{bounds_text(part.low, part.high)}"
+        case tree.Settle():
+            return f"{word}{_label(part.name)}{_if(part.condition)}"
+        case tree.On() | tree.Step():
+            return f"{word} {part.name}"
+        case tree.Row():
+            return _row(part)
+        case tree.Require():
+            return f"require{_label(part.name)} {expression(part.condition, EITHER)} else {expression(part.text)}"
+        case tree.Refuse():
+            return f"refuse{_label(part.name)} {expression(part.text)}{_if(part.condition)}"
+        case tree.Let():
+            return f"let {part.name} = {expression(part.value)}"
+        case tree.Ask():
+            return f"ask {part.name}: {type_text(part.type)} = {expression(part.default)} {expression(part.question)}"
+        case tree.Set():
+            return f"set {expression(part.path)} = {expression(part.value)}"
+        case tree.Adjust():
+            path, value = expression(part.path), expression(part.value)
+            if part.verb in ("increase", "decrease"):
+                return f"{word} {path} by {value}"
+            return f"{word} {value} {'in' if part.verb == 'put' else 'from'} {path}"
+        case tree.Do():
+            return f"do {expression(part.call)}"
+        case tree.Result():
+            return f"result {expression(part.value)}"
+        case tree.Say():
+            return f"say {expression(part.text)}{_if(part.condition)}"
+        case tree.If():
+            return _if(part.condition).lstrip()
+        case tree.Else():
+            return f"else{_if(part.condition)}"
+        case tree.Each():
+            order = f" by {part.order.end} {expression(part.order.by)}" if part.order else ""
+            return f"for each {part.name} in {expression(part.items)}{_value(' to ', part.to)}{order}"
+        case tree.Pick():
+            return f"pick {expression(part.count, SUM)} from {expression(part.items)} as {part.name}"
+        case tree.Repeat():
+            return f"repeat {expression(part.count, SUM)} times"
+        case tree.Until():
+            condition = expression(part.condition, EITHER)
+            return f"repeat until ({condition})" if condition.lower() == "times" else f"repeat until {condition}"
+        case tree.AddPart() | tree.ReplacePart():
+            return f"{word} {line(part.part)}{_after(' before ', part.before)}{_after(' after ', part.after)}"
+        case tree.RemovePart() | tree.Extend():
+            sort, name, numbers = part.selector
+            keys = (", " if sort else " ").join(filter(None, (_key(numbers), name)))
+            return f"{word}{_sort(sort)} {keys}"
+        case tree.Amend() | tree.RemoveWhole():
+            return f"{word}{_sort(part.sort)} {part.name}"
+        case tree.AmendEvery():
+            excepting = _after(" except ", _commas([name.name for name in part.excepting]))
+            return f"{word} {part.sort}{_after(' with ', part.with_input)}{_after(' in ', part.in_pack)}{excepting}"
+        case tree.AddWhole() | tree.ReplaceWhole():
+            return f"{word} {line(part.part)}"
+    assert_never(part)
+
+
+def _row(row: tree.Row) -> str:
+    name = "" if row.unnamed else row.name
+    if row.range:
+        start = f"{range_text(*row.range):5}"
+    elif row.weight is not None or name.lower() in STEP_WORDS:
+        start = f"weight {1 if row.weight is None else row.weight}"
+    else:
+        start = ""
+    return " ".join(filter(None, (start, name, _value("", row.text))))

@@ -1,0 +1,119 @@
+"""What can be asked of any line of the tree."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias, TypeVar, assert_never
+
+from throwbook.base.nodes import replace
+from throwbook.syntax import tree
+from throwbook.syntax.expression_printer import expression
+from throwbook.syntax.tree import Change, Definition, Entry, Part, Row, RulePart, Title
+
+AnyLine: TypeAlias = Entry | Change | Part | Title
+Sort: TypeAlias = Literal["scale", "kind", "die", "preset", "value", "lookup", "DMs", "task", "table", "procedure"]
+
+_Holder = TypeVar("_Holder", bound=tree.Line)
+
+
+def body_of(node: tree.Line) -> Sequence[Part]:
+    """The parts under a line. What is under an amendment is changes, and so is not given here."""
+    body: Sequence[Part] = () if isinstance(node, (tree.Amend, tree.AmendEvery)) else vars(node).get("body", ())
+    return body
+
+
+def with_body(node: _Holder, body: Sequence[Part | Change]) -> _Holder:
+    if "body" not in node.field_names:
+        assert not body, f"{type(node).__name__} has no body"
+        return node
+    return replace(node, body=body)  # type: ignore[call-arg]
+
+
+def sort_of(definition: Definition) -> Sort:
+    match definition:
+        case tree.Rule():
+            return definition.sort
+        case tree.Scale():
+            return "scale"
+        case tree.Die():
+            return "die"
+        case tree.Kind():
+            return "kind"
+        case tree.Preset():
+            return "preset"
+        case tree.Value():
+            return "value"
+        case tree.Lookup():
+            return "lookup"
+    assert_never(definition)
+
+
+def keyword(part: AnyLine) -> str:
+    """The word that starts the line, or "row", "field", "setting", "member" or "cell"."""
+    match part:
+        case tree.Scale(unordered=True):
+            return "choice"
+        case tree.Rule() | tree.Scale() | tree.Die() | tree.Kind() | tree.Preset() | tree.Value() | tree.Lookup():
+            return sort_of(part)
+        case tree.Settle():
+            return part.verdict
+        case tree.Adjust():
+            return part.verb
+        case tree.Modifier():
+            return "DM"
+        case tree.Include():
+            return "DMs"
+        case tree.ThrowAgain():
+            return "throw again"
+        case tree.Each():
+            return "for each"
+        case tree.Until():
+            return "repeat"
+        case tree.AddPart() | tree.AddWhole():
+            return "add"
+        case tree.ReplacePart() | tree.ReplaceWhole():
+            return "replace"
+        case tree.RemovePart() | tree.RemoveWhole():
+            return "remove"
+        case tree.Extend():
+            return "add to"
+        case tree.AmendEvery():
+            return "amend every"
+        case (
+            tree.Given() | tree.Helper() | tree.Throw() | tree.Roll() | tree.Limit() | tree.On() | Row()
+            | tree.Require() | tree.Refuse() | tree.Let() | tree.Ask() | tree.Set() | tree.Do() | tree.Result()
+            | tree.Say() | tree.If() | tree.Else() | tree.Pick() | tree.Repeat() | tree.Step() | tree.Field()
+            | tree.Setting() | tree.Show() | tree.When() | tree.Digits() | tree.Member() | tree.Cell() | Title()
+            | tree.Amend()
+        ):  # fmt: skip
+            return type(part).__name__.lower()
+    assert_never(part)
+
+
+def with_row_names(body: Sequence[RulePart]) -> list[RulePart]:
+    """Gives each different text among the unnamed rows a name that no other row has."""
+    rows = [part for part in body if isinstance(part, Row)]
+    if not any(row.unnamed for row in rows):
+        return list(body)
+    texts = {row: expression(row.text) if row.text else "" for row in rows}
+    claims: dict[str, set[str]] = {}
+    for row in rows:
+        if not row.unnamed:
+            claims.setdefault(row.name.lower(), set()).add(texts[row])
+    # An overlay's row never takes the name of one that was there before it.
+    unnamed = sorted((row for row in rows if row.unnamed), key=lambda row: row.changed_by is not None)
+    names: dict[str, str] = {}
+    for row in unnamed:
+        if texts[row] not in names and claims.setdefault(row.name.lower(), {texts[row]}) == {texts[row]}:
+            names[texts[row]] = row.name
+    numbers: dict[str, int] = {}
+    for row in unnamed:
+        while texts[row] not in names:
+            numbers[row.name] = numbers.get(row.name, 1) + 1
+            if (name := f"{row.name}_{numbers[row.name]}").lower() not in claims:
+                claims[name.lower()] = {texts[row]}
+                names[texts[row]] = name
+    return [
+        replace(part, name=names[texts[part]])
+        if isinstance(part, Row) and part.unnamed and part.name != names[texts[part]]
+        else part
+        for part in body
+    ]
