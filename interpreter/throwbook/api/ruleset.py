@@ -1,31 +1,34 @@
 """A checked ruleset, and what can be asked of it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
 
+from throwbook.api import notices
+from throwbook.api.rolls import Roll
 from throwbook.base import limits
-from throwbook.base.problems import Refused, Report, ThrowbookError, did_you_mean, fail, problem, with_sources
-from throwbook.base.tree import NAMESPACES, RULES, Node
-from throwbook.packs.names import Names, ambiguity, qualified
-from throwbook.runtime.dice import Dice, GivenDice, OutOfDice, RandomDice, new_seed
-from throwbook.runtime.inputs import Binder, Inputs
-from throwbook.runtime.outcome import Roll
-from throwbook.runtime.program import OnDemand, Program
-from throwbook.runtime.things import Frame, Missing, Run, Thing, copied
-from throwbook.runtime.typed_values import name_key
+from throwbook.base.problems import Refused, ThrowbookError, fail, problem, with_sources
+from throwbook.base.words import did_you_mean, name_key
+from throwbook.packs.names import NAMESPACES, RULES, Heading, PackFacts, ambiguity
+from throwbook.program.cache import Checked
+from throwbook.program.definitions import OnDemand, Routine
+from throwbook.program.values import Plain, Things, Value, copied, reachable
+from throwbook.runtime.binding import Binder
+from throwbook.runtime.draws import Answers, Asker, Dice, GivenDice, OutOfDice, RandomDice, new_seed, replaying
+from throwbook.runtime.machine import Machine
+from throwbook.runtime.run import Frame, Missing, Run
+from throwbook.runtime.trace import RuleStep
+from throwbook.runtime.typed_values import Inputs
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from throwbook.odds.answer import Odds
-    from throwbook.odds.relevance import Reads
-    from throwbook.odds.sampling import Estimate
+    from throwbook.odds.answers import Estimate, Odds
+    from throwbook.odds.questions import Oracle, Posed
+    from throwbook.packs.layered import Layered
 
-Things = Mapping[str, Thing]
-"""A scene's things, by lower-case name."""
+Answer = TypeVar("Answer", bound="Odds | Estimate")
 
-_UNSEEDED = RandomDice()
 _NO_INPUTS: Inputs = {}
 _FAULTS = (Missing, OutOfDice, RecursionError, ThrowbookError)
 
@@ -33,62 +36,73 @@ _FAULTS = (Missing, OutOfDice, RecursionError, ThrowbookError)
 class Ruleset:
     """Made by `throwbook.load`. Nothing that is asked of it changes it."""
 
-    def __init__(self, checked: Node) -> None:
-        self.packs: list[Node] = checked["packs"]
-        """Each pack's manifest facts, in layering order."""
-        self.names = Names(self.packs, checked["definitions"])
-        self.codes: Mapping[str, Node] = checked["codes"]
-        self.sources: Mapping[str, str] = checked["sources"]
-        self.untraced = Program(self.names, self.codes, traced=False)
-        self.traced = Program(self.names, self.codes, traced=True, untraced=self.untraced)
-        self.binders: dict[str, Binder] = OnDemand(lambda name: Binder(self.untraced, self.rule(name)["id"]))
-        self._questions: dict[tuple[str, str], Node] = {}
+    def __init__(self, checked: Checked) -> None:
+        self.checked, self.program, self.names = checked, checked.program, checked.program.names
+        self.machine = Machine(self.program)
+        self.traced = Machine(self.program, traced=True, maker=self.machine)
+        self.binders: dict[str, Binder] = OnDemand(lambda name: Binder(self.traced, self.routine(name)))
+        self._questions: dict[tuple[str, str], Routine] = {}
 
     @property
-    def definitions(self) -> list[Node]:
-        """Everything that the packs define, in the parsed form and with every overlay applied."""
-        return list(self.names.definitions.values())
+    def packs(self) -> list[PackFacts]:
+        """In layering order."""
+        return list(self.names.packs.values())
+
+    @property
+    def definitions(self) -> list[Heading]:
+        """Everything that the packs define."""
+        return [each for each in self.names.headings.values() if not each.removed_by]
+
+    def written(self, definition: Heading) -> "Layered":
+        """Its syntax tree, with every overlay applied."""
+        return self.checked.written[definition.id]
 
     @property
     def title(self) -> str:
         """The titles of the packs that were asked for."""
-        chosen = sorted(
-            (pack for pack in self.packs if pack["chosen"]), key=lambda pack: (pack["lone"], not pack["gathers"])
-        )
-        return " + ".join(pack.get("title") or pack["name"] for pack in chosen)
+        chosen = sorted((pack for pack in self.packs if pack.chosen), key=lambda pack: (pack.lone, not pack.gathers))
+        return " + ".join(pack.title or pack.name for pack in chosen)
 
     @property
     def notices(self) -> list[str]:
         """What a user must be told wherever these packs are used."""
-        reconstructed = (pack["name"] for pack in self.packs if pack.get("provenance") == "reconstructed")
+        reconstructed = (pack.name for pack in self.packs if pack.provenance == "reconstructed")
         return [f"{name} is a reconstruction, not the original text." for name in reconstructed]
 
-    def rules(self) -> list[Node]:
-        return [definition for definition in self.definitions if definition["is"] in RULES]
+    def rules(self) -> list[Heading]:
+        return [definition for definition in self.definitions if definition.sort in RULES]
 
-    def find(self, name: str) -> list[Node]:
-        """Every definition of that name."""
+    def find(self, name: str) -> list[Heading]:
+        """Every definition of that name, rules first."""
         pack, colon, bare = name.strip().rpartition(":")
         key = pack + colon + name_key(bare)
-        found = [each for space in dict.fromkeys(NAMESPACES.values()) for each in self.names.candidates(space, key)]
-        return sorted(found, key=lambda each: each["is"] not in RULES)
+        found = (each for space in dict.fromkeys(NAMESPACES.values()) for each in self.names.candidates(space, key))
+        return sorted((each for each in found if not each.removed_by), key=lambda each: each.sort not in RULES)
 
-    def rule(self, name: str) -> Node:
+    def rule(self, name: str) -> Heading:
         found = self.find(name)
-        rules = [each for each in found if each["is"] in RULES]
+        rules = [each for each in found if each.sort in RULES]
         if len(rules) > 1:
             fail("ambiguous-name", ambiguity(name, rules))
         if found and not rules:
-            fail("bad-input", f"{name} is a {found[0]['is']}, and only a task, table or procedure can be rolled.")
+            fail("bad-input", f"{name} is a {found[0].sort}, and only a task, table or procedure can be rolled.")
         if not rules:
-            hint = did_you_mean(name, (each["name"] for each in self.rules())) or " `throwbook list` shows them all."
+            hint = did_you_mean(name, (each.name for each in self.rules())) or " `throwbook list` shows them all."
             fail("unknown-name", f"There is no rule called {name}.{hint}")
         return rules[0]
 
-    def name_of(self, definition: Node) -> str:
+    def routine(self, name: str) -> Routine:
+        """What is run for the name of a rule, or for plain dice such as 2d6+1."""
+        if not self.find(name):
+            from throwbook.compile.typed_dice import plain_roll
+
+            if dice := plain_roll(name, self.program):
+                return self.program.routines.setdefault(dice.id, dice)
+        return self.program.routines[self.rule(name).id]
+
+    def name_of(self, definition: Heading) -> str:
         """The name to type: `pack:name` where the bare one would be ambiguous."""
-        twins = self.names.candidates(NAMESPACES[definition["is"]], definition["name"])
-        return qualified(definition) if len(twins) > 1 else str(definition["name"])
+        return self.names.to_type(definition)
 
     def roll(
         self,
@@ -98,23 +112,67 @@ class Ruleset:
         dice: Dice | Iterable[int] | None = None,
         seed: int | None = None,
         dm: int = 0,
+        answers: Answers | None = None,
         things: Things | None = None,
     ) -> Roll:
         """Raises Refused if the rule does not allow it, and ThrowbookError if an input or the dice are at fault."""
-        binder = self.binders[rule]
-        source: Any = _UNSEEDED if seed is None else RandomDice(seed)
+        binder, run = self.binders[rule], Run()
         if dice is not None:
-            source = dice if hasattr(dice, "faces") else GivenDice(dice)
+            run.dice = cast(Dice, dice) if hasattr(dice, "faces") else GivenDice(dice)
+        elif seed is not None:
+            run.dice = RandomDice(seed)
+        if dm:
+            run.dm = _checked_dm(dm)
+        if answers:
+            run.asker = self._asker(binder, answers)
         frame: Frame = []
+        copies = things and copied(things)
         try:
-            frame = binder.bind(inputs, things)
-            frame[0] = run = Run(source, dm and _checked_dm(dm))
-            result = self.traced.rules[binder.rule](frame)
-            if type(source) is GivenDice:
-                source.check_all_used()
+            frame = binder.bind(inputs, copies, run)
+            result = self._play(binder, frame, run)
+            if type(run.dice) is GivenDice:
+                run.dice.check_all_used()
         except _FAULTS as fault:
-            self._explain(fault, binder, frame)
-        return Roll(binder, frame, result, seed if dice is None else None, run)
+            self._explain(fault, binder, frame, run)
+        tell = partial(self._roll_notices, binder, inputs, dm, answers, things)
+        return Roll(binder, frame, result, seed if dice is None else None, run, copies, tell)
+
+    def _play(self, binder: Binder, frame: Frame, run: Run) -> Value:
+        before = run.trace
+        if before:
+            run.trace = []
+        result = self.traced.callable[binder.routine.id](frame, run)
+        if before or self.program.settling:
+            whole, steps = run.trace, cast(RuleStep, run.trace[0])["steps"]
+            steps[:0] = before if before is not whole else ()
+            run.trace = steps
+            self.traced.settle(reachable((*run.roots, *frame[: len(binder.inputs)])), run)
+            run.trace = whole
+        return result
+
+    def _roll_notices(
+        self, binder: Binder, inputs: Inputs, dm: int, answers: Answers | None, things: Things | None, roll: Roll
+    ) -> list[str]:
+        """The roll is played again with its inputs watched, so that only those who want to know pay for it."""
+        from throwbook.runtime.watching import Watcher
+
+        watcher, run = Watcher(binder, inputs), Run()
+        if inputs:
+            run.dice, run.dm, run.asker = GivenDice(roll.dice), dm, replaying(roll.answers)
+            self._play(binder, watcher.watched(binder.bind(inputs, things and copied(things), run, watcher.watch)), run)
+        asked = {each.name.lower() for each in roll.answers}
+        unasked = [name for name in answers if name_key(name) not in asked] if isinstance(answers, Mapping) else []
+        return [
+            *notices.defaults_answered((each.name, each.answer) for each in roll.answers if each.by_default),
+            *notices.ignored(watcher.unread(), roll.unused_dm, unasked, "This roll never came to read"),
+        ]
+
+    def _asker(self, binder: Binder, answers: Answers) -> Asker:
+        if not isinstance(answers, Mapping):
+            return answers
+        given = {name_key(name): answer for name, answer in answers.items()}
+        self.oracle.check_answers(binder.routine, given)
+        return lambda question: given.get(question.name.lower())
 
     def odds(
         self,
@@ -123,15 +181,11 @@ class Ruleset:
         *,
         of: str | None = None,
         dm: int = 0,
+        answers: Mapping[str, Plain] | None = None,
         things: Things | None = None,
     ) -> "Odds":
         """The exact chance of each result or, with `of`, of each value of an expression on the final state."""
-        from throwbook.odds.answer import exact_odds
-
-        def work_out(id_: str, frame: Frame, question: Node | None) -> "Odds":
-            return exact_odds(self.untraced, self.reads, id_, frame, question, _checked_dm(dm))
-
-        odds: Odds = self._ask(work_out, rule, inputs, of, things)
+        odds = self._ask(self.oracle.exact, rule, inputs, of, dm, answers, things)
         if len(odds.refusals) == 1 and not odds.chances and not odds.unresolved:
             raise Refused(next(iter(odds.refusals)))
         return odds
@@ -145,73 +199,90 @@ class Ruleset:
         of: str | None = None,
         seed: int | None = None,
         dm: int = 0,
+        answers: Mapping[str, Plain] | None = None,
         things: Things | None = None,
         progress: Callable[[int], object] | None = None,
     ) -> "Estimate":
         """The same questions as `odds`, by sampling. `progress` is told the size of each batch of rolls."""
-        from throwbook.odds.sampling import estimate
-
         if rolls < 1:
             fail("bad-input", "It takes at least one roll to estimate anything.")
-
-        def sample(id_: str, frame: Frame, question: Node | None) -> "Estimate":
-            seeded = new_seed() if seed is None else seed
-            return estimate(self.untraced, id_, frame, question, _checked_dm(dm), rolls, seeded, progress)
-
-        found: Estimate = self._ask(sample, rule, inputs, of, things)
+        sample = partial(self.oracle.estimate, rolls, new_seed() if seed is None else seed, progress)
+        found = self._ask(sample, rule, inputs, of, dm, answers, things)
         if len(found.refusals) == 1 and not found.counts:
             raise Refused(next(iter(found.refusals)))
         return found
 
-    def row_chances(self, table: Node) -> "list[Fraction] | None":
+    def row_chances(self, table: Heading) -> "list[Fraction] | None":
         """The chance of each row of a table with no DM that depends on an input. None if its dice do."""
-        from throwbook.odds.rows import row_chances
-
-        return row_chances(self.untraced, self.reads, table["id"]) if table["is"] == "table" else None
+        return self.oracle.row_chances(self.program.routines[table.id]) if table.sort == "table" else None
 
     @cached_property
-    def reads(self) -> "Reads":
-        from throwbook.odds.relevance import Reads
+    def oracle(self) -> "Oracle":
+        from throwbook.odds.questions import Oracle
 
-        return Reads(self.codes)
+        return Oracle(self.machine)
 
-    def _ask(self, answer: Callable[..., Any], rule: str, inputs: Inputs, of: str | None, things: Things | None) -> Any:
+    def _ask(
+        self,
+        answer: Callable[["Posed"], Answer],
+        rule: str,
+        inputs: Inputs,
+        of: str | None,
+        dm: int,
+        answers: Mapping[str, Plain] | None,
+        things: Things | None,
+    ) -> Answer:
+        from throwbook.odds.questions import Posed
+        from throwbook.runtime.watching import Watcher
+
         binder = self.binders[rule]
-        question = self._question(binder.rule, of) if of else None
+        question, asker = self._question(binder.routine, of) if of else None, answers and self._asker(binder, answers)
+
+        def posed(watcher: Watcher | None = None) -> "Posed":
+            run = Run()
+            frame = binder.bind(inputs, things and copied(things), run, watcher and watcher.watch)
+            return Posed(binder.routine, question, frame, run.roots, _checked_dm(dm), asker or None)
+
+        def tell() -> list[str]:
+            watcher = Watcher(binder, inputs)
+            reach = self.oracle.reach(posed(watcher))
+            watcher.slots_read |= reach.slots
+            given = {name_key(name): name for name in answers or ()}
+            unasked = [name for key, name in given.items() if key not in reach.asks]
+            unread = watcher.unread(reach.reads)
+            return [
+                *notices.defaults_answered((name, None) for name in sorted(reach.asks - given.keys())),
+                *notices.ignored(unread, dm * (not reach.takes_dm), unasked, "These odds do not depend on"),
+            ]
+
         frame: Frame = []
         try:
-            frame = binder.bind(inputs, things and copied(things))
-            return answer(binder.rule, frame, question)
+            frame = (asked := posed()).frame
+            found = answer(asked)
         except _FAULTS as fault:
-            self._explain(fault, binder, frame)
+            self._explain(fault, binder, frame, Run())
+        found.tell = tell
+        return found
 
-    def _question(self, rule: str, text: str) -> Node:
-        if (rule, text) not in self._questions:
-            from throwbook.compile.compiler import Resolver
-            from throwbook.syntax.formulas import read_formula
+    def _question(self, rule: Routine, text: str) -> Routine:
+        if (rule.id, text) not in self._questions:
+            from throwbook.compile.questions import compile_question
 
-            report = Report()
-            report.sources["--of"] = text
-            try:
-                formula = read_formula(text, ("", "--of"))
-            except ThrowbookError as error:
-                raise ThrowbookError(with_sources(error.problems, report.sources)) from None
-            question = Resolver(self.names, report).question(formula, self.names.definitions[rule], self.codes)
-            report.stop_on_errors()
-            self._questions[rule, text] = question
-        return self._questions[rule, text]
+            self._questions[rule.id, text] = compile_question(text, rule, self.program, self.checked.written)
+        return self._questions[rule.id, text]
 
-    def _explain(self, fault: Exception, binder: Binder, frame: Frame) -> NoReturn:
+    def _explain(self, fault: Exception, binder: Binder, frame: Frame, run: Run) -> NoReturn:
         if isinstance(fault, Missing):
             problems = [binder.explain(fault, frame)]
         elif isinstance(fault, OutOfDice):
-            problems = [problem("dice", f"Too few dice were given. Next comes {fault.purpose}, {fault.short} short.")]
+            wanted = fault.wanted
+            problems = [problem("dice", f"Too few dice were given. Next comes {wanted.purpose}, {wanted.dice} short.")]
         elif isinstance(fault, ThrowbookError):
             problems = fault.problems
         else:
-            chain = " > ".join(frame[0].chain[:6]) if frame and frame[0] else binder.name
+            chain = " > ".join(run.chain[:6]) or binder.routine.name
             problems = [problem("limit", f"This roll nests rules and values past the limit: {chain}.")]
-        raise ThrowbookError(with_sources(problems, self.sources)) from fault
+        raise ThrowbookError(with_sources(problems, self.checked.sources)) from fault
 
 
 def _checked_dm(dm: int) -> int:

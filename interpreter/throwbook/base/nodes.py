@@ -72,3 +72,16 @@ def depth(root: Node) -> int:
     while nodes:
         levels, nodes = levels + 1, [child for node in nodes for child in children(node)]
     return levels
+
+
+class Alike(Node):
+    """A node that stands for a value, and is equal to any other with the same fields."""
+
+    def _key(self) -> tuple[object, ...]:
+        return tuple([getattr(self, name) for name in self.field_names])
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and self._key() == other._key())
+
+    def __hash__(self) -> int:
+        return hash(self._key())

@@ -1,339 +1,379 @@
-"""Turns checked expressions into closures."""
+"""Turns expressions into closures."""
 
-import operator
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias, assert_never, cast
 
 from throwbook.base import limits
+from throwbook.base.nodes import replace
 from throwbook.base.problems import fail
-from throwbook.base.tree import At, Node, walk
-from throwbook.runtime.dice import physical, total_of
-from throwbook.runtime.things import Evaluate, Frame, Missing, Thing, spoken
-from throwbook.syntax.printer import dice_text
+from throwbook.base.words import bounds_text
+from throwbook.program import code
+from throwbook.program.code import Expr
+from throwbook.program.definitions import Program
+from throwbook.program.dice import DiceSum
+from throwbook.program.operators import DIVISIONS, LIMITED, ON_LISTS, OPERATORS, Impossible, within_limit
+from throwbook.program.values import Thing, Value, Worded, reachable, spoken
+from throwbook.runtime import notes
+from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
-if TYPE_CHECKING:
-    from throwbook.runtime.program import Program
+GetNumber: TypeAlias = Callable[[Frame, Run], int]
+GetText: TypeAlias = Callable[[Frame, Run], str]
+GetThing: TypeAlias = Callable[[Frame, Run], Thing]
+GetList: TypeAlias = Callable[[Frame, Run], Sequence[Value]]
+GetDice: TypeAlias = Callable[[Frame, Run], DiceSum]
 
-_PLAIN_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "is": operator.eq,
-    "is not": operator.ne,
-    "at least": operator.ge,
-    "at most": operator.le,
-    "above": operator.gt,
-    "below": operator.lt,
-}
-
-
-def within_limit(number: int, at: At) -> int:
-    if abs(number) > limits.NUMBER:
-        fail("limit", f"This comes to a number past the limit of {limits.NUMBER:,}.", at)
-    return number
+_LETTERS_A_STEP = 4
 
 
-def weight(root: Any) -> int:
-    """How many steps one pass through this counts as. Long texts count for more, since the trace repeats them."""
-    nodes = list(walk(root))
-    texts = (text for node in nodes for text in (*node.values(), *node.get("rulings", ())) if isinstance(text, str))
-    return len(nodes) + sum(len(text) // 100 for text in texts)
+class Host(Protocol):
+    """What closures need of the machine that runs them."""
+
+    program: Program
+    traced: bool
+    callable: dict[str, Evaluate]
+    """Each routine, which takes a list of its arguments."""
+
+    def make(self, new: code.New, run: Run) -> Value: ...
 
 
 class Expressions:
-    """Each method is named for the `op` that it compiles."""
+    """The compiler has checked every type, so the casts here cost nothing and cannot fail."""
 
-    def __init__(self, program: "Program", purpose: str) -> None:
-        self.program, self.purpose = program, purpose
+    def __init__(self, host: Host) -> None:
+        self.host, self.program = host, host.program
+        self.weight = 0
+        """Grows by the steps that each thing compiled counts as."""
 
-    def __call__(self, node: Node) -> Evaluate:
-        op: str = node["op"]
-        if op in _PLAIN_OPERATORS:
-            return self._plain_operation(node)
-        compiled: Evaluate = getattr(self, "_" + {"*": "times", "/": "over"}.get(op, op))(node)
-        return compiled
+    def number(self, node: Expr) -> GetNumber:
+        return cast(GetNumber, self.value(node))
 
-    def location(self, target: Node) -> Callable[[Frame], tuple[Thing, str]]:
-        """The thing and the key that a `set` writes to."""
-        of, key = self(target["of"]), self(target.get("key") or {"op": "constant", "value": target["name"]})
-        return lambda frame: (of(frame), key(frame))
+    def text(self, node: Expr) -> GetText:
+        return cast(GetText, self.value(node))
 
-    def _constant(self, node: Node) -> Evaluate:
-        value = node["value"]
-        return lambda frame: value
+    def thing(self, node: Expr) -> GetThing:
+        return cast(GetThing, self.value(node))
 
-    def _slot(self, node: Node) -> Evaluate:
-        slot = node["slot"]
-        if not node.get("optional"):
-            return operator.itemgetter(slot)
+    def items(self, node: Expr) -> GetList:
+        return cast(GetList, self.value(node))
 
-        def read(frame: Frame) -> Any:
-            if frame[slot] is None:
-                raise Missing(node["name"], node["at"])
-            return frame[slot]
+    def dice(self, node: Expr) -> GetDice:
+        return cast(GetDice, self.value(node))
 
-        return read
+    def arguments(self, nodes: Sequence[Expr]) -> Callable[[Frame, Run], Frame]:
+        values = [self.value(node) for node in nodes]
+        if len(values) == 1:
+            only = values[0]
+            return lambda frame, run: [only(frame, run)]
+        return lambda frame, run: [value(frame, run) for value in values]
 
-    def _field(self, node: Node) -> Evaluate:
-        of, name = self(node["of"]), node["name"]
+    def value(self, node: Expr) -> Evaluate:
+        self.weight += 1
+        match node:
+            case code.Const(constant):
+                self.weight += len(constant) // 100 if isinstance(constant, str) else 0
+                return lambda frame, run: constant
+            case code.Slot(slot, optional):
+                return self._optional_slot(node) if optional else lambda frame, run: frame[slot]
+            case code.Field():
+                return self._field(node)
+            case code.Binary():
+                return self._binary(node)
+            case code.Choose():
+                return self._choose(node)
+            case code.Noted(mark, value, details):
+                if not self.host.traced:
+                    return self.value(value)
+                return notes.noting(mark, self.value(value), self.arguments(details), self)
+            case code.Apply(routine, arguments):
+                routines, given = self.host.callable, self.arguments(arguments)
+                return lambda frame, run: routines[routine](given(frame, run), run)
+            case code.Entry():
+                return self._entry(node)
+            case code.Item():
+                return self._item(node)
+            case code.Total():
+                return self._total(node)
+            case code.Otherwise():
+                return self._otherwise(node)
+            case code.Summary():
+                return self._summary(node)
+            case code.Convert(to, of):
+                convert, source = spoken if to == "words" else _as_name, self.value(of)
+                return lambda frame, run: convert(source(frame, run))
+            case code.OnScale():
+                return self._on_scale(node)
+            case code.Bounded():
+                return self._bounded(node)
+            case code.Text():
+                return self._text(node)
+            case code.ListOf(items):
+                listed = self.arguments(items)
+                return lambda frame, run: tuple(listed(frame, run))
+            case code.Subset(things, tests):
+                pairs = [(item, self.value(test)) for item, test in zip(things, tests, strict=True)]
+                return lambda frame, run: tuple([item for item, test in pairs if test(frame, run)])
+            case code.Through():
+                return self._through(node)
+            case code.New():
+                make = self.host.make
+                return lambda frame, run: run.fresh(node, lambda: make(node, run))
+            case code.Every():
+                return self._every(node)
+            case code.MadeFrom(of, preset):
+                thing, lineage = self.thing(of), self.program.lineage
+                return lambda frame, run: preset in lineage(thing(frame, run).preset)
+            case code.MakeDice():
+                return self._make_dice(node)
+            case code.RowFor():
+                find, total = row_finder(node), self.number(node.of)
+                return lambda frame, run: find(total(frame, run))
+            case code.RefereeDM():
+                return lambda frame, run: run.dm and run.take_dm()
+            case _:
+                assert_never(node)
 
-        def read(frame: Frame) -> Any:
-            value = of(frame).fields[name]
-            if value is None:
-                raise Missing(name, node["at"], of(frame))
+    def _optional_slot(self, node: code.Slot) -> Evaluate:
+        slot = node.slot
+
+        def read(frame: Frame, run: Run) -> Value:
+            if (value := frame[slot]) is None:
+                raise Missing(node.optional, node.at)
             return value
 
         return read
 
-    def _entry(self, node: Node, strict: bool = False) -> Evaluate:
-        of, key = self(node["of"]), self(node["key"])
+    def _field(self, node: code.Field) -> Evaluate:
+        of, name = self.thing(node.of), node.name
+        if not node.optional and isinstance(node.of, code.Slot) and not node.of.optional:
+            slot = node.of.slot
+            in_slot: Callable[[list[Thing], Run], Value] = lambda frame, run: frame[slot].fields[name]  # noqa: E731
+            return cast(Evaluate, in_slot)
 
-        def read(frame: Frame) -> Any:
-            keyed, name = of(frame), key(frame)
-            value = keyed.fields.get(name)
-            if value is None and (strict or keyed.absent is None):
-                raise Missing(name, node["at"], keyed)
-            return keyed.absent if value is None else value
+        def read(frame: Frame, run: Run) -> Value:
+            if (value := (thing := of(frame, run)).fields[name]) is None:
+                raise Missing(name, node.at, thing)
+            return value
 
         return read
 
-    def _item(self, node: Node) -> Evaluate:
-        of, key = self(node["of"]), self(node["key"])
+    def _entry(self, node: code.Entry) -> Evaluate:
+        of, key, strict = self.thing(node.of), self.text(node.key), node.absent == "unknown"
 
-        def read(frame: Frame) -> Any:
-            items, place = of(frame), key(frame)
+        def read(frame: Frame, run: Run) -> Value:
+            keyed, name = of(frame, run), key(frame, run)
+            if (value := keyed.fields.get(name)) is not None:
+                return value
+            if strict or keyed.absent is None:
+                raise Missing(name, node.at, keyed)
+            return keyed.absent
+
+        return read
+
+    def _item(self, node: code.Item) -> Evaluate:
+        of, key = self.items(node.of), self.number(node.place)
+
+        def read(frame: Frame, run: Run) -> Value:
+            items, place = of(frame, run), key(frame, run)
             if not 0 < place <= len(items):
-                raise Missing(f"{node['text']}, and that list has {len(items)}", node["at"], givable=False)
+                raise Missing(f"{node.text}, and that list has {len(items)}", node.at, givable=False)
             return items[place - 1]
 
         return read
 
-    def _derived(self, node: Node) -> Evaluate:
-        of, derived = self(node["of"]), self.program.derived
-        key = node["kind"], node["name"]
-        return lambda frame: derived[key](frame[0], of(frame))
+    def _binary(self, node: code.Binary) -> Evaluate:
+        apply, left, right = OPERATORS[node.operator], self.value(node.left), self.value(node.right)
+        on_list = node.operator in ON_LISTS
 
-    def _value(self, node: Node) -> Evaluate:
-        formulas, id_ = self.program.formulas, node["id"]
-        return lambda frame: formulas[id_](frame[0])
+        def carefully(frame: Frame, run: Run) -> Value:
+            first, second = left(frame, run), right(frame, run)
+            if on_list:
+                run.spend(sum(len(side) for side in (first, second) if isinstance(side, tuple)) // 10, node.at)
+            try:
+                return apply(first, second)
+            except Impossible as fault:
+                fail(fault.code, fault.message, node.at)
 
-    def _lookup(self, node: Node) -> Evaluate:
-        formulas, id_, keys = self.program.formulas, node["id"], [self(key) for key in node["keys"]]
-        return lambda frame: formulas[id_](frame[0], *[key(frame) for key in keys])
+        if on_list or node.operator in DIVISIONS or node.operator in LIMITED:
+            return carefully
+        match node.left, node.right:
+            case code.Slot(slot, ""), code.Const(constant):
+                return lambda frame, run: apply(frame[slot], constant)
+            case code.Slot(slot, ""), code.Slot(other, ""):
+                return lambda frame, run: apply(frame[slot], frame[other])
+            case _, code.Const(constant):
+                return lambda frame, run: apply(left(frame, run), constant)
+        return lambda frame, run: apply(left(frame, run), right(frame, run))
 
-    def _DMs(self, node: Node) -> Evaluate:
-        formulas, id_, enter = self.program.formulas, node["id"], self.program.caller(node["id"], node, self)
-        return lambda frame: formulas[id_](enter(frame))
+    def _total(self, node: code.Total) -> Evaluate:
+        terms = [self.number(term) for term in node.terms]
 
-    def _preset(self, node: Node) -> Evaluate:
-        def made(frame: Frame) -> Any:
-            things = frame[0].made
-            if id(node) not in things:
-                builder = self.program.builder()
-                things[id(node)] = builder.complete(builder.starting_value(node, "", ""))
-                frame[0].spend(builder.fields, node["at"])
-            return things[id(node)]
-
-        return made
-
-    _blanks = _preset
-
-    def _dice(self, node: Node) -> Evaluate:
-        sides, keep, kept, at = node["sides"], node["keep"], node["kept"], node["at"]
-        if node["count"]["op"] == "constant":
-            return self._pool(max(node["count"]["value"], 0), sides, keep, kept)
-        count = self(node["count"])
-
-        def roll(frame: Frame) -> Any:
-            number = max(count(frame), 0)
-            if number > limits.DICE_COUNT:
-                fail("limit", f"This asks for {number:,} dice, past the limit of {limits.DICE_COUNT:,}.", at)
-            frame[0].spend(number, at)
-            return self._pool(number, sides, keep, kept)(frame)
-
-        return roll
-
-    def _pool(self, count: int, sides: int, keep: str, kept: int) -> Evaluate:
-        pool = count, sides, keep, kept
-        if not self.program.traced:
-            return lambda frame: frame[0].total(pool)
-        text, (in_hand, real_sides) = dice_text(*pool), physical(count, sides)
-        purpose, simple = f"{text} for {self.purpose}", not keep and sides == real_sides
-
-        def roll(frame: Frame) -> int:
-            run = frame[0]
-            faces = run.dice.faces(in_hand, real_sides, purpose) if in_hand else []
-            run.faces += faces
-            run.steps += in_hand
-            total = sum(faces) if simple else total_of(faces, sides, keep, kept)
-            run.trace.append({"step": "dice", "dice": text, "faces": faces, "total": total})
-            if run.steps > limits.STEPS:
-                run.spend(0, ())
+        def add_up(frame: Frame, run: Run) -> int:
+            total = 0
+            for term in terms:
+                total += term(frame, run)
             return total
 
-        return roll
+        return add_up
 
-    def _plain_operation(self, node: Node) -> Evaluate:
-        apply, left = _PLAIN_OPERATORS[node["op"]], self(node["left"])
-        if node["right"]["op"] == "constant":
-            value = node["right"]["value"]
-            return lambda frame: apply(left(frame), value)
-        right = self(node["right"])
-        return lambda frame: apply(left(frame), right(frame))
+    def _choose(self, node: code.Choose) -> Evaluate:
+        test, then, otherwise = self.value(node.test), self.value(node.then), self.value(node.otherwise)
+        match node.then, node.otherwise:
+            case code.Const(yes), code.Const(no):
+                return lambda frame, run: yes if test(frame, run) else no
+            case _, code.Const(no):
+                return lambda frame, run: then(frame, run) if test(frame, run) else no
+            case code.Const(yes), _:
+                return lambda frame, run: yes if test(frame, run) else otherwise(frame, run)
+        return lambda frame, run: then(frame, run) if test(frame, run) else otherwise(frame, run)
 
-    def _times(self, node: Node) -> Evaluate:
-        left, right = self(node["left"]), self(node["right"])
-        return lambda frame: within_limit(left(frame) * right(frame), node["at"])
+    def _otherwise(self, node: code.Otherwise) -> Evaluate:
+        right = self.value(node.right)
+        # Raising is slow, and a slot need not.
+        left = self.value(code.Slot(node.left.slot) if isinstance(node.left, code.Slot) else node.left)
 
-    def _over(self, node: Node) -> Evaluate:
-        left, right = self(node["left"]), self(node["right"])
-
-        def divide(frame: Frame) -> Any:
-            whole, parts = left(frame), right(frame)
-            return whole // parts if parts else fail("arithmetic", "This divides by 0.", node["at"])
-
-        return divide
-
-    def _and(self, node: Node) -> Evaluate:
-        left, right = self(node["left"]), self(node["right"])
-        return lambda frame: left(frame) and right(frame)
-
-    def _or(self, node: Node) -> Evaluate:
-        left, right = self(node["left"]), self(node["right"])
-        return lambda frame: left(frame) or right(frame)
-
-    def _not(self, node: Node) -> Evaluate:
-        of = self(node["of"])
-        return lambda frame: not of(frame)
-
-    def _negate(self, node: Node) -> Evaluate:
-        of = self(node["of"])
-        return lambda frame: -of(frame)
-
-    def _choose(self, node: Node) -> Evaluate:
-        test, value, otherwise = self(node["test"]), self(node["value"]), self(node["otherwise"])
-        return lambda frame: value(frame) if test(frame) else otherwise(frame)
-
-    def _if_given(self, node: Node) -> Evaluate:
-        of = self._entry(node["of"], strict=True) if node["of"]["op"] == "entry" else self(node["of"])
-
-        def read(frame: Frame) -> Any:
+        def either(frame: Frame, run: Run) -> Value:
             try:
-                return of(frame)
+                value = left(frame, run)
             except Missing:
-                return None
+                value = None
+            return right(frame, run) if value is None else value
 
-        return read
+        return either
 
-    def _is_given(self, node: Node) -> Evaluate:
-        of = self._if_given(node)
-        return lambda frame: of(frame) is not None
+    def _summary(self, node: code.Summary) -> Evaluate:
+        if node.how == "entries":
+            keyed = self.thing(node.of)
+            return lambda frame, run: _given_entries(keyed(frame, run), run, node)
+        of = cast(Callable[[Frame, Run], Sequence[int]], self.value(node.of))
+        summarise = SUMMARIES[node.how]
 
-    def _otherwise(self, node: Node) -> Evaluate:
-        left, right = self._if_given({"of": node["left"]}), self(node["right"])
-        return lambda frame: right(frame) if (value := left(frame)) is None else value
+        def summary(frame: Frame, run: Run) -> Value:
+            items = of(frame, run)
+            if len(items) > 9:
+                run.spend(len(items) // 10, node.at)
+            if not items and node.needs_items:
+                raise Missing(f"the {node.needs_items}, and that list is empty", node.at, givable=False)
+            return summarise(items) if items else 0
 
-    def _rank(self, node: Node) -> Evaluate:
-        of, ranks = self(node["of"]), self.program.ranks[node["scale"]]
-        return lambda frame: ranks[of(frame)]
+        return summary
 
-    def _shift(self, node: Node) -> Evaluate:
-        rank, by, members = self._rank(node), self(node["by"]), self.program.codes[node["scale"]]["members"]
-        return lambda frame: members[min(max(rank(frame) + by(frame), 1), len(members)) - 1]
+    def _on_scale(self, node: code.OnScale) -> Evaluate:
+        if node.to == "member":
+            rank, members = self.number(node.of), self.program.members[node.scale]
+            return lambda frame, run: members[min(max(rank(frame, run), 1), len(members)) - 1]
+        of = self.text(node.of)
+        table = self.program.ranks[node.scale] if node.to == "rank" else self.program.spellings[node.scale]
+        return lambda frame, run: table[of(frame, run)]
 
-    def _outcome(self, node: Node) -> Evaluate:
-        of = self(node["of"])
-        return lambda frame: value.lower() if isinstance(value := of(frame), str) else value
+    def _bounded(self, node: code.Bounded) -> Evaluate:
+        of = self.number(node.of)
+        low = -limits.NUMBER if node.low is None else node.low
+        high = limits.NUMBER if node.high is None else node.high
 
-    def _member(self, node: Node) -> Evaluate:
-        of, members = self(node["of"]), self.program.spellings[node["scale"]]
-        return lambda frame: members[of(frame).lower()]
+        def bounded(frame: Frame, run: Run) -> int:
+            if low <= (value := of(frame, run)) <= high:
+                return value
+            end = node.low if value < low else node.high
+            if end is not None and node.insists:
+                given = "something else" if isinstance(node.of, code.OnScale) else value
+                bounds = "" if isinstance(node.of, code.OnScale) else bounds_text(node.low, node.high)
+                fail("bad-input", f"{node.insists}{bounds}, and is given {given}.", node.at)
+            try:
+                return within_limit(value if end is None else end)
+            except Impossible as fault:
+                fail(fault.code, fault.message, node.at)
 
-    def _case(self, node: Node) -> Evaluate:
-        slot, names = node["slot"], node["names"]
-        return lambda frame: names[frame[slot]]
+        return bounded
 
-    def _words(self, node: Node) -> Evaluate:
-        of = self(node["of"])
-        return lambda frame: spoken(of(frame))
+    def _text(self, node: code.Text) -> Evaluate:
+        parts = [self.text(part) for part in node.parts]
 
-    def _text(self, node: Node) -> Evaluate:
-        parts, at = [self(part) for part in node["parts"]], node["at"]
-
-        def join(frame: Frame) -> str:
+        def join(frame: Frame, run: Run) -> str:
             text = ""
             for part in parts:
-                text += part(frame)
+                text += part(frame, run)
                 if len(text) > limits.TEXT_LENGTH:
-                    fail("limit", f"This text grows past the limit of {limits.TEXT_LENGTH:,} characters.", at)
-            frame[0].spend(len(text) // 20, at)
+                    fail("limit", f"This text grows past the limit of {limits.TEXT_LENGTH:,} characters.", node.at)
+            run.spend(len(text) // _LETTERS_A_STEP, node.at)
             return text
 
         return join
 
-    def _list(self, node: Node) -> Evaluate:
-        items = [self(item) for item in node["items"]]
-        return lambda frame: tuple([item(frame) for item in items])
+    def _through(self, node: code.Through) -> Evaluate:
+        of, slot, how, before = self.items(node.of), node.slot, node.how, self.weight
+        apply = self.number(node.value)
+        weight = self.weight - before
 
-    def _through(self, node: Node, inner: Node, filters: bool) -> Evaluate:
-        of, slot, apply, cost = self(node["of"]), node["slot"], self(inner), weight(inner)
-
-        def through(frame: Frame) -> tuple[Any, ...]:
-            items, found = of(frame), []
-            frame[0].spend(len(items) * cost, ())
+        def through(frame: Frame, run: Run) -> Value:
+            items, values = of(frame, run), []
+            run.spend(len(items) * weight, node.at)
             for frame[slot] in items:
-                value = apply(frame)
-                if value or not filters:
-                    found.append(frame[slot] if filters else value)
-            return tuple(found)
+                values.append(apply(frame, run))
+            if how == "each":
+                return tuple(values)
+            if how == "where":
+                return tuple([item for item, holds in zip(items, values, strict=True) if holds])
+            order = sorted(range(len(items)), key=values.__getitem__, reverse=how == "by highest")
+            return tuple([items[place] for place in order])
 
         return through
 
-    def _where(self, node: Node) -> Evaluate:
-        return self._through(node, node["test"], filters=True)
+    def _every(self, node: code.Every) -> Evaluate:
+        also, kinds = self.arguments(node.also), set(node.kinds)
 
-    def _each(self, node: Node) -> Evaluate:
-        return self._through(node, node["value"], filters=False)
+        def every(frame: Frame, run: Run) -> Value:
+            things = reachable((*run.roots, *also(frame, run)))
+            run.spend(len(things), node.at)
+            return tuple([thing for thing in things if thing.kind in kinds])
 
-    def _paid_for(self, node: Node) -> Evaluate:
-        """The list that a summary goes through."""
-        of = self(node["of"])
+        return every
 
-        def read(frame: Frame) -> Any:
-            items = of(frame)
-            frame[0].spend(len(items.fields if isinstance(items, Thing) else items) // 10, node["at"])
-            return items
+    def _make_dice(self, node: code.MakeDice) -> Evaluate:
+        count, sides = self.number(node.count), self.number(node.sides)
+        made: dict[tuple[int, int], DiceSum] = {}
 
-        return read
+        def make(frame: Frame, run: Run) -> DiceSum:
+            key = max(count(frame, run), 0), sides(frame, run)
+            if key not in made:
+                if key[0] > limits.DICE_COUNT:
+                    fail("limit", f"This asks for {key[0]:,} dice, past the limit of {limits.DICE_COUNT:,}.", node.at)
+                if not 0 < key[1] <= limits.DICE_SIDES:
+                    message = f"A die has from 1 to the limit of {limits.DICE_SIDES:,} sides, and not {key[1]:,}."
+                    fail("limit", message, node.at)
+                made[key] = DiceSum((replace(node.like, count=key[0], sides=key[1]),))
+            return made[key]
 
-    def _count(self, node: Node) -> Evaluate:
-        of = self._paid_for(node)
+        return make
 
-        def count(frame: Frame) -> int:
-            items = of(frame)
-            return sum(each is not None for each in items.fields.values()) if isinstance(items, Thing) else len(items)
 
-        return count
+SUMMARIES: dict[str, Callable[[Sequence[int]], int]] = {
+    "sum": sum,
+    "count": len,
+    "highest": max,
+    "lowest": min,
+    "first": lambda items: items[0],
+}
 
-    def _sum(self, node: Node) -> Evaluate:
-        of = self._paid_for(node)
-        return lambda frame: within_limit(sum(of(frame)), node["at"])
 
-    def _first(self, node: Node, pick: Callable[[Any], Any] = operator.itemgetter(0), empty: Any = None) -> Evaluate:
-        of = self._paid_for(node)
+def _given_entries(keyed: Thing, run: Run, node: code.Summary) -> int:
+    run.spend(len(keyed.fields) // 10, node.at)
+    return sum(keyed.fields[key] is not None for key in keyed.fields)
 
-        def first(frame: Frame) -> Any:
-            items = of(frame)
-            if not items and empty is None:
-                raise Missing(f"the {node['text']}, and that list is empty", node["at"], givable=False)
-            return pick(items) if items else empty
 
-        return first
+def _as_name(value: Value) -> Value:
+    return value.name if isinstance(value, Worded) else value.lower() if isinstance(value, str) else value
 
-    def _highest(self, node: Node) -> Evaluate:
-        best = max if node["op"] == "highest" else min
-        if not node["scale"]:
-            return self._first(node, best, 0)
-        ranks = self.program.ranks[node["scale"]]
-        return self._first(node, lambda items: best(items, key=ranks.__getitem__))
 
-    _lowest = _highest
+def row_finder(node: code.RowFor) -> Callable[[int], int]:
+    lows = [-float("inf") if low is None else low for low in node.lows]
+    order = sorted(range(len(lows)), key=lows.__getitem__)
+    starts = [lows[index] for index in order]
+
+    def find(total: int) -> int:
+        position = max(bisect_right(starts, total) - 1, 0)
+        if node.gaps and position + 1 < len(order) and total > (node.highs[order[position]] or 0):
+            fail("table-gap", f"{node.name} has no row for a total of {total}.", node.at)
+        return order[position]
+
+    return find

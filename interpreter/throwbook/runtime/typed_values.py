@@ -1,75 +1,74 @@
-"""Reads one number, flag, text or name, as a person types it or a program passes it."""
+"""Reads one number, flag, text, name or sum of dice, as a person types it or a program passes it."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from throwbook.base import limits
-from throwbook.base.problems import did_you_mean, fail, listed
-from throwbook.base.tree import Node
-from throwbook.runtime.things import as_text
-from throwbook.syntax.printer import bounds_text
-from throwbook.syntax.tokens import DASHES
+from throwbook.base.problems import fail
+from throwbook.base.words import as_text, bounds_text, did_you_mean, flag_from, listed, name_key, whole_number
+from throwbook.program.code import Declared
+from throwbook.program.definitions import Program
+from throwbook.program.dice import DiceSum
+from throwbook.program.types import NUMBER
+from throwbook.program.values import Value
 
-_FLAGS = {**dict.fromkeys(("yes", "y", "true", "on"), True), **dict.fromkeys(("no", "n", "false", "off"), False)}
-_WHOLE = re.compile(rf"([+{re.escape(DASHES)}]?)\s*([0-9]{{1,20}})")
-
-
-def whole_number(value: Any) -> int | None:
-    if type(value) is int:
-        return value
-    found = _WHOLE.fullmatch(value.strip()) if isinstance(value, str) else None
-    return int(found[2]) * (1 if found[1] in ("", "+") else -1) if found else None
+Input: TypeAlias = "int | str | Sequence[Input] | Mapping[str, Input] | None"
+"""Text as on the command line, or a number, flag, list or mapping."""
+Inputs: TypeAlias = "Mapping[str, Input]"
+"""By name or dotted path."""
 
 
-def name_key(text: Any) -> str:
-    """A name as it is looked up: `Very long` and `very-long` both find very_long."""
-    return re.sub(rf"[\s/{re.escape(DASHES)}]+", "_", as_text(text).strip().strip("\"“”'‘’").lower())
-
-
-def flag_from(value: Any) -> bool | None:
-    return value if isinstance(value, bool) else _FLAGS.get(name_key(value))
-
-
-def shown(value: Any) -> str:
+def quoted(value: object) -> str:
     return "a list" if isinstance(value, (list, tuple, Mapping)) else f'"{as_text(value)[:60]}"'
 
 
-def plain_value(value: Any, declared: Node, path: str, members: Mapping[str, str]) -> Any:
-    """`members` are the spellings of the scale's members, if it is one, in order."""
-    sort = declared["type"][0]
+def plain_value(value: Input, declared: Declared, path: str, program: Program) -> Value:
+    sort = declared.type.sort
     if sort == "flag":
         flag = flag_from(value)
-        return flag if flag is not None else fail("bad-input", f"{path} is yes or no, and cannot be {shown(value)}.")
+        return flag if flag is not None else fail("bad-input", f"{path} is yes or no, and cannot be {quoted(value)}.")
     if sort == "number":
         return _number(value, declared, path)
+    if sort == "dice":
+        return _dice(value, path, program)
     if sort == "text":
         if not isinstance(value, (str, int)) or len(str(value)) > limits.TEXT_LENGTH:
             fail("bad-input", f"{path} takes text, within the limit of {limits.TEXT_LENGTH:,} characters.")
         return as_text(value)
-    allowed = allowed_members(declared, list(members.values()))
-    member = members.get(name_key(value))
-    if member not in allowed:
+    member = program.spellings[declared.type.id].get(name_key(value))
+    if member is None or ((declared.low or declared.high) and member not in choices_for(declared, program)):
+        allowed = choices_for(declared, program)
         hint = did_you_mean(as_text(value), allowed) if member is None else ""
-        fail("bad-input", f"{path} cannot be {shown(value)}.{hint} It can be {listed(allowed)}.")
+        fail("bad-input", f"{path} cannot be {quoted(value)}.{hint} It can be {listed(allowed)}.")
     return member
 
 
-def allowed_members(declared: Node, members: list[str]) -> list[str]:
-    return members[
-        members.index(declared.get("low", members[0])) : members.index(declared.get("high", members[-1])) + 1
-    ]
+def choices_for(declared: Declared, program: Program) -> list[str]:
+    """Every value of a flag or a scale that is within the bounds."""
+    if declared.type.sort != "scale":
+        return ["no", "yes"] if declared.type.sort == "flag" else []
+    members, ranks = program.members[declared.type.id], program.ranks[declared.type.id]
+    return list(members[ranks.get(str(declared.low), 1) - 1 : ranks.get(str(declared.high), len(members))])
 
 
-def _number(value: Any, declared: Node, path: str) -> int:
-    number = whole_number(value)
-    if number is None:
-        fail("bad-input", f"{path} takes a whole number{bounds_text(declared)}, and cannot be {shown(value)}.")
-    if abs(number) > limits.NUMBER:
+def _number(value: Input, declared: Declared, path: str) -> int:
+    number, low, high = whole_number(value), declared.low, declared.high
+    if number is not None and abs(number) > limits.NUMBER:
         fail("limit", f"{path} is past the limit of {limits.NUMBER:,}.")
-    if not declared.get("low", number) <= number <= declared.get("high", number):
-        fail("bad-input", f"{path} takes a whole number{bounds_text(declared)}, and cannot be {number}.")
+    if number is None or (isinstance(low, int) and number < low) or (isinstance(high, int) and number > high):
+        given = quoted(value) if number is None else number
+        fail("bad-input", f"{path} takes a whole number{bounds_text(low, high)}, and cannot be {given}.")
     return number
+
+
+def _dice(value: Input, path: str, program: Program) -> DiceSum:
+    if whole_number(value) is not None:
+        return DiceSum((), _number(value, Declared(path, NUMBER), path))
+    from throwbook.compile.typed_dice import dice_from
+
+    dice = dice_from(value, program) if isinstance(value, str) else None
+    return dice or fail("bad-input", f"{path} takes a sum of dice and numbers, such as 2d6+1, and not {quoted(value)}.")
 
 
 def inputs_from(words: Iterable[str]) -> dict[str, str]:
@@ -89,10 +88,10 @@ def inputs_from(words: Iterable[str]) -> dict[str, str]:
     return inputs
 
 
-def faces_from(written: str | Iterable[Any]) -> list[int]:
+def faces_from(written: str | Iterable[object]) -> list[int]:
     """From `3,4,6`, `3 4 6`, `3+4` or a list."""
     words = re.findall(r"[^\s,;+]+", written) if isinstance(written, str) else list(written)
     faces = [whole_number(word) for word in words]
     if None in faces:
-        fail("dice", f"Dice are given as their faces, as in 3,4,6, and {shown(words[faces.index(None)])} is not one.")
+        fail("dice", f"Dice are given as their faces, as in 3,4,6, and {quoted(words[faces.index(None)])} is not one.")
     return [face for face in faces if face is not None]

@@ -1,0 +1,210 @@
+"""What expressions and routines read and write, and whether they can stop a roll."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias, assert_never
+
+from throwbook.program import code
+from throwbook.program.code import Expr, Stmt
+from throwbook.program.definitions import Program
+from throwbook.program.operators import DIVISIONS
+from throwbook.program.shapes import expressions, operands, statements
+from throwbook.program.values import Thing
+
+Cell: TypeAlias = tuple[Thing, str]
+Place: TypeAlias = str | Cell
+"""One field of one known thing, or a field of that name in any thing, or one of the names below."""
+
+ENTRIES = "#entries"
+"""Any entry of any keyed field."""
+LINKS = "#links"
+"""Any field that holds things."""
+REFEREE = "#referee"
+"""Whether the referee's DM has been used."""
+MADE = "#made"
+"""How many fresh things there are."""
+
+
+def place_of(node: code.Field | code.Entry) -> Place:
+    key = node.name if isinstance(node, code.Field) else node.key.value if isinstance(node.key, code.Const) else None
+    if isinstance(node.of, code.Const) and isinstance(node.of.value, Thing) and isinstance(key, str):
+        return node.of.value, key
+    return node.name if isinstance(node, code.Field) else ENTRIES
+
+
+def name_of(place: Place) -> str:
+    return place if isinstance(place, str) else place[1] if place[0].kind else ENTRIES
+
+
+def overlap(written: Iterable[Place], read: Iterable[Place]) -> set[Place]:
+    """The places that may be among both, each as closely as either side names it."""
+    first, second = set(written), set(read)
+    return {place for place in first if place in second or name_of(place) in second} | {
+        place for place in second if name_of(place) in first
+    }
+
+
+class Effects:
+    __slots__ = ("asks", "calls", "divides", "draws", "lacks", "reads", "refuses", "slots", "worded", "writes")
+
+    def __init__(self) -> None:
+        self.slots: set[int] = set()
+        self.worded: set[int] = set()
+        """The slots of which more is read than the name of a result."""
+        self.reads: set[Place] = set()
+        self.writes: set[Place] = set()
+        self.calls: set[str] = set()
+        self.asks: set[str] = set()
+        self.lacks = False
+        """It may read something unknown."""
+        self.divides = False
+        """It may meet a fault that `otherwise` does not catch. The limits on size and work are not counted."""
+        self.draws = self.refuses = False
+
+    @property
+    def fails(self) -> bool:
+        return self.lacks or self.divides
+
+    def absorb(self, other: "Effects") -> bool:
+        """Takes in those of a routine that is called, and says whether they added anything."""
+        before = self._size()
+        self.reads |= other.reads
+        self.writes |= other.writes
+        self.asks |= other.asks
+        self.lacks |= other.lacks
+        self.divides |= other.divides
+        self.draws |= other.draws
+        self.refuses |= other.refuses
+        return self._size() > before
+
+    def _size(self) -> int:
+        flags = self.lacks + self.divides + self.draws + self.refuses
+        return len(self.reads) + len(self.writes) + len(self.asks) + flags
+
+
+def fails_itself(node: Expr) -> tuple[bool, bool]:
+    """Whether the node, apart from what is inside it, may find something unknown, and may meet another fault."""
+    match node:
+        case code.Slot() | code.Field():
+            return bool(node.optional), False
+        case code.Entry():
+            return node.absent == "unknown", False
+        case code.Item():
+            return bool(node.text), False
+        case code.Summary():
+            return bool(node.needs_items), False
+        case code.Binary(operator, _, right):
+            return False, operator in DIVISIONS and not (isinstance(right, code.Const) and right.value)
+        case code.Bounded():
+            return False, bool(node.insists)
+        case code.RowFor():
+            return False, node.gaps
+        case code.MakeDice(_, sides):
+            return False, not isinstance(sides, code.Const)
+        case (
+            code.Const() | code.Total() | code.Choose() | code.Otherwise() | code.Convert() | code.OnScale()
+            | code.Text() | code.ListOf() | code.Subset() | code.Through() | code.Apply() | code.New() | code.Every()
+            | code.MadeFrom() | code.RefereeDM() | code.Noted()
+        ):  # fmt: skip
+            return False, False
+        case _:
+            assert_never(node)
+
+
+class Survey:
+    """Works out effects in one program, and remembers those of its routines."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._routines: dict[str, Effects] = {}
+
+    def of(self, *nodes: Expr) -> Effects:
+        found = Effects()
+        for node in nodes:
+            self._add(node, found)
+        return found
+
+    def of_body(self, body: Sequence[Stmt]) -> Effects:
+        found = self._own(body)
+        for callee in found.calls:
+            found.absorb(self.of_routine(callee))
+        return found
+
+    def of_routine(self, id_: str) -> Effects:
+        """With those of everything that it calls."""
+        if id_ not in self._routines:
+            fresh: dict[str, Effects] = {}
+            callers: dict[str, list[str]] = {}
+            waiting = [id_]
+            for each in waiting:
+                if each not in fresh and each not in self._routines:
+                    fresh[each] = self._own(self.program.routines[each].body)
+                    waiting += fresh[each].calls
+                    for callee in fresh[each].calls:
+                        callers.setdefault(callee, []).append(each)
+            waiting = list(callers)
+            while waiting:
+                grown = fresh.get(callee := waiting.pop()) or self._routines[callee]
+                waiting += [caller for caller in callers.get(callee, ()) if fresh[caller].absorb(grown)]
+            self._routines.update(fresh)
+        return self._routines[id_]
+
+    def _own(self, body: Sequence[Stmt]) -> Effects:
+        found = Effects()
+        for statement in statements(body):
+            for node in expressions(statement):
+                self._add(node, found)
+            match statement:
+                case code.Store(place, _, links):
+                    found.writes.update((place_of(place), LINKS) if links else (place_of(place),))
+                case code.Draw(_, code.Asked(declared)):
+                    found.asks.add(declared.name.lower())
+                case code.Draw():
+                    found.draws = True
+                case code.Call():
+                    found.calls.add(statement.routine)
+                case code.Refuse():
+                    found.refuses = True
+                case code.Assign() | code.Branch() | code.Loop() | code.While() | code.Return() | code.Note():
+                    pass
+                case _:
+                    assert_never(statement)
+        return found
+
+    def _add(self, node: Expr, found: Effects) -> None:
+        match node:
+            case code.Const():
+                return
+            case code.Slot(slot, optional):
+                found.slots.add(slot)
+                found.worded.add(slot)
+                found.lacks |= bool(optional)
+                return
+            case code.Convert("name", code.Slot(slot, "")):
+                found.slots.add(slot)
+                return
+            case code.Otherwise(left, right):
+                lacked = found.lacks
+                self._add(left, found)
+                found.lacks = lacked
+                return self._add(right, found)
+            case code.Through(_, of, slot, value):
+                self._add(of, found)
+                self._add(value, found)
+                found.slots.discard(slot)
+                return found.worded.discard(slot)
+            case code.Field() | code.Entry():
+                found.reads.add(place_of(node))
+            case code.Summary("entries"):
+                found.reads.add(ENTRIES)
+            case code.Apply(routine):
+                found.absorb(self.of_routine(routine))
+            case code.Every():
+                found.reads.add(LINKS)
+            case code.New() | code.RefereeDM():
+                found.reads.add(counter := MADE if isinstance(node, code.New) else REFEREE)
+                found.writes.add(counter)
+        lacks, divides = fails_itself(node)
+        found.lacks |= lacks
+        found.divides |= divides
+        for operand in operands(node):
+            self._add(operand, found)

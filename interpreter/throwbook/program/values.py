@@ -1,0 +1,128 @@
+"""What an expression can come to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+from throwbook.base.nodes import Alike
+from throwbook.base.words import as_text, in_words
+from throwbook.program.dice import DiceSum
+
+
+class Worded(Alike):
+    """The result of a row that has only text: it is compared by its name, and read as its text."""
+
+    name: str
+    text: str
+
+
+class Thing:
+    """A thing of some kind or, with no kind, the entries of a keyed field. None stands for a fact not given."""
+
+    __slots__ = ("absent", "fields", "holder", "kind", "label", "name", "own_title", "preset", "unsettled")
+
+    def __init__(self, kind: str, fields: dict[str, Value], preset: str = "", own_title: str = "") -> None:
+        self.kind, self.fields, self.preset, self.own_title = kind, fields, preset, own_title
+        self.name = ""
+        """Its name in a scene."""
+        self.holder: Thing | None = None
+        self.label = ""
+        """Where it was first put: an input, or a field of its holder, and then its place if that is a list."""
+        self.absent: Value = None
+        """What a key with no entry reads as."""
+        self.unsettled: tuple[str, ...] = ()
+        """While it is being built: the fields whose defaults wait for the fields above them."""
+
+    @property
+    def path(self) -> str:
+        own = self.name or self.label or (self.preset or self.kind).rpartition(":")[2]
+        return f"{self.holder.path}.{own}" if self.holder and not self.name else own
+
+    @property
+    def title(self) -> str:
+        if self.own_title or self.name:
+            return self.own_title or self.name
+        if not self.kind:
+            return f"{self.holder.title} {self.label}" if self.holder else self.label
+        field, _, place = (self.label or self.path).partition(".")
+        return in_words(f"{singular(field)} {place}" if place else field)
+
+    def twin(self) -> Thing:
+        """A copy that still holds the same things."""
+        other = Thing(self.kind, dict(self.fields), self.preset, self.own_title)
+        other.name, other.holder, other.label = self.name, self.holder, self.label
+        other.absent, other.unsettled = self.absent, self.unsettled
+        return other
+
+
+Value: TypeAlias = "int | str | Worded | DiceSum | Thing | tuple[Value, ...] | None"
+Plain: TypeAlias = int | str
+"""A number, a flag, a text or a name."""
+
+Things: TypeAlias = Mapping[str, Thing]
+"""A scene's things, by lower-case name."""
+
+
+def singular(noun: str) -> str:
+    for plural, one in (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ss", "ss")):
+        if noun.endswith(plural):
+            return noun.removesuffix(plural) + one
+    return noun.removesuffix("s")
+
+
+def things_in(value: Value) -> Iterator[Thing]:
+    """The thing that this is, or those that it lists."""
+    for item in value if isinstance(value, tuple) else (value,):
+        if isinstance(item, Thing):
+            yield item
+        elif isinstance(item, tuple):
+            yield from things_in(item)
+
+
+def reachable(roots: Iterable[Value]) -> list[Thing]:
+    """The things among some values, and then all that those hold."""
+    found = list(dict.fromkeys(things_in(tuple(roots))))
+    seen = set(found)
+    for thing in found:
+        for value in dict.values(thing.fields):
+            if type(value) is Thing or type(value) is tuple:
+                fresh = [each for each in things_in(value) if each not in seen]
+                seen.update(fresh)
+                found += dict.fromkeys(fresh)
+    return found
+
+
+def copied(things: Things) -> dict[str, Thing]:
+    """Copies that refer to each other as the originals do."""
+    copies = {thing: thing.twin() for thing in reachable(things.values())}
+
+    def copy_of(value: Value) -> Value:
+        if isinstance(value, tuple):
+            return tuple(map(copy_of, value))
+        return copies[value] if isinstance(value, Thing) else value
+
+    for copy in copies.values():
+        copy.holder = copy.holder and copies.get(copy.holder, copy.holder)
+        for name, value in copy.fields.items():
+            if type(value) is Thing or type(value) is tuple:
+                copy.fields[name] = copy_of(value)
+    return {name: copies[thing] for name, thing in things.items()}
+
+
+def spoken(value: Value) -> str:
+    """Any value as it reads in a sentence. Only what looks like a name has its _ read as spaces."""
+    if isinstance(value, tuple):
+        return ", ".join(map(spoken, value)) or "none"
+    if isinstance(value, Thing):
+        return value.title
+    if isinstance(value, Worded):
+        return value.text
+    return in_words(value) if isinstance(value, str) and value.isidentifier() else as_text(value)
+
+
+def plain(value: Value) -> Plain:
+    """One value as a program is given it."""
+    if isinstance(value, Worded):
+        return value.name
+    return value if isinstance(value, (int, str)) else spoken(value)

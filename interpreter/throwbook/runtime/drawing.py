@@ -1,0 +1,120 @@
+"""Closures for the draws: dice, picks and a player's answers."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import assert_never
+
+from throwbook.base.spans import Span
+from throwbook.program import code
+from throwbook.program.dice import DiceSum, Pool
+from throwbook.program.values import Plain, Value, plain
+from throwbook.runtime.draws import Answered, Question, RandomDice
+from throwbook.runtime.expressions import Expressions
+from throwbook.runtime.notes import placed, shown
+from throwbook.runtime.pools import roll_dice
+from throwbook.runtime.run import Evaluate, Frame, Run
+from throwbook.runtime.typed_values import choices_for, plain_value
+
+_LARGEST_LISTED_POOL = 1_300
+
+
+def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
+    match source := draw.source:
+        case code.Rolled():
+            return _rolled(source, draw.slot, draw.at, compiler)
+        case code.Picked():
+            return _picked(source, draw.slot, compiler)
+        case code.Asked():
+            return _asked(source, draw.slot, compiler)
+        case code.Chance() | code.Tallied():
+            raise AssertionError("Only exact odds make these draws.")
+        case _:
+            assert_never(source)
+
+
+def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Expressions) -> Evaluate:
+    match source.dice:
+        case code.Const(DiceSum([pool], bonus)) if pool.simple and pool.count and not source.faces:
+            compiler.weight += pool.count
+            if not compiler.host.traced and pool.count < 11 and pool.sides**pool.count <= _LARGEST_LISTED_POOL:
+                return _from_list(pool, bonus, slot)
+            return _simply(pool, bonus, f"{pool} for {source.purpose}", slot)
+    dice, as_list, purpose = compiler.dice(source.dice), source.faces, source.purpose
+
+    def roll(frame: Frame, run: Run) -> None:
+        frame[slot] = roll_dice(dice(frame, run), as_list, purpose, run, at)
+
+    return roll
+
+
+def _simply(pool: Pool, bonus: int, purpose: str, slot: int) -> Evaluate:
+    count, sides, text = pool.count, pool.sides, str(pool)
+
+    def roll(frame: Frame, run: Run) -> None:
+        faces = run.dice.faces(count, sides, purpose)
+        run.faces += faces
+        total = sum(faces)
+        run.trace.append({"step": "dice", "dice": text, "faces": faces, "total": total})
+        frame[slot] = total + bonus
+
+    return roll
+
+
+def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:
+    """With no trace to keep, the total comes in one go, from a list of every way that the dice can fall."""
+    totals = [sum(faces) + bonus for faces in product(pool.faces, repeat=pool.count)]
+    ways = len(totals)
+
+    def roll(frame: Frame, run: Run) -> None:
+        dice = run.dice
+        assert isinstance(dice, RandomDice)
+        frame[slot] = totals[int(dice.fraction() * ways)]
+
+    return roll
+
+
+def _picked(source: code.Picked, slot: int, compiler: Expressions) -> Evaluate:
+    count, items, origin = compiler.number(source.count), compiler.items(source.items), placed(source.origin)
+
+    def pick(frame: Frame, run: Run) -> None:
+        wanted, among = count(frame, run), items(frame, run)
+        run.spend(len(among), source.origin.at)
+        left, faces = list(range(len(among))), list[int]()
+        chosen = left if wanted >= len(among) else []
+        while len(chosen) < min(wanted, len(among)):
+            faces += run.dice.faces(1, len(left), f"one {len(left)}-sided die to pick {source.purpose}")
+            chosen.append(left.pop(faces[-1] - 1))
+        frame[slot] = found = tuple([among[index] for index in sorted(chosen)])
+        run.faces += faces
+        if compiler.host.traced:
+            picked = shown(found, run, source.origin)
+            run.trace.append({"step": "pick", **origin, "among": len(among), "faces": faces, "picked": picked})
+
+    return pick
+
+
+def _asked(source: code.Asked, slot: int, compiler: Expressions) -> Evaluate:
+    declared, program, origin = source.declared, compiler.program, placed(source.origin)
+    default, text, choices = compiler.value(source.default), compiler.text(source.question), choices_for(declared, program)
+    read: Callable[[Plain], Value] = lambda typed: plain_value(typed, declared, declared.name, program)  # noqa: E731
+
+    def ask(frame: Frame, run: Run) -> None:
+        usual, words = default(frame, run), text(frame, run)
+        question = Question(declared.name, words, plain(usual), choices, declared, lambda typed: plain(read(typed)))
+        typed = run.asker(question) if run.asker else None
+        frame[slot] = value = usual if typed is None else read(typed)
+        if compiler.host.traced:
+            run.spend(len(run.answered) // 50, source.origin.at)
+            run.answered += (Answered(declared.name, plain(value), typed is None),)
+            run.trace.append(
+                {
+                    "step": "ask",
+                    **origin,
+                    "name": declared.name,
+                    "question": words,
+                    "answer": plain(value),
+                    "by_default": typed is None,
+                }
+            )
+
+    return ask

@@ -1,0 +1,140 @@
+"""A program as closures, each made when it is first needed."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from throwbook.base import limits
+from throwbook.program import code
+from throwbook.program.code import Expr
+from throwbook.program.definitions import OnDemand, Program, Routine
+from throwbook.program.values import Thing, Things, Value, plain
+from throwbook.runtime.building import Builder
+from throwbook.runtime.notes import placed
+from throwbook.runtime.run import Evaluate, Frame, Run
+from throwbook.runtime.statements import HandedOn, Statements
+from throwbook.runtime.trace import RuleStep, Step
+
+_MOST_NESTED_HANDINGS = 8
+
+
+class Machine:
+    """A traced machine explains itself as it runs."""
+
+    def __init__(self, program: Program, traced: bool = False, maker: "Machine | None" = None) -> None:
+        """`maker` is the untraced machine of the program as it was compiled, which builds things."""
+        self.program, self.traced, self.maker = program, traced, maker or self
+        self.callable: dict[str, Evaluate] = OnDemand(self._callable)
+        """Each routine takes a list of its arguments, which becomes its frame."""
+        self.prototypes: dict[str, tuple[Thing, int, int]] = {}
+        self._entered: dict[str, Evaluate] = OnDemand(self._enter)
+        self._closures: dict[Expr, Evaluate] = OnDemand(lambda node: Statements(self).value(node))
+
+    def builder(self, named: Things | None = None) -> Builder:
+        return Builder(self.maker, named or {})
+
+    def evaluate(self, node: Expr, frame: Frame, run: Run) -> Value:
+        """For the expressions of definitions, whose closures are worth keeping."""
+        return node.value if isinstance(node, code.Const) else self._closures[node](frame, run)
+
+    def make(self, new: code.New, run: Run) -> Value:
+        builder = self.builder()
+        made = builder.new(new)
+        builder.finish(made, complete=True)
+        run.spend(builder.fields // 4 + builder.things, new.at)
+        return made
+
+    def settle(self, things: Sequence[Thing], run: Run) -> None:
+        """Tries the `when` lines of each thing."""
+        for thing in things:
+            if thing.kind in self.program.settling:
+                self.callable[self.program.kinds[thing.kind].settle]([thing], run)
+
+    def _callable(self, id_: str) -> Evaluate:
+        enter = self._entered[id_]
+        if self.program.routines[id_].sort != "rule":
+            return enter
+
+        def call(arguments: Frame, run: Run) -> Value:
+            result: Value | HandedOn = enter(arguments, run)
+            return self._handed_on(result, run) if type(result) is HandedOn else cast(Value, result)
+
+        return call
+
+    def _handed_on(self, result: Value | HandedOn, run: Run) -> Value:
+        """Rules that are handed on to run in turn. In the trace they nest, but never far."""
+        outer, waiting = run.trace, list[RuleStep]()
+        nested = 0
+        while type(result) is HandedOn:
+            call = result.call
+            if self.traced:
+                waiting.append(last := cast(RuleStep, run.trace[-1]))
+                name = self.program.routines[call.routine].name
+                again = nested and (nested >= _MOST_NESTED_HANDINGS or any(e["name"] == name for e in waiting[-nested - 1 :]))
+                if not again:
+                    run.trace, nested = last["steps"], nested + 1
+            result = self._entered[call.routine](result.arguments, run)
+            if self.traced:
+                entry = cast(RuleStep, run.trace[-1])
+                entry["handed_on"] = True
+                if again:
+                    entry["again"] = True
+                if call.changed_by:
+                    entry["changed_by"] = call.changed_by
+        run.trace = outer
+        for entry in waiting:
+            entry["result"] = plain(cast(Value, result))
+        return cast(Value, result)
+
+    def _enter(self, id_: str) -> Evaluate:
+        routine = self.program.routines[id_]
+        body, weight = Statements(self).weighed(routine.body)
+        spare: Frame = [None] * (routine.size - len(routine.inputs))
+        weight += routine.size // 10
+        if routine.sort == "rule":
+            return self._traced_rule(routine, body, weight, spare) if self.traced else _rule(routine, body, weight, spare)
+
+        def formula(frame: Frame, run: Run) -> Value:
+            run.steps += weight
+            if run.steps > limits.STEPS:
+                run.spend(0, routine.origin.at)
+            frame += spare
+            return body(frame, run)
+
+        return formula
+
+    def _traced_rule(self, routine: Routine, body: Evaluate, weight: int, spare: Frame) -> Evaluate:
+        quietly, origin = _rule(routine, body, weight, spare), placed(routine.origin)
+        things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")]
+        name, title = routine.name, routine.title
+
+        def rule(frame: Frame, run: Run) -> Value:
+            outer = run.trace
+            steps: list[Step] = []
+            run.trace = steps
+            result = quietly(frame, run)
+            given = result if type(result) is str or type(result) is int else "" if type(result) is HandedOn else plain(result)
+            entry: RuleStep = {"step": "rule", **origin, "name": name, "title": title, "steps": steps, "result": given}
+            if things:
+                held = (list.__getitem__(frame, slot) for slot in things)
+                entry["things"] = [thing.title for thing in held if isinstance(thing, Thing)]
+            outer.append(entry)
+            run.trace = outer
+            return result
+
+        return rule
+
+
+def _rule(routine: Routine, body: Evaluate, weight: int, spare: Frame) -> Evaluate:
+    name = routine.name
+
+    def rule(frame: Frame, run: Run) -> Value:
+        run.chain.append(name)
+        run.steps += weight
+        if run.steps > limits.STEPS:
+            run.spend(0, routine.origin.at)
+        frame += spare
+        result = body(frame, run)
+        run.chain.pop()
+        return result
+
+    return rule

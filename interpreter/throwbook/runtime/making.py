@@ -1,0 +1,213 @@
+"""Makes fresh things from kinds and presets."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Protocol
+
+from throwbook.base import limits
+from throwbook.base.problems import fail
+from throwbook.base.words import listed
+from throwbook.program import code
+from throwbook.program.code import Declared, Expr
+from throwbook.program.definitions import Program, Setting
+from throwbook.program.values import Thing, Value, things_in
+from throwbook.runtime.run import Frame, Missing, Run
+
+
+class Evaluator(Protocol):
+    program: Program
+    prototypes: dict[str, tuple[Thing, int, int]]
+    """The first thing made from each kind and preset, with how many things and fields it holds."""
+
+    def evaluate(self, node: Expr, frame: Frame, run: Run) -> Value: ...
+
+
+def housed(value: Value, holder: Thing | None, label: str) -> Value:
+    """Tells the fresh things in a value where they have been put."""
+    places = enumerate(value, 1) if isinstance(value, tuple) else [(0, value)]
+    for place, thing in places:
+        if isinstance(thing, Thing) and not thing.name and not thing.label:
+            thing.holder, thing.label = holder, f"{label}.{place}" if place else label
+    return value
+
+
+class Maker:
+    """Makes everything for one roll or one scene, within the limits on things."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator, self.program = evaluator, evaluator.program
+        self.things = self.fields = self._nesting = 0
+        self.run = _Making(self)
+
+    def make(self, base: str) -> Thing:
+        """From the id of a kind or a preset. `finish` it once it has been given its fields."""
+        prototypes = self.evaluator.prototypes
+        if base not in prototypes:
+            before = self.things, self.fields
+            first = self._from_preset(base) if base.startswith("preset/") else self._from_kind(base)
+            prototypes[base] = first, self.things - before[0], self.fields - before[1]
+            self.things, self.fields = before
+        prototype, things, fields = prototypes[base]
+        self._count(things, fields, base)
+        return _cloned(prototype, None)
+
+    def new(self, new: code.New) -> Value:
+        return self.make(new.base) if new.count is None else tuple([self.make(new.base) for _ in range(new.count)])
+
+    def evaluate(self, node: Expr, frame: Frame) -> Value:
+        return self.evaluator.evaluate(node, frame, self.run)
+
+    def start(self, declared: Declared, frame: Frame) -> Value:
+        """What a field or an input holds if it is not given."""
+        type_, default = declared.type, declared.default
+        if type_.by:
+            entries = Thing("", {})
+            entries.absent = default and self.evaluate(default, frame)
+            return entries
+        if default:
+            return self.evaluate(default, frame)
+        if declared.optional:
+            return None
+        return () if type_.many else self.make(type_.id) if type_.sort == "kind" else None
+
+    def _count(self, things: int, fields: int, base: str) -> None:
+        self.things += things
+        self.fields += fields
+        if self.things > limits.THINGS or self.fields > limits.THING_FIELDS:
+            message = f"This needs more than the limit of {limits.THINGS:,} things or {limits.THING_FIELDS:,} fields."
+            fail("limit", message, self.program.names.headings[base].at)
+
+    def _nested(self, base: str, levels: int) -> None:
+        self._nesting += levels
+        if self._nesting > limits.THING_NESTING:
+            self._nesting = 0
+            message = f"Things lie inside each other past the limit of {limits.THING_NESTING} levels."
+            fail("limit", f"{message} A field of a kind's own kind must be `optional`.", self.program.names.headings[base].at)
+
+    def _from_kind(self, id_: str) -> Thing:
+        kind = self.program.kinds[id_]
+        self._count(1, len(kind.fields) + len(kind.derived) + len(kind.shows), id_)
+        self._nested(id_, 1)
+        thing = Thing(id_, dict.fromkeys(field.name for field in kind.fields))
+        thing.unsettled = tuple(field.name for field in kind.fields if field.waits)
+        for field in kind.fields:
+            if not field.waits:
+                self._fill(thing, field)
+            elif field.type.by:
+                thing.fields[field.name] = housed(Thing("", {}), thing, field.name)
+        self._nested(id_, -1)
+        return thing
+
+    def _fill(self, thing: Thing, field: Declared) -> None:
+        value = self.start(field, [thing, *[None] * self.program.kinds[thing.kind].size])
+        if isinstance(entries := dict.get(thing.fields, field.name), Thing) and isinstance(value, Thing):
+            entries.absent = value.absent
+            return
+        self._count(0, len(value) if isinstance(value, tuple) else 0, thing.kind)
+        thing.fields[field.name] = housed(value, thing, field.name)
+
+    def _from_preset(self, id_: str) -> Thing:
+        preset = self.program.presets[id_]
+        self._nested(id_, 1)
+        thing = self.make(preset.kind)
+        thing.preset, thing.own_title = id_, self.program.names.headings[id_].words
+        for ancestor in reversed(list(self.program.lineage(id_))):
+            preset = self.program.presets[ancestor]
+            for setting in sorted(preset.settings, key=lambda each: len(each.path)):
+                value = self.evaluate(setting.value, [None] * preset.size)
+                self._count(0, len(value) if isinstance(value, tuple) else 0, id_)
+                self._set(thing, setting.path, value, setting)
+        self._nested(id_, -1)
+        return thing
+
+    def _set(self, thing: Thing, path: Sequence[str], value: Value, setting: Setting) -> None:
+        name, rest = path[0], path[1:]
+        if not rest:
+            self.put(thing, name, value)
+            return
+        field = self.program.fields[thing.kind][name.lower()]
+        held = self.held(thing, field)
+        if isinstance(held, tuple):
+            place, rest = int(rest[0]), rest[1:]
+            if not 0 < place <= len(held):
+                fail("bad-input", f"{name} has {len(held)}, counted from 1, so there is no {name}.{place}.", setting.at)
+            if not rest:
+                self.put(thing, name, (*held[: place - 1], value, *held[place:]))
+                return
+            held = held[place - 1]
+        assert isinstance(held, Thing)
+        self._set(held, rest, value, setting)
+
+    def put(self, thing: Thing, name: str, value: Value) -> None:
+        thing.fields[name] = housed(value, thing, name)
+        if name in thing.unsettled:
+            thing.unsettled = tuple(each for each in thing.unsettled if each != name)
+
+    def held(self, thing: Thing, field: Declared) -> Value:
+        """What a field holds, so that something inside it can be given."""
+        if field.name in thing.unsettled and not field.type.by:
+            self._settle(thing, field.name)
+        if thing.fields[field.name] is None and field.type.sort == "kind":
+            self.put(thing, field.name, () if field.type.many else self.make(field.type.id))
+        return thing.fields[field.name]
+
+    def _settle(self, thing: Thing, last: str) -> None:
+        """Works out the defaults that waited. One that needs a fact which is unknown stays unknown."""
+        while thing.unsettled:
+            name, thing.unsettled = thing.unsettled[0], thing.unsettled[1:]
+            with suppress(Missing):
+                self._fill(thing, self.program.fields[thing.kind][name.lower()])
+            if name == last:
+                return
+
+    def finish(self, value: Value, complete: bool = False) -> list[str]:
+        """Gives the paths of the fields that have no value and need one. With `complete`, those are a fault."""
+        seen: set[Thing] = set()
+        lacking = [path for thing in things_in(value) for path in self._finished(thing, seen)]
+        if lacking and complete:
+            fail("missing-input", f"Give {listed(lacking, 'and')}: there is no default.")
+        return lacking
+
+    def _finished(self, thing: Thing, seen: set[Thing]) -> Iterator[str]:
+        seen.add(thing)
+        fields = self.program.kinds[thing.kind].fields if thing.kind else ()
+        for field in fields:
+            if thing.unsettled and thing.unsettled[0] == field.name:
+                self._settle(thing, field.name)
+            value = dict.get(thing.fields, field.name)
+            if value is None:
+                if not field.optional:
+                    yield f"{thing.path}.{field.name}"
+            elif field.type.sort == "kind":
+                for inner in things_in(value):
+                    if inner not in seen and not inner.name:
+                        missing = list(self._finished(inner, seen))
+                        whole = missing and not inner.preset and self.presets_of(inner.kind)
+                        yield from [f"{inner.path} (such as {whole[0]})"] if whole else missing
+
+    def presets_of(self, kind: str) -> list[str]:
+        presets = self.program.names.visible("preset")
+        return [each.name for each in presets if self.program.presets[each.id].kind == kind]
+
+
+class _Making(Run):
+    """A thing that a default makes counts against the same limits, and is finished with the thing that holds it."""
+
+    def __init__(self, maker: Maker) -> None:
+        self.maker = maker
+
+    def fresh(self, new: code.New, make: object) -> Value:
+        return self.maker.new(new)
+
+    chain: list[str] = []  # noqa: RUF012 (a default calls no rule)
+
+
+def _cloned(prototype: Thing, holder: Thing | None) -> Thing:
+    thing = prototype.twin()
+    thing.holder = holder
+    for name, value in prototype.fields.items():
+        if type(value) is Thing:
+            thing.fields[name] = _cloned(value, thing)
+        elif type(value) is tuple and value and type(value[0]) is Thing:
+            thing.fields[name] = tuple([_cloned(item, thing) for item in things_in(value)])
+    return thing

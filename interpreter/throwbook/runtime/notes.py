@@ -1,0 +1,306 @@
+"""Turns the program's notes into closures that write the trace."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeAlias, assert_never, cast
+
+from throwbook.base.words import range_text
+from throwbook.program import marks
+from throwbook.program.marks import Mark, Origin
+from throwbook.program.values import Thing, Value, Worded, plain
+from throwbook.runtime.run import Evaluate, Frame, Run
+from throwbook.runtime.trace import (
+    BlockStep,
+    LookupStep,
+    ModifierStep,
+    Placed,
+    RollStep,
+    RowFound,
+    SetStep,
+    Shown,
+    Step,
+    ThrowStep,
+)
+
+GetValues: TypeAlias = Callable[[Frame, Run], list[Value]]
+GetNumbers: TypeAlias = Callable[[Frame, Run], list[int]]
+
+_LETTERS_A_STEP = 20
+
+
+class Scales(Protocol):
+    weight: int
+
+
+def placed(origin: Origin | None) -> Placed:
+    if origin is None:
+        return {}
+    found: Placed = {"pack": origin.at.pack, "place": str(origin.at)}
+    if origin.changed_by:
+        found["changed_by"] = origin.changed_by
+    if origin.rulings:
+        found["rulings"] = list(origin.rulings)
+    return found
+
+
+def shown(value: Value, run: Run, origin: Origin) -> Shown:
+    """The trace repeats what it shows, so text counts by its length."""
+    if value is None or isinstance(value, int):
+        return value
+    items = [item.text if isinstance(item, Worded) else plain(item) for item in _listed(value)]
+    run.spend(sum(1 + len(str(item)) // _LETTERS_A_STEP for item in items), origin.at)
+    return items if isinstance(value, tuple) else items[0]
+
+
+def _listed(value: Value) -> tuple[Value, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def noting(mark: Mark, body: Evaluate, values: GetValues, scales: Scales) -> Evaluate:
+    """Gives what `body` gives: the value of an expression, or None for statements."""
+    scales.weight += _bulk(mark)
+    match mark:
+        case marks.Modified():
+            return _modified(mark, cast(Callable[[Frame, Run], int], body))
+        case marks.Threw() | marks.RolledOn():
+            numbers = cast(GetNumbers, values)
+            return _threw(mark, body, numbers) if isinstance(mark, marks.Threw) else _rolled_on(mark, body, numbers)
+        case marks.Natural():
+            return _natural(body)
+        case marks.Summed():
+            return _summed(mark, body, values)
+        case marks.LookedUp():
+            return _looked_up(mark, body, values)
+        case marks.Counted():
+            return _counted(mark, body, values)
+        case marks.Named() | marks.Changed():
+            return _with_working(mark, body, values)
+        case marks.Entered() | marks.Told() | marks.Decided():
+            return _plainly(mark, body, values)
+        case _:
+            assert_never(mark)
+
+
+def _bulk(mark: Mark) -> int:
+    """What the words that each entry repeats count as."""
+    texts = [value for value in vars(mark).values() if isinstance(value, str)]
+    origins = [value for value in vars(mark).values() if isinstance(value, Origin)]
+    return sum(map(len, (*texts, *(ruling for origin in origins for ruling in origin.rulings)))) // 100
+
+
+def _modified(mark: marks.Modified, value: Callable[[Frame, Run], int]) -> Evaluate:
+    start: ModifierStep = {
+        "step": "DM",
+        **placed(mark.origin),
+        "name": mark.name,
+        "label": mark.label,
+        "applied": mark.applied,
+        "value": 0,
+    }
+    if mark.condition:
+        start["condition"] = mark.condition
+    always = not mark.if_any
+
+    def modified(frame: Frame, run: Run) -> int:
+        if (amount := value(frame, run)) or always:
+            entry = start.copy()
+            entry["value"] = amount
+            run.account.append(entry)
+        return amount
+
+    return modified
+
+
+def _natural(body: Evaluate) -> Evaluate:
+    def natural(frame: Frame, run: Run) -> None:
+        outer = run.trace
+        working = run.trace = []
+        body(frame, run)
+        run.trace, run.working = outer, working
+
+    return natural
+
+
+def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
+    origin, needs = placed(mark.origin), mark.needs
+
+    def threw(frame: Frame, run: Run) -> None:
+        around = run.account, run.working
+        account = run.account = []
+        body(frame, run)
+        rolled, total, target, succeeded, reason = values(frame, run)
+        entry: ThrowStep = {
+            "step": "throw",
+            **origin,
+            "working": run.working,
+            "rolled": rolled,
+            "DMs": account,
+            "total": total,
+            "target": target,
+            "needs": needs,
+            "outcome": "success" if succeeded else "failure",
+        }
+        if mark.again:
+            entry["again"] = True
+            account += next(earlier["DMs"] for earlier in reversed(run.trace) if earlier["step"] == "throw")
+            run.spend(len(account), mark.origin.at)
+        if reason >= 0:
+            line = mark.reasons[reason]
+            entry["because"] = {**placed(line.origin), "name": line.name, "condition": line.condition}
+        run.trace.append(entry)
+        run.account, run.working = around
+
+    return threw
+
+
+def _rolled_on(mark: marks.RolledOn, body: Evaluate, values: GetNumbers) -> Evaluate:
+    origin = placed(mark.origin)
+
+    def rolled_on(frame: Frame, run: Run) -> None:
+        around = run.account, run.working
+        account = run.account = []
+        body(frame, run)
+        rolled, total, index = values(frame, run)
+        row = mark.rows[index]
+        found: RowFound = {"step": "row", **placed(row.origin), "name": row.name, "range": range_text(row.low, row.high)}
+        entry: RollStep = {
+            "step": "roll",
+            **origin,
+            "working": run.working,
+            "rolled": rolled,
+            "DMs": account,
+            "total": total,
+            "row": found,
+            "outcome": row.name,
+        }
+        if (nearest := _nearest(total, row.low, row.high)) != total:
+            entry["read_as"] = nearest
+        run.trace.append(entry)
+        run.account, run.working = around
+
+    return rolled_on
+
+
+def _nearest(number: int, low: int | None, high: int | None) -> int:
+    return low if low is not None and number < low else high if high is not None and number > high else number
+
+
+def _summed(mark: marks.Summed, body: Evaluate, values: GetValues) -> Evaluate:
+    origin = placed(mark.origin)
+
+    def summed(frame: Frame, run: Run) -> Value:
+        around = run.account
+        account = run.account = []
+        try:
+            value = body(frame, run)
+        finally:
+            run.account = around
+        total = sum(entry["value"] for entry in account)
+        run.trace.append(
+            {"step": "DMs", **origin, "name": mark.name, "title": mark.title, "DMs": account, "total": total}
+        )
+        return value
+
+    return summed
+
+
+def _looked_up(mark: marks.LookedUp, body: Evaluate, values: GetValues) -> Evaluate:
+    origin = placed(mark.origin)
+
+    def looked_up(frame: Frame, run: Run) -> Value:
+        value, keys = body(frame, run), [plain(key) for key in values(frame, run)]
+        entry: LookupStep = {
+            "step": "lookup",
+            **origin,
+            "name": mark.name,
+            "title": mark.title,
+            "keys": keys,
+            "value": shown(value, run, mark.origin),
+        }
+        ends = zip(keys, mark.ends[::2], mark.ends[1::2], strict=True)
+        if (read := [_nearest(key, low, high) if isinstance(key, int) else key for key, low, high in ends]) != keys:
+            entry["read_as"] = read
+        run.trace.append(entry)
+        return value
+
+    return looked_up
+
+
+def _counted(mark: marks.Counted, body: Evaluate, values: GetValues) -> Evaluate:
+    def counted(frame: Frame, run: Run) -> Value:
+        left, [among] = body(frame, run), values(frame, run)
+        for faces, entry in run.pools:
+            if faces is among and all(count["condition"] != mark.condition for count in entry.get("counts", ())):
+                kept = list(cast(tuple[int, ...], left))
+                entry.setdefault("counts", []).append({"condition": mark.condition, "faces": kept})
+                break
+        return left
+
+    return counted
+
+
+def _with_working(mark: marks.Named | marks.Changed, body: Evaluate, values: GetValues) -> Evaluate:
+    origin = placed(mark.origin)
+
+    def with_working(frame: Frame, run: Run) -> Value:
+        outer = run.trace
+        working: list[Step] = []
+        run.trace = working
+        try:
+            value = body(frame, run)
+        finally:
+            run.trace = outer
+        found = values(frame, run)
+        if isinstance(mark, marks.Named):
+            named = shown(found[0] if found else value, run, mark.origin)
+            outer.append({"step": mark.step, **origin, "name": mark.name, "value": named, "working": working})
+        else:
+            outer.append(_change(mark, origin, found, working, run))
+        return value
+
+    return with_working
+
+
+def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: list[Step], run: Run) -> SetStep:
+    thing: Thing | None = None
+    if mark.name:
+        field, old, new = mark.name, values[1], values[2]
+    else:
+        thing, field, old = run.journal[-1]
+        new = dict.__getitem__(thing.fields, field)
+    entry: SetStep = {
+        "step": "set",
+        **origin,
+        "path": f"{thing.path}.{field}" if thing else field,
+        "thing": thing.title if thing else "",
+        "field": field,
+        "from": shown(old, run, mark.origin),
+        "to": shown(new, run, mark.origin),
+        "working": working,
+    }
+    if new != values[0]:
+        entry["unbounded"] = shown(values[0], run, mark.origin)
+    return entry
+
+
+def _plainly(mark: marks.Entered | marks.Told | marks.Decided, body: Evaluate, values: GetValues) -> Evaluate:
+    origin = placed(mark.origin)
+
+    def entered(frame: Frame, run: Run) -> None:
+        assert isinstance(mark, marks.Entered)
+        entry: BlockStep = {"step": mark.step, **origin, "name": mark.name}
+        for text in values(frame, run):
+            entry["text"] = str(text)
+        run.trace.append(entry)
+
+    def told(frame: Frame, run: Run) -> None:
+        assert isinstance(mark, marks.Told)
+        text = str(values(frame, run)[0])
+        run.trace.append({"step": mark.step, **origin, "text": text})
+
+    def decided(frame: Frame, run: Run) -> Value:
+        assert isinstance(mark, marks.Decided)
+        said = shown(value := body(frame, run), run, mark.origin)
+        run.trace.append({"step": "result", **origin, "value": said, "condition": mark.condition})
+        return value
+
+    return entered if isinstance(mark, marks.Entered) else told if isinstance(mark, marks.Told) else decided
