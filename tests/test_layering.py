@@ -159,6 +159,11 @@ def test_what_a_pack_says_of_one_rule_wins(change):
     ]
 
 
+def test_a_part_removed_from_every_rule_stays_where_it_is_changed():
+    layers = Layers('amend every task with who\n  remove on success\namend climb\n  add to on success\n    say "Top."')
+    assert layers.lines("climb")[-3:] == ["on success", 'say "Top."', "result up"]
+
+
 def test_every_rule_is_the_same_whichever_unrelated_pack_comes_first():
     every = "amend every task with who\n  add DM cold: -1"
     for layers in in_any_order(every, "amend guess\n  add given who: person"):

@@ -173,7 +173,8 @@ class Amendment:
         if self._gap_is_taken(block, gap, at, f"the steps of {label(block)}"):
             return False
         block.body[index:index] = [self._added(part, at, gap) for part in change.body]
-        block.note(tuple(change.notes))
+        block.note(change.notes)
+        _restore(trail)
         return True
 
     # Replacing and removing
@@ -201,7 +202,8 @@ class Amendment:
         if isinstance(part, tree.Given) and isinstance(old, tree.Given):
             part = replace(part, added_with=old.added_with, stays=old.stays)
         slot.hold(replace(part, changed_by=at))
-        slot.body, slot.removed_by = kept_steps or slot.body, None
+        slot.body = kept_steps or slot.body
+        _restore(trail)
         self._mark(slot, at)
         return True
 
@@ -231,7 +233,8 @@ class Amendment:
         assert isinstance(slot.written, tree.Throw)
         if not (throw := changed_throw(slot.written, self.target.throw_changes, new, at, self.every, self.picker)):
             return False
-        slot.node, slot.removed_by = throw, None
+        slot.node = throw
+        _restore(trail)
         self._mark(slot, at)
         return True
 
@@ -242,7 +245,7 @@ class Amendment:
         self._mark(trail[-1], change.at)
         if trail[-1].key == Key("throw", "throw"):
             self.target.throw_changes = []
-        self.root.note(tuple(change.notes))
+        self.root.note(change.notes)
         return True
 
     def _retitle(self, title: Title, change: ReplacePart) -> bool:
@@ -260,6 +263,12 @@ class Amendment:
         slot.node, slot.titled_by = replace(slot.node, title=title.text), change.at
         slot.note((*change.notes, *title.notes))
         return True
+
+
+def _restore(trail: Trail) -> None:
+    """A change to one rule wins over its own pack's removal of that part from every rule."""
+    for slot in trail:
+        slot.removed_by = None
 
 
 def _with_notes(part: Part, change: Change) -> Part:

@@ -235,7 +235,7 @@ class _Layering:
     def _begin(self, target: Amended, entry: Amend | AmendEvery, edit: _Edit, size: int) -> None:
         # Each change searches the parts of its definition.
         self._spend(len(entry.body) * (size + len(entry.body)), entry.at)
-        target.root.note(tuple(entry.notes))
+        target.root.note(entry.notes)
         target.incomplete |= edit.incomplete
         if entry.at not in target.amended_by[-1:]:
             target.amended_by.append(entry.at)
@@ -246,5 +246,5 @@ def _finished(target: Amended) -> Layered:
     definition = target.root.finished(removals)
     assert isinstance(definition, Definition)
     if isinstance(definition, tree.Rule) and definition.sort == "table":
-        definition = with_row_names(definition)
+        definition = replace(definition, body=with_row_names(definition.body))
     return Layered(definition, target.amended_by, removals, _input_names(target.written), target.incomplete)

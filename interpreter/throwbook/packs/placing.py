@@ -27,7 +27,7 @@ def ends(numbers: Range) -> tuple[float, float]:
 def usual_place(part: Part, body: list[Slot], known: Callable[[Slot], bool]) -> tuple[int, Gap | None]:
     """`known` says whether the adding pack can know of a line."""
 
-    def after_last(sorts: UnionType) -> int:
+    def after_last(sorts: UnionType | type[Part]) -> int:
         return max((index + 1 for index, slot in enumerate(body) if isinstance(slot.node, sorts)), default=0)
 
     if isinstance(part, _DECLARATIONS):

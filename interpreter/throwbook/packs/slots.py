@@ -1,6 +1,6 @@
 """A definition while overlays work on it. Nodes never change, so each stands in a slot that can."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
@@ -64,7 +64,7 @@ class Slot:
         for slot in self.body:
             yield from slot.within()
 
-    def note(self, notes: "tuple[tree.Note, ...]") -> None:
+    def note(self, notes: Sequence[tree.Note]) -> None:
         if notes:
             self.node = replace(self.node, notes=(*self.node.notes, *notes))
 

@@ -168,12 +168,12 @@ class Document:
         return _merged(found) if "<<" in found else found
 
 
-def mapping_in(value: Yaml | None) -> dict[str, Yaml]:
+def mapping_in(value: "Yaml | None") -> dict[str, Yaml]:
     """For a value that its schema allows to be a mapping or empty."""
     return value if isinstance(value, dict) else {}
 
 
-def text_in(value: Yaml | None) -> str:
+def text_in(value: "Yaml | None") -> str:
     """For a value that its schema allows to be text or absent."""
     return value if isinstance(value, str) else ""
 
