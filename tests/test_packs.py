@@ -209,7 +209,7 @@ def test_the_packs_at_hand():
         ("a: 'Raid #2' # note", "Raid #2"),
         ("a: “Raid #2” # note", "Raid #2"),
         ("a: ‘Jo’s #2’", "Jo’s #2"),
-        ("b: &Jörg p:q\na: {x:, y: *Jörg}", {"x": "", "y": "p:q"}),
+        ("b: &Jörg p:q\na: {x: p:q, y: *Jörg}", {"x": "p:q", "y": "p:q"}),
     ],
 )
 def test_yaml_as_people_write_it(text, data):

@@ -50,7 +50,7 @@ class Document:
         self.extents: dict[KeyPath, Extent] = {}
         self.keys: dict[KeyPath, Extent] = {}
         self.aliases: list[tuple[Extent, Yaml]] = []
-        # The parsers in C refuse forms that people write, such as `{a:, b: 1}` and `&Jörg`.
+        # The parsers in C refuse forms that people write, such as the anchor `&Jörg`.
         self._events: Iterator[events.Event] = YAML(typ="base", pure=True).parse(self.text)
         try:
             self.data = self._whole()
