@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from throwbook.base import limits
-from throwbook.base.problems import Edit
+from throwbook.base.problems import Edit, ThrowbookError
 from throwbook.base.spans import Span
 from throwbook.base.words import capitalised, did_you_mean, listed
 from throwbook.syntax import habits, tokens
@@ -100,7 +100,10 @@ def explain(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> Line
     if fault.code != "syntax":
         return fault
     short = sum(len(text) for _, text in pieces) <= _LONGEST_PUT_RIGHT
-    better = short and (_wrong_indent(fault, pieces, setting) or _put_right(fault, pieces, setting))
+    try:
+        better = short and (_wrong_indent(fault, pieces, setting) or _put_right(fault, pieces, setting))
+    except ThrowbookError as no_such_dice:
+        return LineFault(no_such_dice.problems[0].message, fault.at)
     return better or (_described(fault, pieces if short else (), setting) if isinstance(fault, Misfit) else fault)
 
 
@@ -172,6 +175,9 @@ def _described(misfit: Misfit, pieces: Sequence[Piece], setting: Setting) -> Lin
     if len(seen) > opening + 1 and seen[opening].kind == "NAME" and start != "formula":
         shape = tuple(token.kind for token in seen[:opening])
         meant = _keyword_meant(seen[opening], opening_words(start, shape))
+        if start == "rule_line" and not meant and all(token.kind == "NAME" for token in seen):
+            message = f"{_found(wrong)} {_OPENINGS[start]} A row of several words goes in double quotes."
+            return LineFault(message, wrong.at)
         if start == "rule_line":
             return _sure_if_it_fits(_bad_opening(seen[0], start), pieces, setting)
         if meant and len(seen) == opening + 2:
@@ -184,6 +190,8 @@ def _described(misfit: Misfit, pieces: Sequence[Piece], setting: Setting) -> Lin
         return _sure_if_it_fits(fault, pieces, setting)
     first = next((token.kind for token in seen[: opening + 1] if token.kind in _MODELS), None)
     model = f" Such a line looks like: {_MODELS[first]}" if first else ""
+    if start == "rule_line" and len(seen) == 2 and wrong.kind in ("END", "TEXT"):
+        model = f" A row of that name, in a table with no `roll` line, starts: weight 1 {seen[0].word}.{model}"
     return LineFault(f"{_found(wrong)}{_hint(seen, misfit.acceptable, bool(model))}{model}", wrong.at)
 
 
@@ -201,7 +209,7 @@ def _bad_opening(word: Token, start: Start) -> LineFault:
     if not word.word:
         return LineFault(_OPENINGS[start], word.at)
     meant = _keyword_meant(word, opening_words(start))
-    advice = f"Did you mean {meant}?" if meant else _OPENINGS[start]
+    advice = f"Did you mean {meant}?" if meant else habits.COMMENTS if word.word == "/" else _OPENINGS[start]
     message = f"{capitalised(_quoted(word))} cannot start a line here. {advice}"
     return LineFault(message, word.at, edit=Edit(word.at, meant) if meant else None)
 

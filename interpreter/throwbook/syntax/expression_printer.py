@@ -99,7 +99,8 @@ def _pool(dice: Dice) -> str:
     if isinstance(dice.sides, int):
         sides = "" if dice.sides == 6 else str(dice.sides)
     else:
-        sides = expression(dice.sides) if isinstance(dice.sides, tree.ListOf) else f"({expression(dice.sides)})"
+        sides = expression(dice.sides)
+        sides = sides if isinstance(dice.sides, tree.ListOf) and dice.sides.items else f"({sides})"
     if dice.word:
         return dice.word if isinstance(dice.sides, int) else dice.word + sides
     return f"{dice.count if isinstance(dice.count, int) else f'({expression(dice.count)})'}D{sides}"

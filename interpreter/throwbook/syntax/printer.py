@@ -179,7 +179,7 @@ def line(part: AnyLine) -> str:
             return word
         case tree.Throw():
             dice = f" {expression(part.dice, SUM)}" if part.dice else ""
-            return f"throw{dice}{_after(' for ', part.target and target_text(part.target))}"
+            return f"throw{dice} for {target_text(part.target)}" if part.target else f"throw{dice}"
         case tree.Roll():
             return f"roll {expression(part.dice, SUM)}"
         case tree.Modifier():

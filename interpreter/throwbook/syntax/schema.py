@@ -8,7 +8,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError, validators
 
-from throwbook.base.problems import did_you_mean, listed
+from throwbook.base.words import did_you_mean, listed
 
 _TYPES = {
     "object": "a set of `key: value` lines",
