@@ -11,7 +11,9 @@ from helpers import answer, run, words, write
 
 def exported(options=""):
     losses = answer(f"export foundry -o out {options}")["not_carried"]
-    return {table["name"]: table for table in (json.loads(file.read_text()) for file in Path("out").iterdir())}, losses
+    return {
+        table["name"]: table for table in (json.loads(file.read_text()) for file in Path("out/tables").iterdir())
+    }, losses
 
 
 def test_end_rows_are_widened_and_chained_tables_linked():
@@ -26,7 +28,9 @@ def test_end_rows_are_widened_and_chained_tables_linked():
         [11, 11],
         [12, 9999],
     ]
-    assert surface["results"][-1]["documentUuid"] == f"RollTable.{tables['Internal Damage']['_id']}"
+    assert (
+        surface["results"][-1]["documentUuid"] == f"Compendium.out.tables.RollTable.{tables['Internal Damage']['_id']}"
+    )
     assert {lost.split(",")[0].split(" in ")[0] for lost in losses["surface_damage"]} >= {
         "conditional DM",
         "state change",
@@ -57,7 +61,7 @@ def test_other_dice_and_steps_there_and_back():
 def test_text_stays_text_in_foundry():
     write("a.rules", 'table t "<img src=x>"\n  note "<script>"\n  roll 1D\n  1-6 a "<b>&</b> [[/r 1d6]] @Macro[x]"')
     exported("--rules a.rules")
-    [text] = [file.read_text() for file in Path("out").iterdir()]
+    [text] = [file.read_text() for file in Path("out/tables").iterdir()]
     assert not [markup for markup in ("<img", "<script", "<b>", "[[", "@Macro") if markup in text]
     run("import out -o back")
     assert answer("roll t --rules back")["headline"] == "<b>&</b> [[/r 1d6]] @Macro[x]"

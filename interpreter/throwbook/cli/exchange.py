@@ -6,14 +6,16 @@ from pathlib import Path
 
 import click
 
+from throwbook.api.starting import pack_name
 from throwbook.base.problems import fail
+from throwbook.base.words import counted
 from throwbook.base.writing import create_folder, write_file
 from throwbook.cli import options, output
 from throwbook.exchange.foundry_writing import export_foundry
 from throwbook.exchange.importing import import_tables
 from throwbook.exchange.parsed_form import export_json
 from throwbook.present.problem_lines import problem_lines, tally
-from throwbook.present.text import Line, counted
+from throwbook.present.text import Line
 
 _PATH = click.Path(path_type=Path)
 
@@ -50,11 +52,11 @@ def export() -> None:
 def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """One Foundry VTT RollTable file for each table."""
     ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
-    files, losses = export_foundry(ruleset)
-    if not files:
+    files, losses, tables = export_foundry(ruleset, pack_name(folder))
+    if not tables:
         fail("bad-input", "These packs have no table that Foundry can roll.")
     create_folder(folder, files)
-    lines: list[Line] = [[f"Wrote {counted(len(files), 'table')} to {folder}."]]
+    lines: list[Line] = [[f"Wrote {counted(len(tables), 'table')} to {folder}."]]
     if losses:
         lines += [[], [("Foundry cannot carry:", "strong")]]
         lines += [

@@ -7,37 +7,37 @@ from typing import Any
 
 from throwbook.base import limits
 from throwbook.base.problems import Report, fail
-from throwbook.base.tree import Node
+from throwbook.base.spans import Span
+from throwbook.base.words import whole_number
+from throwbook.exchange.foundry_writing import OPEN_END
 from throwbook.exchange.tables import Row, Table, dice_from, text_from_html, tidy
-from throwbook.runtime.typed_values import whole_number
 from throwbook.syntax.tokens import WORD
-
-OPEN_END = 9_999
-"""An export widens its end rows this far, and an import reads such an end as open."""
+from throwbook.syntax.tree import Expression
 
 _ENRICHED = re.compile(
     r"@(\w+)\[([^\]\[]{0,300})\](?:\{([^{}]{0,300})\})?|\[\[([^\]\[]{0,200})\]\](?:\{[^{}]{0,300}\})?"
 )
 
 
-def read_foundry(text: str, file: str, formula: Node | None, report: Report) -> list[Table]:
+def read_foundry(text: str, file: str, formula: Expression | None, report: Report) -> list[Table]:
     """Folder records, and other documents that sit among tables, give nothing."""
-    at = ("", file, 1, 1)
+    at = Span("", file, 1, 1)
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
-        fail("syntax", f"This is not valid JSON: {error.msg.lower()}.", ("", file, error.lineno, error.colno))
+        fail("syntax", f"This is not valid JSON: {error.msg.lower()}.", Span("", file, error.lineno, error.colno))
     except (RecursionError, ValueError):
         fail("limit", "This JSON is nested, or holds a number, past the limit.", at)
     records = [each for each in (data if isinstance(data, list) else [data]) if isinstance(each, dict)]
     if not any("results" in each or str(each.get("_key")).startswith("!folders!") for each in records):
-        report.warn("not-carried", "This is not a Foundry RollTable, and was left out.", at)
+        if not file.endswith("module.json"):
+            report.warn("not-carried", "This is not a Foundry RollTable, and was left out.", at)
     lines = [number for number, line in enumerate(text.split("\n"), 1) if '"range"' in line]
     reader = _Reader(file, report, lines)
     return [reader.table(each, formula) for each in records if "results" in each]
 
 
-def _text(record: Node, key: str) -> str:
+def _text(record: dict[str, Any], key: str) -> str:
     value = record.get(key)
     return value if isinstance(value, str) else ""
 
@@ -48,7 +48,7 @@ def _inside(record: Any, *keys: str) -> Any:
     return record
 
 
-def _own_name(record: Node) -> str:
+def _own_name(record: dict[str, Any]) -> str:
     """The name that this had before Throwbook exported it."""
     name = _inside(record, "flags", "throwbook", "name")
     return name.lower() if isinstance(name, str) and len(name) <= limits.NAME_LENGTH and WORD.fullmatch(name) else ""
@@ -59,8 +59,8 @@ class _Reader:
         self.file, self.report = file, report
         self.row_lines = iter(row_lines)
 
-    def table(self, record: Node, formula: Node | None) -> Table:
-        at, title = ("", self.file, 1, 1), tidy(_text(record, "name")) or PurePath(self.file).stem
+    def table(self, record: dict[str, Any], formula: Expression | None) -> Table:
+        at, title = Span("", self.file, 1, 1), tidy(_text(record, "name")) or PurePath(self.file).stem
         if len(title) > limits.IMPORTED_TITLE:
             fail("limit", f"The name {title[:60]}... is past the limit of {limits.IMPORTED_TITLE} characters.", at)
         written = _text(record, "formula")
@@ -88,8 +88,8 @@ class _Reader:
             title, dice, rows, at, key or re.split("[-_. ]", PurePath(self.file).stem)[-1], _own_name(record), notes
         )
 
-    def _row(self, result: Node, title: str) -> Row:
-        at, numbers = ("", self.file, next(self.row_lines, 1), 1), result.get("range")
+    def _row(self, result: dict[str, Any], title: str) -> Row:
+        at, numbers = Span("", self.file, next(self.row_lines, 1), 1), result.get("range")
         numbers = [whole_number(str(end).removesuffix(".0")) for end in numbers] if isinstance(numbers, list) else []
         if len(numbers) != 2 or None in numbers:
             fail("schema", f"A row of {title} has no range of two whole numbers.", at)
@@ -116,9 +116,9 @@ class _Reader:
             message = f"A row of {title} links to {uuid[:200]}, which is not a table. Only its text is kept."
             self.report.warn("not-carried", message, row.at)
 
-    def _enriched(self, text: str, row: Row, title: str) -> list[str | Node]:
+    def _enriched(self, text: str, row: Row, title: str) -> list[str | Expression]:
         """Inline rolls become dice in the text, and links to tables become calls."""
-        parts: list[str | Node] = []
+        parts: list[str | Expression] = []
         start = 0
         for found in _ENRICHED.finditer(text):
             parts.append(text[start : found.start()])

@@ -11,8 +11,9 @@ from throwbook.base import limits
 from throwbook.base.problems import Place, Problem, Report, ThrowbookError, fail
 from throwbook.base.writing import create_folder
 from throwbook.exchange.foundry_reading import read_foundry
+from throwbook.exchange.naming import file_stem, unique
 from throwbook.exchange.sheets import read_sheet
-from throwbook.exchange.tables import Table, as_rules, dice_from, file_stem, name_all, unique
+from throwbook.exchange.tables import Table, as_rules, dice_from, name_all
 from throwbook.packs.files import decode, read_file
 
 _ENDINGS = (".json", ".csv", ".tsv", ".tab", ".md", ".markdown", ".txt")
@@ -58,7 +59,7 @@ def import_tables(paths: Sequence[Path], folder: Path, formula: str | None = Non
     create_folder(folder, {**manifest_files(facts, []), **{file: text for file, (text, _) in written.items()}})
     for found in check(os.path.join(".", folder)):
         origin = found.place and written.get(Path(found.place.file).name, ("", {}))[1].get(found.place.line)
-        report.add(found._replace(also=(*found.also, Place(*origin[1:]))) if origin else found)
+        report.add(found._replace(also=(*found.also, Place.of(origin))) if origin else found)
     return Imported([table.name for table in tables], report.problems)
 
 

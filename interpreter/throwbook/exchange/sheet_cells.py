@@ -2,9 +2,9 @@
 
 import re
 
-from throwbook.base.tree import Node
+from throwbook.base.words import DASHES
 from throwbook.exchange.tables import dice_from
-from throwbook.syntax.tokens import DASHES
+from throwbook.syntax.tree import Expression
 
 Range = tuple[int | None, int | None]
 
@@ -66,7 +66,7 @@ def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(text) or re.fullmatch(r"(3[6-9]|4[0-9])[0-9]{3}(\.0)?", text))
 
 
-def dice_in(text: str) -> list[Node]:
+def dice_in(text: str) -> list[Expression]:
     written = dict.fromkeys(found.group() for found in _DICE.finditer(re.sub(_DASH, "-", text[:500].lower())))
     return [dice for dice in map(dice_from, written) if dice]
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from throwbook.base import limits
 from throwbook.base.problems import Report, fail
-from throwbook.base.tree import Node
+from throwbook.base.spans import Span
 from throwbook.exchange.sheet_cells import LEADING_RANGE, Range, dice_in, is_date, names_a_roll, range_in
 from throwbook.exchange.tables import Row, Table, tidy
 from throwbook.syntax import printer
+from throwbook.syntax.tree import Expression
 
 _RESULT_WORDS = re.compile(r"result|outcome|effect|encounter|event|entry", re.IGNORECASE)
 _LOW_WORDS, _HIGH_WORDS = ("min", "low", "from"), ("max", "high", "to")
@@ -36,7 +37,9 @@ class Record(NamedTuple):
         return any(range_in(cell) or is_date(cell) for cell in self.cells)
 
 
-def read_sheet(text: str, file: str, formula: Node | None, report: Report) -> list[Table]:
+def read_sheet(text: str, file: str, formula: Expression | None, report: Report) -> list[Table]:
+    if text.count("\n") > limits.LINES:
+        fail("limit", f"This file has more than the limit of {limits.LINES:,} lines.", Span("", file))
     splits = (
         {separator: _delimited(text, separator) for separator in "\t;,"}
         if not file.lower().endswith((".md", ".markdown"))
@@ -48,7 +51,9 @@ def read_sheet(text: str, file: str, formula: Node | None, report: Report) -> li
     for record in splits[separator]:
         if any(map(str.strip, record.raw[limits.IMPORTED_COLUMNS :])):
             fail(
-                "limit", f"This row is past the limit of {limits.IMPORTED_COLUMNS} columns.", ("", file, record.line, 1)
+                "limit",
+                f"This row is past the limit of {limits.IMPORTED_COLUMNS} columns.",
+                Span("", file, record.line, 1),
             )
     records = [record for record in splits[separator] if record.filled]
     sections = (section for section in _sections(records) if any(record.is_data for record in section[1]))
@@ -57,7 +62,7 @@ def read_sheet(text: str, file: str, formula: Node | None, report: Report) -> li
         fail(
             "syntax",
             "No table was found. It takes a column of rolls, such as 2-5, and a column of results.",
-            ("", file, 1, 1),
+            Span("", file, 1, 1),
         )
     return tables
 
@@ -138,11 +143,11 @@ def _starts_body(record: Record, above: list[Record]) -> bool:
 
 
 class _Sheet:
-    def __init__(self, file: str, separator: str, formula: Node | None, report: Report) -> None:
+    def __init__(self, file: str, separator: str, formula: Expression | None, report: Report) -> None:
         self.file, self.separator, self.formula, self.report = file, separator, formula, report
 
-    def _at(self, record: Record) -> tuple[str, str, int, int]:
-        return "", self.file, record.line, 1
+    def _at(self, record: Record) -> Span:
+        return Span("", self.file, record.line)
 
     def table(self, above: list[Record], body: list[Record]) -> Table:
         headers = [record for record in above[-1:] if len(record.filled) > 1 or _is_roll_heading(record.filled[0])]
@@ -228,7 +233,7 @@ class _Sheet:
             *numbers, [cells[main] + (f" ({extras})" if extras else "")], self._at(record), named_for=cells[main]
         )
 
-    def _dice(self, header: Record, column: int, titles: list[str], rows: list[Row]) -> Node:
+    def _dice(self, header: Record, column: int, titles: list[str], rows: list[Row]) -> Expression:
         found = dice_in(header.cell(column)) or [dice for title in titles for dice in dice_in(title)]
         distinct = {printer.expression(dice): dice for dice in found}
         if self.formula or len(distinct) == 1:
