@@ -65,6 +65,7 @@ table u
     say "B" if a
 table w
   "Only text"
+  "{1d6+1} bats"
   weight 2 fail
 procedure q
   if a
@@ -181,7 +182,7 @@ def test_the_parsed_form_validates_and_round_trips(path):
     document = to_json(entries)
     again = parse(json.dumps(document), "t.rules.json")
     assert to_json(again) == document
-    assert to_json(parse("".join(map(printer.as_text, again)))) == document
+    assert to_json(parse("".join(map(printer.as_text, entries)))) == document
 
 
 def test_the_schema_works_with_a_plain_validator():

@@ -91,6 +91,8 @@ class _BlockReader:
             return self._lose(line, explained)
         if beside:
             line.comments += [Comment(text, "beside") for text in beside]
+        if not (line.children or line.comments):
+            return read if isinstance(read, list) else (read,)
         first, *rest = read if isinstance(read, list) else (read,)
         if isinstance(first, Line):
             if line.children:

@@ -32,9 +32,10 @@ _OPENINGS: dict[Start, str] = {
     "value, lookup, DMs or amend. Indent a line that belongs to the rule above it.",
     "rule_line": "A line in a rule starts with a row's numbers, or with a word such as given, throw, roll, DM, on, "
     "set, do, if or result.",
-    "field_line": "A line here starts with the name of a field.",
+    "field_line": "A line here is a field, as in `health: number = 7`, or gives one its value, as in `health = 7`.",
     "lookup_line": "A line in a lookup starts with `columns`, or with a key and a colon.",
-    "change_line": "A line in an amendment starts with add, replace or remove.",
+    "change_line": "A line in an amendment starts with add, replace or remove. Steps go indented under "
+    "`add step NAME`, or under `add to` and the name of a row or block.",
     "note_line": "Only a source, ruling or note can be indented under the line above.",
     "formula": "A value should stand here.",
 }
@@ -175,11 +176,11 @@ def _described(misfit: Misfit, pieces: Sequence[Piece], setting: Setting) -> Lin
     if len(seen) > opening + 1 and seen[opening].kind == "NAME" and start != "formula":
         shape = tuple(token.kind for token in seen[:opening])
         meant = _keyword_meant(seen[opening], opening_words(start, shape))
-        if start == "rule_line" and not meant and all(token.kind == "NAME" for token in seen):
-            message = f"{_found(wrong)} {_OPENINGS[start]} A row of several words goes in double quotes."
-            return LineFault(message, wrong.at)
         if start == "rule_line":
-            return _sure_if_it_fits(_bad_opening(seen[0], start), pieces, setting)
+            fault = _sure_if_it_fits(_bad_opening(seen[0], start), pieces, setting)
+            if not fault.edit and seen[1].kind == "NAME":
+                fault.message += " If this is a row of several words, put it in double quotes."
+            return fault
         if meant and len(seen) == opening + 2:
             message = f"{_found(wrong)} Did you mean {meant}?"
             return _sure_if_it_fits(LineFault(message, wrong.at, edit=Edit(seen[opening].at, meant)), pieces, setting)
@@ -188,9 +189,12 @@ def _described(misfit: Misfit, pieces: Sequence[Piece], setting: Setting) -> Lin
     if meant := _keyword_meant(wrong, misfit.acceptable):
         fault = LineFault(f"{_found(wrong)} Did you mean {meant}?", wrong.at, edit=Edit(wrong.at, meant))
         return _sure_if_it_fits(fault, pieces, setting)
-    first = next((token.kind for token in seen[: opening + 1] if token.kind in _MODELS), None)
+    keywords = opening_words(start) | (opening_words(start, ("add",)) if opening else frozenset())
+    first = next((token.kind for token in seen[: opening + 1] if token.kind in keywords & _MODELS.keys()), None)
     model = f" Such a line looks like: {_MODELS[first]}" if first else ""
-    if start == "rule_line" and len(seen) == 2 and wrong.kind in ("END", "TEXT"):
+    if start == "field_line" and not first and len(seen) == 2:
+        return LineFault(f"{_found(wrong)} {_OPENINGS[start]}", wrong.at)
+    if start == "rule_line" and len(seen) == 2 and seen[0].kind.islower() and wrong.kind in ("END", "TEXT"):
         model = f" A row of that name, in a table with no `roll` line, starts: weight 1 {seen[0].word}.{model}"
     return LineFault(f"{_found(wrong)}{_hint(seen, misfit.acceptable, bool(model))}{model}", wrong.at)
 
@@ -238,6 +242,12 @@ def _hint(seen: Sequence[Token], acceptable: frozenset[str], has_model: bool) ->
         return " Text goes in double quotes."
     if wrong.word == "." and before.kind == "NUMBER":
         return " Numbers are whole."
+    if wrong.kind == "TEXT" and before.kind in ("remove", "to"):
+        return " A row is picked by its name or its numbers. One with only text is named for its words, joined by _."
+    if before.kind == "NUMBER" and acceptable == {"+", "-", "or"}:
+        return f" To compare, say `is {before.word}`, {before.word}+ or {before.word}-."
+    if wrong.kind == before.kind == "NAME" and END in acceptable and "*" in acceptable:
+        return " Join the words of a name with _, or put text in double quotes."
     if ")" in acceptable and not wrong.word:
         return " A bracket is still open."
     if {"NAME", "NUMBER", "DICE", "("} <= acceptable:

@@ -87,6 +87,7 @@ _HABITS = (
     _Habit(r"^until ", "repeat until ", "A loop starts with `repeat`.", True, _STEPS),
     _Habit(r"^(?:for|foreach|for every|for all|each) (\w+ in )", r"for each \1", "Say `for each`.", True, _STEPS),
     _Habit(r"^for (?:each )?(\w+) (?:from|=) ", r"for each \1 in ", "Say `for each` and `in`.", True, _STEPS),
+    _Habit(rf"^(increase|decrease) {_PLACE} (?!by )", r"\1 \2 by ", "The amount comes after `by`.", True, _STEPS),
     _Habit(r"^return\b", "result", "A rule ends with `result`.", True, _STEPS),
     _Habit(r"^(?:print|show|tell) (?=\0)", "say ", "Text is told with `say`.", True, ("rule_line",)),
     _Habit(r"^(?:roll on|call|run) (\w+)(?:\(\))?$", r"do \1()", "Another rule is rolled with `do`.", False, _STEPS),
@@ -214,7 +215,8 @@ _HABITS = (
     ),
     _Habit(r"\b(?:reroll|rerolling) (\d+)s?\b", r"rerolling \1", "Say `rerolling`."),
     _Habit(
-        r"\b(\w+ of )([^()]+?|\(\w+\)[^()]+?) where (\w+ (?:\d+[-+]|(?:is not|is|at least|at most|above|below) \w+)|(?:not )?\w+)",
+        r"\b(\w+ of )([^()]+?|\(\w+\)[^()]+?) where "
+        r"(\w+ (?:\d+[-+]|(?:is not|is|at least|at most|above|below) \w+)|(?:not )?\w+)",
         r"\1(\2 where \3)",
         "Here `where` needs brackets.",
         False,
@@ -258,7 +260,8 @@ _HABITS = (
     ),
     _Habit(r"^((?:say|source|ruling|note) +)([^\0\"]+)$", _quoted_words, "Text goes in double quotes.", False),
     _Habit(
-        r"^((?:add |replace )?(?:task|table|procedure|kind|scale|choice|preset|value|lookup|given|let|step|dm|dms) )(\w+(?:-\w+)+)",
+        r"^((?:add |replace )?(?:task|table|procedure|kind|scale|choice|preset|value|lookup|given|let|step|dm|dms) )"
+        r"(\w+(?:-\w+)+)",
         lambda found: found[1] + found[2].replace("-", "_"),
         "Join the words of a name with _ and not with a dash.",
     ),

@@ -36,7 +36,7 @@ TAGS: dict[type[Node], str] = {
 }  # fmt: skip
 """A Rule's tag is its sort, and a Target has no object of its own."""
 
-UNWRITTEN = frozenset({"at", "comments", "changed_by", "added", "added_with", "stays"})
+UNWRITTEN = frozenset({"at", "comments", "changed_by", "added", "added_with", "stays", "spelling"})
 """The fields that say nothing about what a rule means."""
 
 _RULES = dict.fromkeys(("task", "table", "procedure", "DMs"), tree.Rule)

@@ -1,15 +1,16 @@
 """Reads one line: from its tokens, by the plan for their shape, to its nodes."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias, cast
 
 from throwbook.base import limits
-from throwbook.base.nodes import Node, depth
+from throwbook.base.nodes import Node, depth, replace
 from throwbook.base.spans import Span
 from throwbook.syntax import expression_builder, line_builder, tokens
 from throwbook.syntax.parse_table import Start, parse_table
-from throwbook.syntax.plans import Plan, Stuck, plan_for
+from throwbook.syntax.plans import Plan, Shape, Stuck, plan_for
 from throwbook.syntax.tokens import BadBraces, LineFault, name_from, unescape
 from throwbook.syntax.tree import Expression, Text
 
@@ -73,6 +74,7 @@ class LineReader:
     def __init__(self, pack: str, file: str) -> None:
         self.pack, self.file = pack, file
         self._kinds = _Kinds()
+        self._scanned = lru_cache(maxsize=1_000)(self._scan)
         self.builders: dict[str, Callable[..., object]] = {
             **expression_builder.BUILDERS,
             **line_builder.BUILDERS,
@@ -82,24 +84,17 @@ class LineReader:
 
     def read(self, start: Start, pieces: Sequence[Piece], comments: list[str], shift: int = 0) -> object:
         """What the grammar makes of a line. Its comments are added to `comments`, and `shift` to each column."""
-        shape: tuple[str, ...] = ()
-        words: tuple[str, ...] = ()
-        ends: list[int] = []
-        numbers: list[int] = []
-        length = 0
-        for number, text in pieces:
-            if (length := length + len(text)) > limits.LINE_LENGTH:
-                message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
-                raise LineFault(message, Span(self.pack, self.file, pieces[0][0]), "limit")
-            found = tokens.split(text)
-            if "#" in text and self._kinds[found[-1]][0].endswith("COMMENT"):
-                comments.append(self._kinds[found.pop()][1].rstrip())
-            if found:
-                more_shape, more_words = zip(*map(self._kinds.__getitem__, found), strict=True)
-                shape += more_shape
-                words += more_words
-                ends += accumulate(map(len, found))
-                numbers += [number] * len(found)
+        number, text = pieces[0]
+        if (len(text) if len(pieces) == 1 else sum(len(text) for _, text in pieces)) > limits.LINE_LENGTH:
+            message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
+            raise LineFault(message, Span(self.pack, self.file, number), "limit")
+        shape, words, ends, remarks = self._scanned(text)
+        numbers = [number] * len(shape)
+        for number, text in pieces[1:]:
+            more = self._scanned(text)
+            shape, words, ends, remarks = shape + more[0], words + more[1], ends + more[2], remarks + more[3]
+            numbers += [number] * len(more[0])
+        comments += remarks
         plan = plan_for(start, shape)
         pack, file, builders, shift = self.pack, self.file, self.builders, shift + 1
         if type(plan) is not Plan:
@@ -121,6 +116,14 @@ class LineReader:
         if len(plan.buildings) > _SURELY_SHALLOW or len(pieces) > 1 or "{" in text:
             _refuse_deep(values[-1], at)
         return values[-1]
+
+    def _scan(self, text: str) -> tuple[Shape, tuple[str, ...], tuple[int, ...], tuple[str, ...]]:
+        """Its shape, its tokens, where each ends, and its comment if it has one."""
+        found = tokens.split(text)
+        has_comment = "#" in text and self._kinds[found[-1]][0].endswith("COMMENT")
+        comment = (self._kinds[found.pop()][1].rstrip(),) if has_comment else ()
+        shape, words = zip(*map(self._kinds.__getitem__, found), strict=True) if found else ((), ())
+        return shape, words, tuple(accumulate(map(len, found))), comment
 
     def formula(self, text: str, line: int = 1, shift: int = 0) -> Expression:
         return cast(Expression, self.read("formula", [(line, text)], [], shift))
@@ -146,7 +149,9 @@ class LineReader:
         return Text([part for part in (*parts, unescape(token[position:-1])) if part], at=at)
 
     def _row_text(self, token: str, at: Span) -> line_builder.RowText:
-        return line_builder.RowText(name_from(unescape(token)) or "nothing", self._text(token, at))
+        text = self._text(token, at)
+        text = replace(text, spelling=token) if "{" in token else text
+        return line_builder.RowText(name_from(unescape(token)) or "nothing", text)
 
 
 def _refuse_deep(built: object, at: Span) -> None:

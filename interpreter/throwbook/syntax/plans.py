@@ -16,7 +16,6 @@ _Trail: TypeAlias = "tuple[Production | _Reading, _Trail] | tuple[()]"
 
 DICE_WORDS = {"DICE_WORD": "DICE", "D_WORD": "PLAIN_D"}
 """The kinds of dice, such as d20 and D, that can also be names."""
-_NEVER_NAMES = ("not", "is")
 _NAMES_FIRST = ("new", "every", "until", "between")
 _LONGEST_SHAPE_KEPT = 100
 _TRIES_PER_TOKEN = 10
@@ -133,8 +132,6 @@ class _Readings:
         if kind in DICE_WORDS:
             return DICE_WORDS[kind], "NAME"
         if not kind.islower() or self._must_be_keyword(position):
-            return (kind,)
-        if kind in _NEVER_NAMES and position and self.kinds[position - 1] in ("is", "not", "=", "result", "if"):
             return (kind,)
         return ("NAME", kind) if kind in _NAMES_FIRST and not self._meant_as_keyword(position) else (kind, "NAME")
 

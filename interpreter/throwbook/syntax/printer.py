@@ -253,4 +253,5 @@ def _row(row: tree.Row) -> str:
         start = f"weight {1 if row.weight is None else row.weight}"
     else:
         start = ""
-    return " ".join(filter(None, (start, name, _value("", row.text))))
+    text = row.text.spelling if row.text and row.unnamed else ""
+    return " ".join(filter(None, (start, name, text or _value("", row.text))))

@@ -57,6 +57,8 @@ class Flag(Written):
 
 class Text(Written):
     parts: Sequence[str | Expression]
+    spelling: str = ""
+    """As it was typed, where an unnamed row's name is made from what is in its braces."""
 
 
 class Keep(Written):
