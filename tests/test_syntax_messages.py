@@ -146,7 +146,7 @@ def test_or_less_is_accepted(line):
         ("task t\n  if 2D 8", 2, 10, "say `is 8`, 8+ or 8-", None),
         ("task t\n  result Two Words", 2, 14, "with _", None),
         ("kind k\n  hp number", 2, 6, "health: number = 7", None),
-        ("amend t\n  set x = 1", 2, 3, "under `add step NAME`", None),
+        ("amend t\n  set x = 1", 2, 3, "under `add step`", None),
         ('amend t\n  remove "Orc"', 2, 10, "picked by its name", None),
         ('task t "Oops', 1, 8, "no closing quote", None),
         ("value v = 1.5", 1, 12, "Numbers are whole", None),

@@ -35,7 +35,7 @@ _OPENINGS: dict[Start, str] = {
     "field_line": "A line here is a field, as in `health: number = 7`, or gives one its value, as in `health = 7`.",
     "lookup_line": "A line in a lookup starts with `columns`, or with a key and a colon.",
     "change_line": "A line in an amendment starts with add, replace or remove. Steps go indented under "
-    "`add step NAME`, or under `add to` and the name of a row or block.",
+    "`add step` and a new name, or `add to` and the name of a row or block.",
     "note_line": "Only a source, ruling or note can be indented under the line above.",
     "formula": "A value should stand here.",
 }
