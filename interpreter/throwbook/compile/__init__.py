@@ -1,1 +1,1 @@
-"""Resolving every name and type, which turns definitions into runnable plain data."""
+"""Resolving every name and type, and lowering the syntax tree to the small program."""

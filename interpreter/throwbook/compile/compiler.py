@@ -1,173 +1,256 @@
-"""The one pass that resolves every definition, each after those that it needs."""
+"""The one pass that compiles every definition, each after those that it needs."""
 
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar, assert_never, cast
 
-from throwbook.base.problems import Report, Silence, listed
-from throwbook.base.tree import RULES, At, Node, walk
-from throwbook.compile import lookups, rules, things
+from throwbook.base import limits
+from throwbook.base.nodes import walk
+from throwbook.base.problems import Report, Silence
+from throwbook.base.spans import Span
+from throwbook.base.words import listed
+from throwbook.compile import expressions, kinds, lookups, rules
 from throwbook.compile.catalogue import Catalogue
-from throwbook.compile.expressions import resolve
-from throwbook.compile.scope import Local, Scope
-from throwbook.compile.types import UNKNOWN, Type, name_in
-from throwbook.packs.names import Names
+from throwbook.compile.fitting import bounded, value
+from throwbook.compile.scope import Comparison, Scope
+from throwbook.packs.layered import Layered
+from throwbook.packs.names import RULES, Heading, Names
+from throwbook.program import code
+from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
+from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
+from throwbook.syntax import tree
+
+Made = TypeVar("Made", Routine, Preset)
 
 _TRIALS_PER_RULE = 6
 
 
-class Resolver:
-    def __init__(self, names: Names, report: Report) -> None:
-        self.names, self.report = names, report
-        self.catalogue = Catalogue(names, report)
-        self.compared: list[tuple[Type, str, At]] = []
+class Compiler:
+    lower = staticmethod(expressions.lower)
 
-    def scope(self, owner: Node, report: Report | None = None) -> Scope:
-        return Scope(self.catalogue, self, owner, self.report if report is None else report)
+    def __init__(self, names: Names, written: Mapping[str, Layered], report: Report) -> None:
+        self.names, self.written, self.report = names, written, report
+        self.catalogue = Catalogue(names, written, report)
+        self._types: dict[str, Type] = {}
+        self._done: dict[str, Routine | Preset] = {}
+        self._open: dict[str, str] = {}
+        self._scopes: list[Scope] = []
 
-    def formula(self, definition: Node) -> Node | None:
-        return self.catalogue.once(definition["id"], definition, lambda: self._formula(definition))
+    def program(self) -> Program:
+        """What is at fault is reported, and compiled as far as it can be, so that the lints can still look at it."""
+        headings = [self.names.headings[id_] for id_ in self.written]
+        compiled: dict[str, Definition] = {}
+        plain, circular = self._callees_first([each for each in headings if each.sort in RULES])
+        for rule in plain:
+            compiled[rule.id] = self._rule(rule)
+        self._settle_result_types(circular)
+        for rule in circular:
+            compiled[rule.id] = self._rule(rule)
+        for heading in headings:
+            if heading.id not in compiled:
+                compiled.update(self._other(heading))
+        all_kinds = {id_: each for id_, each in compiled.items() if isinstance(each, Kind)}
+        program = Program(
+            self.names,
+            compiled,
+            [id_ for id_, kind in all_kinds.items() if kind.settle],
+            sorted({digits.name.lower() for kind in all_kinds.values() for digits in kind.digits}),
+        )
+        whole = [each for scope in self._scopes for each in scope.comparisons]
+        check_comparisons([each for each in whole if self._are_whole(each.rule)], program, self.report)
+        return program
 
-    def derived_field(self, kind: str, part: Node) -> Node | None:
-        owner = self.names.definitions[kind]
-        return self.catalogue.once((kind, part["name"]), part, lambda: things.derived_field(part, self.scope(owner)))
+    def _are_whole(self, ids: str) -> bool:
+        return all(id_ in self.written and not self.written[id_].incomplete for id_ in ids.split("|"))
 
-    def _formula(self, definition: Node) -> Node:
-        scope = self.scope(definition)
-        if definition["is"] == "value":
-            value, type_ = resolve(definition["value"], scope)
-            if type_.sort == "kind" or type_.by:
-                type_ = scope.mistake("A value is a number, flag, text or name, or a list of them.", definition["at"])[
-                    1
-                ]
-            code = {"value": value, "type": type_, "rolls": scope.rolls > 0, "size": scope.size}
-        else:
-            resolvers = {"lookup": lookups.lookup, "DMs": rules.list_of_dms, "preset": things.lineage}
-            code = resolvers[definition["is"]](scope)
-        return {**code, "uses": list(scope.uses)}
+    def _scope(self, owner: Heading) -> Scope:
+        self._scopes.append(scope := Scope(self, owner, self.report))
+        return scope
 
-    def everything(self) -> dict[str, Node]:
-        """Each definition's checked form, by its id."""
-        live = [each for each in self.names.definitions.values() if "removed_by" not in each]
-        codes = {each["id"]: self._other(each) for each in live if each["is"] not in RULES}
-        ordered, circular = self._callees_first([each for each in live if each["is"] in RULES])
-        for rule in ordered:
-            self.catalogue.declared(rule["id"])
-        if circular:
-            self._settle_result_types(ordered)
-        for rule in ordered:
-            scope = self.scope(rule)
-            codes[rule["id"]] = {**rules.Rule(scope).checked(), "uses": list(scope.uses)}
-            found = codes[rule["id"]]["type"]
-            if self.catalogue.result_types.setdefault(rule["id"], found) != found and not self.report:
-                message = f"What {rule['name']} gives cannot be settled. Give its loop results of one sort."
-                self.report.error("type", message, rule["at"])
-            self.compared += scope.compared_outcomes
-        self.check_outcomes(codes)
-        return codes
+    # What lowering asks of the other definitions
 
-    def _other(self, definition: Node) -> Node:
-        scope = self.scope(definition)
-        if definition["is"] == "scale":
-            code: Node = {"members": list(self.catalogue.members(definition["id"]).values())}
-            if not code["members"]:
-                self.report.error("misplaced", f"The scale {definition['name']} has no members left.", definition["at"])
-        elif definition["is"] == "kind":
-            code = things.kind(scope)
-        else:
-            code = dict(self.formula(definition) or {})
-            if code.get("kind"):
-                code.update(things.settings(code["kind"], scope))
-        return {**code, "uses": [*code.get("uses", ()), *scope.uses]}
+    def result_type(self, rule: Heading) -> Type | None:
+        return self._types.get(rule.id)
 
-    def _callees(self, rule: Node) -> Iterator[Node]:
-        for node in walk(rule.get("body", [])):
-            if node.get("is") == "call":
-                found = self.names.candidates("rule", node["name"], node["at"][0])
-                yield from (each for each in found[:1] if each["is"] in RULES and "removed_by" not in each)
+    def faces_of(self, die: Heading) -> tuple[int, ...]:
+        return tuple(cast(tree.Die, self.written[die.id].definition).faces)
 
-    def _callees_first(self, all_rules: list[Node]) -> tuple[list[Node], bool]:
-        """Also whether any rule leads back to itself."""
-        finished: dict[str, Node] = {}
+    def formula(self, heading: Heading) -> Routine | None:
+        return self._once(heading.id, heading.name, heading.at, lambda: self._formula(heading))
+
+    def derived(self, kind: str, part: tree.Setting) -> Routine | None:
+        owner = self.names.headings[kind]
+        return self._once(
+            f"{kind}.{part.name}", part.name, part.at, lambda: kinds.derived_field(part, self._scope(owner))
+        )
+
+    def kind_of(self, preset: Heading) -> str | None:
+        lineage = self._lineage(preset)
+        return lineage.kind if lineage else None
+
+    def _once(self, key: str, name: str, at: Span, work: Callable[[], Made]) -> Made | None:
+        """What `work` gives, remembered. None if it turns out to need itself."""
+        if key in self._done:
+            return cast(Made, self._done[key])
+        if key in self._open:
+            chain = [*list(self._open.values())[list(self._open).index(key) :], name]
+            self.report.error("never-ends", f"{name} depends on itself: {' > '.join(chain)}.", at)
+            return None
+        if len(self._open) >= limits.DEFINITION_CHAIN:
+            self.report.error(
+                "limit", f"Values depend on each other past the limit of {limits.DEFINITION_CHAIN} levels.", at
+            )
+            return None
+        self._open[key] = name
+        self._done[key] = made = work()
+        del self._open[key]
+        return made
+
+    # Each sort of definition
+
+    def _other(self, heading: Heading) -> dict[str, Definition]:
+        layered = self.written[heading.id]
+        match definition := layered.definition:
+            case tree.Scale():
+                if not (members := list(self.catalogue.members(heading.id).values())):
+                    self.report.error("misplaced", f"The scale {heading.name} has no members left.", heading.at)
+                return {heading.id: Scale(members)}
+            case tree.Die():
+                return {heading.id: Die(tuple(definition.faces))}
+            case tree.Kind():
+                kind, routines = kinds.kind(definition, lambda: self._scope(heading), layered.incomplete)
+                return {heading.id: kind, **{routine.id: routine for routine in routines}}
+            case tree.Preset():
+                lineage = self._lineage(heading) or Preset("")
+                return {
+                    heading.id: kinds.preset(definition, lineage, self._scope(heading)) if lineage.kind else lineage
+                }
+            case tree.Value() | tree.Lookup() | tree.Rule():
+                return {heading.id: self.formula(heading) or Routine(heading.id, (), 0, ())}
+            case _:
+                assert_never(definition)
+
+    def _formula(self, heading: Heading) -> Routine:
+        layered, scope = self.written[heading.id], self._scope(heading)
+        definition = layered.definition
+        if isinstance(definition, tree.Lookup):
+            return lookups.lookup(definition, scope, layered.incomplete)
+        if isinstance(definition, tree.Rule):
+            return rules.list_of_dms(definition, scope)
+        assert isinstance(definition, tree.Value)
+        found = value(definition.value, scope)
+        if found.type.sort == "kind" or found.type.by:
+            found = scope.mistake("A value is a number, flag, text or name, or a list of them.", definition.at)
+        if found.before and found.type == NUMBER and not scope.mistakes:
+            # A sum of dice and numbers stays unrolled, so that it can also be held, passed on or read as faces.
+            trial = Scope(self, heading, Silence())
+            dice = value(definition.value, trial, DICE)
+            if dice.type == DICE and not dice.before and not trial.mistakes:
+                found, scope = dice, trial
+        result = bounded(found.code, code.Declared("", found.type), scope, definition.at)
+        return rules.routine_for(scope, definition, (), [*found.before, code.Return(result)], found.type)
+
+    def _lineage(self, heading: Heading) -> Preset | None:
+        return self._once(heading.id, heading.name, heading.at, lambda: self._find_lineage(heading))
+
+    def _find_lineage(self, heading: Heading) -> Preset:
+        """A preset's kind, and the preset that it starts from, if any."""
+        definition, names = cast(tree.Preset, self.written[heading.id].definition), self.names
+        base, at = definition.base, definition.at
+        presets = [each for each in names.candidates("preset", base, at.pack) if each.id != heading.id]
+        named = [each for each in names.candidates("type", base, at.pack) if each.sort == "kind"]
+        if not named and not presets:
+            visible = (*names.visible("type", at.pack), *names.visible("preset", at.pack))
+            known = (each.name for each in visible if each.sort != "scale")
+            self.report.unknown(f"There is no kind or preset called {base}.", base, known, at)
+            return Preset("")
+        is_kind = named and not (presets and presets[0].pack == at.pack != named[0].pack)
+        found = names.find("type" if is_kind else "preset", base, at, "kind or preset", self.report)
+        if found and found.sort == "kind":
+            return Preset(found.id)
+        parent = ancestor = self._lineage(found) if found and found.sort == "preset" else None
+        for _ in range(limits.DEFINITION_CHAIN - 1):
+            ancestor = ancestor and cast(Preset | None, self._done.get(ancestor.base))
+        if ancestor:
+            message = f"Presets start from each other past the limit of {limits.DEFINITION_CHAIN} levels."
+            self.report.error("limit", message, at)
+        return Preset(parent.kind, found.id) if found and parent and parent.kind and not ancestor else Preset("")
+
+    # Rules, which need the type of each rule that they call
+
+    def _lowered(self, rule: Heading, scope: Scope) -> Routine:
+        layered = self.written[rule.id]
+        return rules.RuleLowering(cast(tree.Rule, layered.definition), scope, layered.incomplete).routine()
+
+    def _rule(self, rule: Heading) -> Routine:
+        routine = self._lowered(rule, self._scope(rule))
+        if self._types.setdefault(rule.id, routine.type) != routine.type and not self.report:
+            self.report.error(
+                "type", f"What {rule.name} gives cannot be settled. Give its loop results of one sort.", rule.at
+            )
+        return routine
+
+    def _callees(self, caller: Heading) -> Iterator[Heading]:
+        """The rules, values, lookups and lists of DMs that it may name."""
+        for node in walk(self.written[caller.id].definition):
+            if type(node) is tree.Call or type(node) is tree.Name or type(node) is tree.Dice:
+                name = node.word if isinstance(node, tree.Dice) else node.name
+                for each in self.names.candidates("rule", name, node.at.pack)[:1] if name else ():
+                    if not each.removed_by and (each.sort == "value" or not isinstance(node, tree.Name)):
+                        yield each
+
+    def _callees_first(self, all_rules: Sequence[Heading]) -> tuple[list[Heading], list[Heading]]:
+        """Those that lead into no loop of calls, and those that do."""
+        finished: dict[str, Heading] = {}
         started: set[str] = set()
-        circular = False
-        stack: list[tuple[Node | None, Iterator[Node]]] = [(None, iter(all_rules))]
+        circular: set[str] = set()
+        stack: list[tuple[Heading | None, Iterator[Heading]]] = [(None, iter(all_rules))]
         while stack:
-            rule, callees = stack[-1]
-            callee = next(callees, None)
-            if callee is None:
-                stack.pop()
-                finished.update({rule["id"]: rule} if rule else {})
-            elif callee["id"] not in started:
-                started.add(callee["id"])
+            caller, callees = stack[-1]
+            if (callee := next(callees, None)) is None:
+                callee, caller = stack.pop()[0], stack[-1][0] if stack else None
+                finished.update({callee.id: callee} if callee else {})
+            elif callee.id not in started:
+                started.add(callee.id)
                 stack.append((callee, self._callees(callee)))
-            elif callee["id"] not in finished:
-                circular = True
-        return list(finished.values()), circular
+                continue
+            if caller and callee and (callee.id in circular or callee.id not in finished):
+                circular.add(caller.id)
+        ordered = [each for each in finished.values() if each.sort in RULES]
+        return [each for each in ordered if each.id not in circular], [each for each in ordered if each.id in circular]
 
-    def _settle_result_types(self, ordered: list[Node]) -> None:
+    def _settle_result_types(self, ordered: Sequence[Heading]) -> None:
         """A rule that leads back to itself takes its result's type from the ways out, found by trial."""
-        types = self.catalogue.result_types
-        callers: dict[str, dict[str, Node]] = {}
+        callers: dict[str, dict[str, Heading]] = {}
         trials: Counter[str] = Counter()
-        waiting, queued = deque(ordered), {rule["id"] for rule in ordered}
+        waiting, queued = deque(ordered), {rule.id for rule in ordered}
         while waiting:
             rule = waiting.popleft()
-            queued.remove(rule["id"])
-            trials[rule["id"]] += 1
-            code = rules.Rule(self.scope(rule, Silence())).checked()
-            for callee in code["calls"]:
-                callers.setdefault(callee, {})[rule["id"]] = rule
-            if code["type"] != types.get(rule["id"], UNKNOWN):
-                types[rule["id"]] = code["type"]
-                for id_, caller in callers.get(rule["id"], {}).items():
+            queued.remove(rule.id)
+            trials[rule.id] += 1
+            routine = self._lowered(rule, Scope(self, rule, Silence()))
+            for callee in routine.uses:
+                callers.setdefault(callee, {})[rule.id] = rule
+            if routine.type != self._types.get(rule.id, UNKNOWN):
+                self._types[rule.id] = routine.type
+                for id_, caller in callers.get(rule.id, {}).items():
                     if id_ not in queued and trials[id_] < _TRIALS_PER_RULE:
                         queued.add(id_)
                         waiting.append(caller)
 
-    def check_outcomes(self, codes: Mapping[str, Node]) -> None:
-        confirmed: set[tuple[str, str]] = set()
-        for type_, other, at in self.compared:
-            if type_.id not in codes or self.names.definitions[type_.id].get("incomplete"):
+
+def check_comparisons(comparisons: Sequence[Comparison], program: Program, report: Report) -> None:
+    """A result is compared only with names that it can be."""
+    confirmed: set[tuple[str, str]] = set()
+    for ids, other, at in comparisons:
+        givers, rule = ids.split("|"), listed(map(name_in, ids.split("|")))
+        if not other.startswith("type/"):
+            sources = (giver for id_ in givers for giver in program.givers(id_))
+            if any((giver, other) in confirmed or other in program.names_given(giver) for giver in sources):
+                confirmed.update([(ids, other)])
                 continue
-            rule = name_in(type_.id)
-            if other in codes:
-                if strays := [name for name in outcomes(type_.id, codes) if name not in self.catalogue.members(other)]:
-                    self.report.error("type", f"{rule} may give {listed(strays)}, which {name_in(other)} lacks.", at)
-            elif any((id_, other) in confirmed or other in _names_of(codes[id_]) for id_ in _givers(type_.id, codes)):
-                confirmed.add((type_.id, other))
-            else:
-                self.report.unknown(f"{rule} never gives {other}.", other, outcomes(type_.id, codes), at, "It gives")
-
-    def question(self, formula: Node, rule: Node, codes: Mapping[str, Node]) -> Node:
-        """An expression about a rule's inputs as they end, and its `result`, which takes the slot after its frame."""
-        code, scope = codes[rule["id"]], self.scope(rule)
-        for declared in self.catalogue.declared(rule["id"]).values():
-            scope.declare(declared)
-        scope.size, scope.no_dice = code["size"], "a question"
-        result = {"name": "result", "type": Type(*code["type"]), "at": rule["at"]}
-        scope.locals.setdefault("result", Local(scope.new_slot(), result))
-        value, type_ = resolve(formula, scope)
-        if not type_.plain:
-            scope.mistake(f"Ask about one number, flag or name. This is {type_}.", formula["at"], type_)
-        self.compared = scope.compared_outcomes
-        self.check_outcomes(codes)
-        return {"value": value, "size": scope.size, "type": type_}
-
-
-def outcomes(rule: str, codes: Mapping[str, Node]) -> dict[str, None]:
-    """Every name that a rule may give as its result."""
-    return {name: None for id_ in _givers(rule, codes) for name in _names_of(codes[id_])}
-
-
-def _names_of(code: Node) -> list[str]:
-    return [name.lower() for name in code["outcomes" if "outcomes" in code else "members"]]
-
-
-def _givers(rule: str, codes: Mapping[str, Node]) -> Iterator[str]:
-    """A rule, and the rules and scales whose names it may hand on as its result, nearest first."""
-    waiting, seen = deque([rule]), {rule}
-    while waiting:
-        yield waiting[0]
-        fresh = [id_ for id_ in dict.fromkeys(codes[waiting.popleft()].get("hands_on", ())) if id_ not in seen]
-        seen.update(fresh)
-        waiting += fresh
+        outcomes = [name for id_ in givers for name in program.outcomes(id_)]
+        if not other.startswith("type/"):
+            report.unknown(f"{rule} never gives {other}.", other, outcomes, at, "It gives")
+        elif strays := [name for name in outcomes if name not in program.spellings[other]]:
+            report.error("type", f"{rule} may give {listed(strays)}, which {name_in(other)} lacks.", at)

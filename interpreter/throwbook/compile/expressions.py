@@ -1,286 +1,261 @@
-"""Resolves an expression to its checked form and its type."""
+"""Lowers an expression, and works out its type."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import Literal, assert_never
 
 from throwbook.base import limits
-from throwbook.base.problems import listed
-from throwbook.base.tree import RULES, Node
-from throwbook.compile import references
-from throwbook.compile.references import constant
-from throwbook.compile.scope import BROKEN, Scope, Typed
-from throwbook.compile.types import FLAG, NUMBER, TEXT, UNKNOWN, Type
+from throwbook.compile import calls, comparisons, dice_forms, references
+from throwbook.compile.composing import chosen, combined, if_known, in_order, kept
+from throwbook.compile.fitting import ANY_LIST, condition, fit, list_of, need, ranked, value
+from throwbook.compile.scope import Lowered, Scope
+from throwbook.program import code
+from throwbook.program.code import Const, Slot
+from throwbook.program.marks import Counted
+from throwbook.program.operators import DIVISIONS
+from throwbook.program.types import DICE, FLAG, NUMBER, TEXT, Type
+from throwbook.syntax import tree
 from throwbook.syntax.printer import expression as written
 
-_NAMED = ("scale", "outcome", "mixed")
+_YES, _NO, _ZERO = Lowered(code.YES, FLAG), Lowered(code.NO, FLAG), Lowered(code.ZERO, NUMBER)
 
 
-def resolve(node: Node, scope: Scope, expected: Type | None = None) -> Typed:
-    """`expected` only decides what a bare name means. `need` also insists on it."""
-    return _RESOLVERS[node["is"]](node, scope, expected)
+def lower(node: tree.Expression, scope: Scope, expected: Type | None) -> Lowered:
+    """Dice stay unrolled. Everything but this module asks through `fitting.value`, which rolls them."""
+    match node:
+        case tree.Name():
+            return references.name(node, scope, expected)
+        case tree.Number(number):
+            return Lowered(Const(number), NUMBER)
+        case tree.Dot(of, name):
+            return references.field_of(value(of, scope), name, node, scope)
+        case tree.Operation():
+            return _operation(node, scope, expected)
+        case tree.Text():
+            return _text(node, scope)
+        case tree.Dice():
+            named = dice_forms.as_name(node, scope, expected)
+            return lower(named, scope, expected) if named else dice_forms.dice(node, scope)
+        case tree.Call():
+            return calls.call(node, scope)
+        case tree.Flag(flag):
+            return Lowered(Const(flag), FLAG)
+        case tree.Index():
+            return _index(node, scope)
+        case tree.ListOf():
+            return _list(node, scope, expected)
+        case tree.Negate(of):
+            return _sum("-", _ZERO, of, node, scope, expected)
+        case tree.Not(of):
+            found = need(of, scope, FLAG, "`not`")
+            return Lowered(code.negation(found.code), FLAG, found.before)
+        case tree.IsGiven(of):
+            found = if_known(lower(of, scope, None), scope)
+            return Lowered(code.Binary("is not", found.code, code.UNKNOWN_VALUE), FLAG, found.before)
+        case tree.Between():
+            return comparisons.between(node, scope)
+        case tree.Summary():
+            return _summary(node, scope, expected)
+        case tree.Choose(then, test, otherwise):
+            holds = condition(test, scope)
+            (first, second), type_ = _alike([then, otherwise], scope, expected, "Each side of `else`")
+            return chosen(holds, first, second, type_, scope)
+        case tree.New() | tree.Every():
+            return _of_kind(node, scope)
+        case _:
+            assert_never(node)
 
 
-def need(node: Node, scope: Scope, wanted: Type, what: str) -> Node:
-    return fit(resolve(node, scope, wanted), wanted, node, scope, what)
+def _of_kind(node: tree.New | tree.Every, scope: Scope) -> Lowered:
+    name, word = tree.Name(node.kind, at=node.at), "new" if isinstance(node, tree.New) else "every"
+    preset = None if scope.names.candidates("type", node.kind, node.at.pack) else references.preset_named(name, scope)
+    type_ = preset[1] if preset else scope.catalogue.named_type(node.kind, node.at)
+    if type_.sort != "kind":
+        return scope.mistake(f"`{word}` takes a kind of thing, and {node.kind} is not one.", node.at, type_)
+    if isinstance(node, tree.New):
+        return Lowered(code.New(preset[0] if preset else type_.id, at=node.at), type_)
+    if scope.no_dice in ("a field's default", "a preset"):
+        return scope.mistake(f"`every` cannot stand in {scope.no_dice}.", node.at, code="misplaced")
+    things: code.Expr = code.Every([type_.id], at=node.at)
+    if preset:
+        things = code.Through("where", things, slot := scope.new_slot(), code.MadeFrom(Slot(slot), preset[0]))
+    return Lowered(things, type_.listed)
 
 
-def fit(found: Typed, wanted: Type, node: Node, scope: Scope, what: str) -> Node:
-    code, type_ = found
-    if type_ == wanted or (type_.is_a("outcome") and wanted.is_a("outcome")):
-        return code
-    if type_.is_a("outcome") and wanted.is_a("scale"):
-        scope.compared_outcomes.append((type_, wanted.id, node["at"]))
-        return {"op": "member", "of": code, "scale": wanted.id}
-    if wanted.many and type_ == wanted.item:
-        return {"op": "list", "items": [code]}
-    message = f"{what} takes {wanted}, but {written(node)[:80]} is {type_}."
-    return scope.mistake(message, node["at"], type_, wanted)[0]
-
-
-def condition(node: Node, scope: Scope) -> Node:
-    return need(node, scope, FLAG, "A condition")
-
-
-def ranked(code: Node, type_: Type) -> Node:
-    return {"op": "rank", "of": code, "scale": type_.id} if type_.sort == "scale" else code
-
-
-def _text(node: Node, scope: Scope, _: Type | None = None) -> Typed:
+def _text(node: tree.Text, scope: Scope) -> Lowered:
     parts = []
-    for part in node["parts"]:
-        code, type_ = (constant(part), TEXT) if isinstance(part, str) else resolve(part, scope)
-        if type_.by:
-            scope.mistake(f"{written(part)} is {type_}. Name one of them.", part["at"])
-        parts.append(code if type_ == TEXT else {"op": "words", "of": code})
-    if all(part["op"] == "constant" for part in parts):
-        return constant("".join(str(part["value"]) for part in parts)), TEXT
-    return {"op": "text", "parts": parts, "at": node["at"]}, TEXT
+    for part in node.parts:
+        if isinstance(part, str):
+            parts.append(Lowered(Const(part), TEXT))
+            continue
+        # Where nothing may be rolled, dice that a field holds are shown as they are.
+        found = value(
+            part,
+            scope,
+            DICE
+            if scope.no_dice and isinstance(part, (tree.Name, tree.Dot)) and not references.is_bare(part, scope)
+            else None,
+        )
+        if found.type.by:
+            scope.mistake(f"{written(part)} is {found.type}. Name one of them.", part.at)
+        parts.append(found if found.type == TEXT else found._replace(code=code.Convert("words", found.code)))
+    if all(isinstance(part, str) for part in node.parts):
+        return Lowered(Const("".join(map(str, node.parts))), TEXT)
+    before, pieces = in_order(parts, scope)
+    return Lowered(code.Text(pieces, at=node.at), TEXT, before)
 
 
-def _dice(node: Node, scope: Scope, _: Type | None) -> Typed:
-    count, at = node["count"], node["at"]
-    scope.note_dice(at)
-    count = constant(count) if isinstance(count, int) else need(count, scope, NUMBER, "A count of dice")
-    if count["op"] == "constant" and count["value"] > limits.DICE_COUNT:
-        return scope.mistake(f"That is more than the limit of {limits.DICE_COUNT:,} dice.", at, code="limit")
-    if not 0 < node["sides"] <= limits.DICE_SIDES:
-        return scope.mistake(f"A die has from 1 to the limit of {limits.DICE_SIDES:,} sides.", at, code="limit")
-    if "keep" in node and count["op"] == "constant" and node["kept"] > count["value"]:
-        return scope.mistake(f"{node['kept']} dice cannot be kept out of {count['value']}.", at)
-    pool = {"sides": node["sides"], "keep": node.get("keep", ""), "kept": node.get("kept", 0)}
-    return {"op": "dice", "count": count, **pool, "at": at}, NUMBER
+def _index(node: tree.Index, scope: Scope) -> Lowered:
+    of = value(node.of, scope, ANY_LIST)
+    if of.type.many and of.type.sort != "nothing":
+        key = need(node.key, scope, NUMBER, "A place in a list")
+        if isinstance(node.key, tree.Number) and node.key.value < 1:
+            scope.mistake("The items of a list are counted from 1.", node.at)
+        before, (items, place) = in_order([of, key], scope)
+        return Lowered(code.Item(items, place, written(node), at=node.at), of.type._replace(many=False), before)
+    if of.type.by:
+        key = need(node.key, scope, Type("scale", of.type.by), "This key")
+        # A keyed field is never swapped for another, so it need not be read before its key is rolled.
+        return Lowered(references.entry(of.code, key.code, scope, node.at), of.type.item, [*of.before, *key.before])
+    return scope.mistake(f"{written(node.of)} is {of.type}, which has no items.", node.at, of.type)
 
 
-def _index(node: Node, scope: Scope, _: Type | None) -> Typed:
-    of, type_ = resolve(node["of"], scope)
-    if type_.many:
-        key = need(node["key"], scope, NUMBER, "A place in a list")
-        if key["op"] == "constant" and key["value"] < 1:
-            scope.mistake("The items of a list are counted from 1.", node["at"])
-        return {"op": "item", "of": of, "key": key, "text": written(node), "at": node["at"]}, type_._replace(many=False)
-    if type_.by:
-        return references.entry((of, type_), need(node["key"], scope, Type("scale", type_.by), "This key"), node)
-    return scope.mistake(f"{written(node['of'])} is {type_}, which has no items.", node["at"], type_)
-
-
-def _alike(nodes: list[Node], scope: Scope, expected: Type | None, what: str) -> tuple[list[Node], Type]:
+def _alike(
+    nodes: Sequence[tree.Expression], scope: Scope, expected: Type | None, what: str
+) -> tuple[list[Lowered], Type]:
     """Values that must share a type. The first that can stand by itself says what the bare names mean."""
-    leader = next((each for each in nodes if each["is"] != "name" or references.is_known(each, scope)), nodes[0])
-    first, type_ = resolve(leader, scope, expected)
+    if expected == DICE:
+        return [need(each, scope, DICE, what) for each in nodes], DICE
+    standing = (each for each in nodes if not references.is_bare(each, scope))
+    leader = next((each for each in standing if not isinstance(each, tree.ListOf) or each.items), nodes[0])
+    first = value(leader, scope, expected)
+    type_ = first.type
+    if expected and expected.many and expected.sort != "nothing" and type_ == expected.item:
+        type_ = expected
+        first = fit(first, type_, leader, scope, what)
     wanted = expected if expected and expected.sort == type_.sort == "outcome" else type_
-    return [first if each is leader else need(each, scope, wanted, what) for each in nodes], type_
+    found = [first if each is leader else need(each, scope, wanted, what) for each in nodes]
+    if type_.sort == "outcome":
+        type_ = type_._replace(id="|".join(dict.fromkeys(each.type.id for each in found if each.type.id)))
+    return found, type_
 
 
-def _list(node: Node, scope: Scope, expected: Type | None) -> Typed:
-    items, type_ = _alike(node["items"], scope, expected and expected.item, "This list")
-    if len(items) > limits.LIST_LENGTH:
-        return scope.mistake(f"A list has at most the limit of {limits.LIST_LENGTH:,} items.", node["at"], code="limit")
+def _list(node: tree.ListOf, scope: Scope, expected: Type | None) -> Lowered:
+    if not node.items:
+        return Lowered(Const(()), expected if expected and expected.many else ANY_LIST)
+    if len(node.items) > limits.LIST_LENGTH:
+        return scope.mistake(f"A list has at most the limit of {limits.LIST_LENGTH:,} items.", node.at, code="limit")
+    wanted = expected.item if expected and expected.sort != "nothing" else None
+    items, type_ = _alike(node.items, scope, wanted, "This list")
     if not type_.single:
-        return scope.mistake("A list cannot hold lists.", node["at"])
-    return {"op": "list", "items": items}, type_._replace(many=True)
+        return scope.mistake("A list cannot hold lists.", node.at)
+    before, values = in_order(items, scope)
+    return Lowered(list_of(values), type_.listed, before)
 
 
-def _choose(node: Node, scope: Scope, expected: Type | None) -> Typed:
-    test = condition(node["condition"], scope)
-    (value, otherwise), type_ = _alike([node["value"], node["otherwise"]], scope, expected, "Each side of `else`")
-    return {"op": "choose", "test": test, "value": value, "otherwise": otherwise}, type_
+def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered:
+    word = node.summary
+    how = "highest" if word == "best" else "lowest" if word == "worst" else word
+    inner = expected.listed if expected and expected.sort in ("scale", "kind") and how != "count" else ANY_LIST
+    of = value(node.of, scope, None if how == "rank" else inner)
+    type_, items, text = of.type, of.code, written(node)
+    if how == "rank":
+        if type_.is_a("scale"):
+            return ranked(of, scope)
+    elif how == "faces":
+        if type_ == NUMBER.listed:
+            return of
+    elif how == "count" and not type_.single:
+        return Lowered(code.Summary("count" if type_.many else "entries", items, at=node.at), NUMBER, of.before)
+    elif how == "first" and type_.many and type_.sort != "nothing":
+        return Lowered(code.Summary(how, items, text, at=node.at), type_._replace(many=False), of.before)
+    elif type_ == NUMBER.listed:
+        return Lowered(code.Summary(how, items, at=node.at), NUMBER, of.before)
+    elif how in ("highest", "lowest") and type_.many and not type_.by and scope.catalogue.is_ordered(type_):
+        ranks = code.Through("each", items, slot := scope.new_slot(), code.OnScale("rank", Slot(slot), type_.id))
+        never_empty = isinstance(node.of, tree.ListOf)
+        best = code.Summary(how, ranks, "" if never_empty else text, at=node.at)
+        return Lowered(code.OnScale("member", best, type_.id), type_.item, of.before)
+    takes = {"rank": "a member of a scale", "count": "a list", "first": "a list", "faces": "dice"}
+    message = f"`{word} of` takes {takes.get(how, 'a list of numbers')}, but {written(node.of)} is {type_}."
+    return scope.mistake(message, node.at, type_)
 
 
-def _summary(node: Node, scope: Scope, expected: Type | None) -> Typed:
-    word: str = node["summary"]
-    how = {"best": "highest", "worst": "lowest"}.get(word, word)
-    of, type_ = resolve(node["of"], scope, expected if how in ("highest", "lowest", "first") else None)
-    summary = {"op": how, "of": of, "text": written(node), "at": node["at"]}
-    if how == "rank" and type_.is_a("scale"):
-        return ranked(of, type_), NUMBER
-    if how == "count" and not type_.single:
-        return summary, NUMBER
-    if how == "first" and type_.many:
-        return summary, type_._replace(many=False)
-    if type_.many and not type_.by:
-        if how == "sum" and type_.sort == "number":
-            return summary, NUMBER
-        if how in ("highest", "lowest") and scope.catalogue.is_ordered(type_):
-            return {**summary, "scale": type_.id}, type_.item
-    wanted = {"rank": "a member of a scale", "count": "a list", "first": "a list"}.get(how, "a list of numbers")
-    message = f"`{node['summary']} of` takes {wanted}, but {written(node['of'])} is {type_}."
-    return scope.mistake(message, node["at"], type_)
+def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:
+    left, right = node.left, node.right
+    match operator := node.operator:
+        case "+" | "-":
+            return _sum(operator, _term(left, scope, expected, operator), right, node, scope, expected)
+        case "*" | "/" | "rounded up" | "remainder":
+            first, second = (need(side, scope, NUMBER, f"`{operator}`") for side in (left, right))
+            if operator in DIVISIONS and isinstance(right, tree.Number) and not right.value:
+                return scope.mistake("Nothing can be divided by 0.", right.at, code="arithmetic")._replace(type=NUMBER)
+            return combined(operator, first, second, NUMBER, scope, right.at if operator in DIVISIONS else node.at)
+        case "and" | "or":
+            first, second = (need(side, scope, FLAG, f"`{operator}`") for side in (left, right))
+            return chosen(first, *((second, _NO) if operator == "and" else (_YES, second)), FLAG, scope)
+        case "is" | "is not" | "at least" | "at most" | "above" | "below":
+            return comparisons.compare(operator, left, right, scope)
+        case "is one of":
+            return comparisons.one_of(node, scope)
+        case "otherwise":
+            return _otherwise(node, scope, expected)
+        case "where":
+            return _where(node, scope, expected)
+        case "shifted by":
+            of, steps = value(left, scope, expected), need(right, scope, NUMBER, "`shifted by`")
+            if not of.type.is_a("scale") or not scope.catalogue.is_ordered(of.type):
+                return scope.mistake(
+                    f"Only a scale can be shifted, and {written(left)} is {of.type}.", node.at, of.type
+                )
+            rank = combined("+", ranked(of, scope), steps, NUMBER, scope, node.at)
+            return Lowered(code.OnScale("member", rank.code, of.type.id), of.type, rank.before)
+        case _:
+            assert_never(operator)
 
 
-def _operation(node: Node, scope: Scope, expected: Type | None) -> Typed:
-    operator, left, right = node["operator"], node["left"], node["right"]
-    if operator in ("+", "-", "*", "/", "and", "or"):
-        type_ = FLAG if operator in ("and", "or") else NUMBER
-        sides = [need(side, scope, type_, f"`{operator}`") for side in (left, right)]
-        if operator == "/" and sides[1] == constant(0) and right["is"] == "number":
-            scope.mistake("Nothing can be divided by 0.", right["at"], code="arithmetic")
-        return {"op": operator, "left": sides[0], "right": sides[1], "at": node["at"]}, type_
-    if operator == "otherwise":
-        sides, type_ = _alike([left, right], scope, expected, "Each side of `otherwise`")
-        return {"op": "otherwise", "left": sides[0], "right": sides[1]}, type_
-    if operator == "where":
-        return _where(node, scope)
-    if operator == "shifted by":
-        of, type_ = resolve(left, scope, expected)
-        steps = need(right, scope, NUMBER, "`shifted by`")
-        if not type_.is_a("scale") or not scope.catalogue.is_ordered(type_):
-            return scope.mistake(f"Only a scale can be shifted, and {written(left)} is {type_}.", node["at"], type_)
-        return {"op": "shift", "of": of, "by": steps, "scale": type_.id}, type_
-    return _comparison(node, scope)
+def _term(node: tree.Expression, scope: Scope, expected: Type | None, operator: str) -> Lowered:
+    found = value(node, scope, DICE if expected == DICE else NUMBER)
+    return found if found.type == DICE else fit(found, NUMBER, node, scope, f"`{operator}`")
 
 
-def _where(node: Node, scope: Scope) -> Typed:
-    of, type_ = resolve(node["left"], scope)
-    if not type_.many or type_.sort != "kind":
-        message = f"`where` takes a list of things, but {written(node['left'])} is {type_}."
-        return scope.mistake(message, node["at"], type_)
-    scope.things.append((scope.new_slot(), type_.id))
-    test = condition(node["right"], scope)
-    return {"op": "where", "of": of, "slot": scope.things.pop()[0], "test": test}, type_
+def _sum(
+    operator: Literal["+", "-"],
+    first: Lowered,
+    right: tree.Expression,
+    node: tree.Expression,
+    scope: Scope,
+    expected: Type | None,
+) -> Lowered:
+    second = _term(right, scope, expected, operator)
+    if DICE not in (first.type, second.type):
+        return combined(operator, first, second, NUMBER, scope, node.at)
+    first, second = (fit(side, DICE, node, scope, "This") for side in (first, second))
+    return combined("dice +" if operator == "+" else "dice -", first, second, DICE, scope, node.at)
 
 
-def _comparison(node: Node, scope: Scope) -> Typed:
-    operator, left, right = node["operator"], node["left"], node["right"]
-    if left["is"] == "name" and not references.is_known(left, scope) and right["is"] != "number":
-        second = resolve(
-            right, scope, UNKNOWN if right["is"] == "name" and not references.is_known(right, scope) else None
-        )
-        first = resolve(left, scope, second[1] if second[1] != UNKNOWN else None)
-        second = second if second[1] != UNKNOWN else resolve(right, scope, first[1])
-    else:
-        first = resolve(left, scope)
-        second = resolve(right, scope, first[1])
-    types = first[1], second[1]
-    if operator in ("is", "is not"):
-        if types[0] == types[1] and types[0].single and types[0].sort not in ("outcome", "mixed"):
-            return {"op": operator, "left": first[0], "right": second[0]}, FLAG
-        sorts = {type_.sort for type_ in types}
-        if all(type_.plain for type_ in types) and ("mixed" in sorts or ("outcome" in sorts and sorts <= {*_NAMED})):
-            sides = [{"op": "outcome", "of": code} for code, _ in (first, second)]
-            return {"op": operator, "left": sides[0], "right": sides[1]}, FLAG
-    elif types[0] == types[1] and types[0].single and scope.catalogue.is_ordered(types[0]):
-        return {"op": operator, "left": ranked(*first), "right": ranked(*second)}, FLAG
-    message = f"{written(left)} is {types[0]} and {written(right)} is {types[1]}, so `{operator}` cannot compare them."
-    scope.mistake(message, node["at"], *types)
-    return BROKEN[0], FLAG
+def _otherwise(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:
+    (first, second), type_ = _alike([node.left, node.right], scope, expected, "Each side of `otherwise`")
+    first = if_known(first, scope)
+    if not second.before:
+        left = first.code.left if isinstance(first.code, code.Otherwise) else first.code
+        return Lowered(code.Otherwise(left, second.code), type_, first.before)
+    first = kept(first, scope)
+    unknown = Lowered(code.Binary("is", first.code, code.UNKNOWN_VALUE), FLAG, first.before)
+    return chosen(unknown, second, first._replace(before=()), type_, scope)
 
 
-def call(node: Node, scope: Scope, _: Type | None = None) -> Typed:
-    """A lookup, or a list of DMs read as a number."""
-    definition = scope.names.find("rule", node["name"], node["at"], "lookup or list of DMs", scope.report)
-    if definition is None:
-        return BROKEN
-    if definition["is"] in (*RULES, "value"):
-        hint = f"Roll it on a line of its own, as in `let outcome = {written(node)}`."
-        message = (
-            f"{node['name']} is a {definition['is']}. {hint if definition['is'] in RULES else 'Drop the brackets.'}"
-        )
-        return scope.mistake(message, node["at"])
-    code = scope.definitions.formula(definition)
-    if code is None:
-        return BROKEN
-    scope.uses[definition["id"]] = None
-    if code["rolls"]:
-        scope.note_dice(node["at"])
-    if definition["is"] == "DMs":
-        return {
-            "op": "DMs",
-            "id": definition["id"],
-            "arguments": arguments(node, definition, scope),
-            "at": node["at"],
-        }, NUMBER
-    if len(node["arguments"]) != len(code["by"]) or any("name" in each for each in node["arguments"]):
-        message = f"{node['name']} is looked up by {listed(code['by'], 'and')}, in that order and without names."
-        return scope.mistake(message, node["at"], code="missing-input")
-    given = zip(node["arguments"], code["by"], strict=True)
-    keys = [need(each["value"], scope, type_, node["name"]) for each, type_ in given]
-    return {"op": "lookup", "id": definition["id"], "keys": keys, "at": node["at"]}, code["type"]
-
-
-def arguments(node: Node, callee: Node, scope: Scope) -> list[Node]:
-    """Each value that a call passes, with the slot that it fills in the callee's frame."""
-    inputs = scope.catalogue.declared(callee["id"])
-    slots = {key: slot for slot, key in enumerate(inputs, 1)}
-    # An overlay's inputs go by name only, so that the order of packs cannot matter.
-    in_order = [key for key, declared in inputs.items() if not _added_with(declared)]
-    passed: dict[str, Node] = {}
-    sound = not callee.get("incomplete")
-    for index, argument in enumerate(node["arguments"]):
-        key = argument["name"].lower() if "name" in argument else "".join(in_order[index : index + 1])
-        if key in inputs and key not in passed:
-            passed[key] = _argument(argument["value"], inputs[key], callee, scope)
-            continue
-        resolve(argument["value"], scope, UNKNOWN)
-        names = [declared["name"] for declared in inputs.values()]
-        if key in passed:
-            scope.report.error("duplicate-name", f"This call gives {inputs[key]['name']} twice.", argument["at"])
-        elif key:
-            message = f"{callee['name']} has no input called {argument['name']}."
-            scope.report.unknown(message, key, names, argument["at"], "It has")
-        elif sound:
-            takes = f"only {listed((inputs[key]['name'] for key in in_order), 'and')}" if in_order else "no inputs"
-            scope.report.error("type", f"{callee['name']} takes {takes} by position.", argument["at"])
-        sound = False
-    for key, declared in inputs.items():
-        own = scope.locals.get(key)
-        if key in passed:
-            continue
-        if own and _added_with(declared) and _added_with(declared) == _added_with(own.declared):
-            passed[key] = _argument({"is": "name", "name": key, "at": own.declared["at"]}, declared, callee, scope)
-        elif sound and not declared["optional"] and "default" not in declared["written"]:
-            message = f"This call to {callee['name']} lacks its input {declared['name']}, which is {declared['type']}."
-            scope.report.error("missing-input", message, node["at"], [declared["at"]])
-    return [{"slot": slots[key], "value": value} for key, value in passed.items()]
-
-
-def _added_with(declared: Node) -> str:
-    """The overlay that added this input, if one did."""
-    part = declared.get("written", {})
-    return str(part["at"][0] if part.get("added") else part.get("added_with", ""))
-
-
-def _argument(node: Node, declared: Node, callee: Node, scope: Scope) -> Node:
-    value = need(node, scope, declared["type"], f"{callee['name']}'s input {declared['name']}")
-    return {"op": "if_given", "of": value} if declared["optional"] else value
-
-
-def _wrapping(op: str, type_: Type, what: str) -> Callable[[Node, Scope, Type | None], Typed]:
-    return lambda node, scope, _: ({"op": op, "of": need(node["of"], scope, type_, what)}, type_)
-
-
-_RESOLVERS: dict[str, Callable[[Node, Scope, Type | None], Typed]] = {
-    "number": lambda node, *_: (constant(node["value"]), NUMBER),
-    "flag": lambda node, *_: (constant(node["value"]), FLAG),
-    "text": _text,
-    "dice": _dice,
-    "name": references.name,
-    "dot": lambda node, scope, _: references.field_of(resolve(node["of"], scope), node, scope),
-    "index": _index,
-    "call": call,
-    "list": _list,
-    "negate": _wrapping("negate", NUMBER, "`-`"),
-    "not": _wrapping("not", FLAG, "`not`"),
-    "is_given": lambda node, scope, _: ({"op": "is_given", "of": resolve(node["of"], scope)[0]}, FLAG),
-    "summary": _summary,
-    "choose": _choose,
-    "operation": _operation,
-}
+def _where(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:
+    of = value(node.left, scope, expected if expected and expected.many else ANY_LIST)
+    if not of.type.many or of.type.by:
+        return scope.mistake(f"`where` takes a list, but {written(node.left)} is {of.type}.", node.at, of.type)
+    with scope.holding(of.type.item) as slot:
+        test = condition(node.right, scope)
+    if not test.before:
+        left: code.Expr = code.Through("where", of.code, slot, test.code, at=node.at)
+        if of.type.sort == "number" and isinstance(of.code, Slot):
+            left = code.Noted(Counted(written(node.right)), left, [of.code])
+        return Lowered(left, of.type, of.before)
+    found = scope.new_slot()
+    keep = code.Assign(found, code.Binary("put", Slot(found), Slot(slot), at=node.at))
+    loop = code.Loop(slot, of.code, [*test.before, code.when(test.code, [keep])], node.at)
+    return Lowered(Slot(found), of.type, [*of.before, code.Assign(found, Const(())), loop])

@@ -1,166 +1,266 @@
 """Resolves bare names and the fields of things."""
 
+import re
 from collections.abc import Iterator
 
-from throwbook.base.problems import listed
-from throwbook.base.tree import RULES, Node, only
-from throwbook.compile.scope import BROKEN, Scope, Typed
-from throwbook.compile.types import ANY_RESULT, Type, name_in
+from throwbook.base.nodes import replace
+from throwbook.base.problems import Edit
+from throwbook.base.spans import Span
+from throwbook.base.words import listed
+from throwbook.compile.calls import invoked
+from throwbook.compile.scope import ANY_RESULT, BROKEN, Comparison, Local, Lowered, Scope
+from throwbook.packs.names import RULES, Heading
+from throwbook.program import code
+from throwbook.program.code import Const, Declared, Expr
+from throwbook.program.marks import Named
+from throwbook.program.types import FLAG, Type, name_in
+from throwbook.syntax import tree
 from throwbook.syntax.printer import expression as written
 
-
-def constant(value: object) -> Node:
-    return {"op": "constant", "value": value}
-
-
-def _reading(op: str, declared: Node, at: Node, **keys: object) -> Typed:
-    bounds = only(declared, "low", "high")
-    node = {"op": op, "name": declared["name"], "optional": declared.get("optional", False), "at": at["at"]}
-    if declared["type"].by:
-        node.update(optional=False, absent="default" in declared["written"])
-    return {**node, **bounds, **keys}, declared["type"]
+_LONGEST_TEXT_IN_PLACE = 100
+_AFTER_A_THROW = ("total", "margin", "natural", "succeeded")
 
 
-def nearby(node: Node, scope: Scope) -> Typed | None:
-    """An input or local name, or else a field of the thing in hand."""
-    key = node["name"].lower()
+def _reading(local: Local, at: Span, scope: Scope) -> Lowered:
+    scope.used_slots.add(local.slot)
+    declared = local.declared
+    optional = declared.name if declared.optional and not declared.type.by else ""
+    return Lowered(code.Slot(local.slot, optional, at=at), declared.type)
+
+
+def _holder(key: str, scope: Scope) -> Local | None:
+    """The innermost thing in hand that has such a field."""
+    things = (each for each in reversed(scope.in_hand) if each.declared.type.is_a("kind"))
+    return next((each for each in things if scope.catalogue.has_field(each.declared.type.id, key)), None)
+
+
+def _nearby(node: tree.Name, scope: Scope) -> Lowered | None:
+    """An input or local name, or else a field of a thing in hand."""
+    key = node.name.lower()
     if local := scope.locals.get(key):
-        scope.used_slots.add(local.slot)
-        return _reading("slot", local.declared, node, slot=local.slot)
-    for slot, kind in reversed(scope.things):
-        if scope.catalogue.has_field(kind, key):
-            return field_of(({"op": "slot", "slot": slot}, Type("kind", kind)), node, scope)
-    return None
+        return _reading(local, node.at, scope)
+    holder = _holder(key, scope) if scope.in_hand else None
+    return holder and field_of(_reading(holder, node.at, scope), node.name, node, scope)
 
 
-def is_known(node: Node, scope: Scope) -> bool:
-    """Whether a bare name means something without a type to go by."""
-    key = node["name"].lower()
-    is_field = any(scope.catalogue.has_field(kind, key) for _, kind in scope.things)
-    return key in scope.locals or is_field or _value(node, scope) is not None
+def _implicit(key: str, scope: Scope) -> Local | None:
+    return scope.in_hand[-1] if key == "it" and scope.in_hand else scope.implicit.get(key)
 
 
-def name(node: Node, scope: Scope, expected: Type | None) -> Typed:
-    key, pack = node["name"].lower(), node["at"][0]
-    expected = expected.item if expected else None
+def _value(name: str, at: Span, scope: Scope) -> Heading | None:
+    return next((each for each in scope.names.candidates("rule", name, at.pack) if each.sort == "value"), None)
+
+
+def is_declared(name: str, at: Span, scope: Scope) -> bool:
+    key = name.lower()
+    return key in scope.locals or _holder(key, scope) is not None or _value(name, at, scope) is not None
+
+
+def is_bare(node: tree.Expression, scope: Scope) -> bool:
+    """Whether this is a name that needs a type to say what it means."""
+    name = node.name if isinstance(node, tree.Name) else node.word if isinstance(node, tree.Dice) else ""
+    if not name or is_declared(name, node.at, scope):
+        return False
+    in_a_scale = bool(scope.catalogue.scales_with(name, node.at.pack))
+    return in_a_scale or (isinstance(node, tree.Name) and not _implicit(name.lower(), scope))
+
+
+def name(node: tree.Name, scope: Scope, expected: Type | None) -> Lowered:
+    key, pack, wants_list = node.name.lower(), node.at.pack, bool(expected and expected.many)
+    expected = expected.item if expected and expected.sort != "nothing" else None
     members = scope.catalogue.members(expected.id) if expected and expected.sort == "scale" else {}
     is_result = expected is not None and expected.sort in ("outcome", "mixed")
-    near = nearby(node, scope)
-    if near and not (key in members and near[1] != expected) and not (is_result and not near[1].plain):
+    near = _nearby(node, scope)
+    if near and not (key in members and near.type.item != expected) and not (is_result and not near.type.plain):
         return near
     if expected and key in members:
-        return constant(members[key]), expected
-    value = _value(node, scope)
+        return Lowered(Const(members[key]), expected)
+    value = _value(node.name, node.at, scope)
     # Another pack's new value must not capture the name of a result.
-    if value and not (is_result and value["pack"] != pack and ":" not in key):
+    if value and not (is_result and value.pack != pack and ":" not in key):
         return _named_value(node, scope)
     if expected == ANY_RESULT:
         scope.outcomes[key] = None
-        return constant(key), Type("outcome", scope.owner["id"])
+        return Lowered(Const(key), Type("outcome", scope.owner.id))
+    implicit = _implicit(key, scope)
+    if implicit and expected and implicit.declared.type.sort == expected.sort:
+        return _reading(implicit, node.at, scope)
     if expected and is_result:
-        scope.compared_outcomes.append((expected, key, node["at"]))
-        return constant(key), expected
+        scope.comparisons.append(Comparison(expected.id, key, node.at))
+        return Lowered(Const(key), expected)
     if expected and expected.sort == "kind" and scope.names.candidates("preset", key, pack):
-        return preset(node, scope)
+        return fresh_from(node, scope)
+    if wants_list and (whole := _whole_scale(node, scope)):
+        return whole
     scales = scope.catalogue.scales_with(key, pack) if not members else []
     if len(scales) == 1:
-        return constant(scope.catalogue.members(scales[0])[key]), Type("scale", scales[0])
+        return Lowered(Const(scope.catalogue.members(scales[0])[key]), Type("scale", scales[0]))
+    if implicit:
+        return _reading(implicit, node.at, scope)
     if expected and expected.sort == "unknown":
         return BROKEN
     if scales:
-        message = f"{node['name']} is in {listed(map(name_in, scales), 'and')}, and nothing here says which is meant."
-        return scope.mistake(message, node["at"], code="ambiguous-name")
+        message = f"{node.name} is in {listed(map(name_in, scales), 'and')}, and nothing here says which is meant."
+        return scope.mistake(message, node.at, code="ambiguous-name")
     if scope.names.candidates("preset", key, pack) and expected is None:
-        return preset(node, scope)
+        return fresh_from(node, scope)
     return _unknown(node, scope, expected, list(members.values()))
 
 
-def _value(node: Node, scope: Scope) -> Node | None:
-    return next(
-        (each for each in scope.names.candidates("rule", node["name"], node["at"][0]) if each["is"] == "value"), None
-    )
-
-
-def _named_value(node: Node, scope: Scope) -> Typed:
-    definition = scope.names.find("rule", node["name"], node["at"], "value", scope.report)
-    code = definition and scope.definitions.formula(definition)
-    if not definition or not code:
+def _whole_scale(node: tree.Name, scope: Scope) -> Lowered | None:
+    if not any(each.sort == "scale" for each in scope.names.candidates("type", node.name, node.at.pack)):
+        return None
+    type_ = scope.catalogue.named_type(node.name, node.at)
+    if type_.sort != "scale":
         return BROKEN
-    scope.uses[definition["id"]] = None
-    if code["rolls"]:
-        scope.note_dice(node["at"])
-    return {"op": "value", "id": definition["id"], "at": node["at"]}, code["type"]
+    ranks, slot = code.Binary("to", Const(1), Const(len(scope.catalogue.members(type_.id)))), scope.new_slot()
+    return Lowered(code.Through("each", ranks, slot, code.OnScale("member", code.Slot(slot), type_.id)), type_.listed)
 
 
-def preset(node: Node, scope: Scope) -> Typed:
-    definition = scope.names.find("preset", node["name"], node["at"], "preset", scope.report)
-    code = definition and scope.definitions.formula(definition)
-    if not definition or not code or not code["kind"]:
+def _named_value(node: tree.Name, scope: Scope) -> Lowered:
+    heading = scope.names.find("rule", node.name, node.at, "value", scope.report)
+    routine = heading and scope.library.formula(heading)
+    if not heading or not routine:
         return BROKEN
-    scope.uses[definition["id"]] = None
-    return {"op": "preset", "id": definition["id"], "at": node["at"]}, Type("kind", code["kind"])
+    found = invoked(routine, [], scope, node.at)
+    match routine.body:
+        case [code.Return(Const(known) as constant)] if len(str(known)) <= _LONGEST_TEXT_IN_PLACE:
+            found = found._replace(code=constant)
+    if routine.origin.changed_by:
+        found = found._replace(code=code.Noted(Named(routine.origin, "value", routine.name), found.code))
+    return found._replace(purpose=heading.words)
 
 
-def _unknown(node: Node, scope: Scope, expected: Type | None, members: list[str]) -> Typed:
-    word, at = node["name"], node["at"]
-    rules = [each for each in scope.names.candidates("rule", word, at[0]) if "removed_by" not in each]
+def preset_named(node: tree.Expression, scope: Scope) -> tuple[str, Type] | None:
+    """The id and the kind of the preset that this names, if it is the name of one and of nothing nearer."""
+    name = node.name if isinstance(node, tree.Name) else node.word if isinstance(node, tree.Dice) else ""
+    if not name or is_declared(name, node.at, scope) or not scope.names.candidates("preset", name, node.at.pack):
+        return None
+    heading = scope.names.find("preset", name, node.at, "preset", scope.report)
+    kind = heading and scope.library.kind_of(heading)
+    if not heading or not kind:
+        return "", BROKEN.type
+    scope.uses[heading.id] = None
+    return heading.id, Type("kind", kind)
+
+
+def fresh_from(node: tree.Name, scope: Scope) -> Lowered:
+    id_, type_ = preset_named(node, scope) or ("", BROKEN.type)
+    return Lowered(code.New(id_, at=node.at), type_) if id_ else BROKEN
+
+
+def _unknown(node: tree.Name, scope: Scope, expected: Type | None, members: list[str]) -> Lowered:
+    word, at = node.name, node.at
+    rules = [each for each in scope.names.candidates("rule", word, at.pack) if not each.removed_by]
     if rules and not members:
-        hint = f"let outcome = {word}(...)" if rules[0]["is"] in RULES else f"{word}(...)"
-        return scope.mistake(f"{word} takes brackets after it, as in `{hint}`.", at)
+        return scope.mistake(
+            f"{word} takes brackets after it, as in `{word}({'' if rules[0].sort in RULES else '...'})`.", at
+        )
+    scope.mistakes += 1
     if members:
         scope.report.unknown(f"{word} is not {expected}.", word, members, at, "It can be")
-    elif word.lower() in ("total", "margin"):
-        scope.report.error("unknown-name", f"{word} is known only after a task's throw or a table's roll.", at)
+    elif word.lower() in _AFTER_A_THROW:
+        advice = "Move the line below the throw. To settle a throw by its dice, write `succeed if natural is 12`."
+        message = f"{word} is known only after a task's throw or a table's roll, and so never in its DMs."
+        scope.report.error("unknown-name", message, at, advice=advice)
+    elif word.lower() in ("less", "more") and expected == FLAG:
+        advice = f"Leave out `is`, as in `size 8 or {word}`."
+        scope.report.error("unknown-name", f"`or {word}` does not go with `is`.", at, advice=advice)
+    elif word.lower() == "it":
+        scope.report.error("unknown-name", "`it` means something only after `where`, or inside a kind.", at)
     else:
-        scope.report.unknown(f"Nothing here is called {word}.", word, _names_in_reach(scope, at[0], expected), at)
+        advice, edit = _declaring(node, scope, expected)
+        known = _names_in_reach(scope, at.pack, expected)
+        scope.report.unknown(f"Nothing here is called {word}.", word, known, at, advice=advice, edit=edit)
     return BROKEN
 
 
+def _declaring(node: tree.Name, scope: Scope, expected: Type | None) -> tuple[str, Edit | None]:
+    """The line that would make a name known."""
+    for local in scope.locals.values():
+        if local.declared.type.is_a("kind") and scope.catalogue.has_field(local.declared.type.id, node.name.lower()):
+            path = f"{local.declared.name}.{node.name}"
+            return f"Say whose it is, as in {path}.", Edit(node.at, path)
+    if scope.owner.sort not in (*RULES, "DMs") or ":" in node.name or not node.at.pack:
+        return "", None
+    declaration = "flag = no" if expected and expected.sort == "flag" else "number = 0"
+    line = scope.line
+    in_an_overlay = bool(line.changed_by) if line else node.at.file != scope.owner.at.file
+    text = f"{'add ' * in_an_overlay}given {node.name}: {declaration}"
+    sources = scope.report.sources.get(node.at.file, "") if len(scope.report) < scope.report.suggestions else ""
+    edit = None
+    if (
+        line
+        and not isinstance(line, tree.Given)
+        and (start := line.changed_by or line.at).line <= sources.count("\n") + 1
+    ):
+        indent = re.match(r"\s*", sources.split("\n")[start.line - 1])
+        edit = Edit(Span(start.pack, start.file, start.line, 1, start.line, 1), f"{indent and indent[0]}{text}\n")
+    return f"To make it an input, write this line above: {text}", edit
+
+
 def _names_in_reach(scope: Scope, pack: str, expected: Type | None) -> Iterator[str]:
-    yield from (local.declared["name"] for local in scope.locals.values())
-    yield from (name for _, kind in scope.things for name in scope.catalogue.field_names(kind))
-    yield from (each["name"] for each in scope.names.visible("rule", pack) if each["is"] == "value")
+    yield from (local.declared.name for local in (*scope.locals.values(), *scope.implicit.values()))
+    for held in scope.in_hand:
+        yield from scope.catalogue.field_names(held.declared.type.id) if held.declared.type.is_a("kind") else ()
+    yield from (each.name for each in scope.names.visible("rule", pack) if each.sort == "value")
     if expected and expected.sort == "kind":
-        yield from (each["name"] for each in scope.names.visible("preset", pack))
+        yield from (each.name for each in scope.names.visible("preset", pack))
     if expected and expected.sort == "flag":
         yield from ("yes", "no")
 
 
-def field_of(owner: Typed, node: Node, scope: Scope) -> Typed:
-    """`node` names a field of a thing, a key of a keyed field, or either of these for every item in a list."""
-    of, type_ = owner
-    key, catalogue = node["name"].lower(), scope.catalogue
+def field_of(owner: Lowered, name: str, node: tree.Dot | tree.Name, scope: Scope) -> Lowered:
+    """A field of a thing, a key of a keyed field, or either of these for every item in a list."""
+    of, type_, key, catalogue, at = owner.code, owner.type, name.lower(), scope.catalogue, node.at
     if type_.many and (type_.sort == "kind" or type_.by):
-        slot = scope.new_slot()
-        each, each_type = field_of(({"op": "slot", "slot": slot}, type_._replace(many=False)), node, scope)
-        if each_type.many:
-            return scope.mistake(f"Each {node['name']} is a list itself. Use `for each`.", node["at"])
-        if of["op"] == "each" and type_.by:
-            # The key is read from the field itself, which knows what an absent key stands for.
-            each, each_type = field_of((of["value"], type_._replace(many=False)), node, scope)
-            return {**of, "value": each}, each_type._replace(many=True)
-        return {"op": "each", "of": of, "slot": slot, "value": each}, each_type._replace(many=True)
+        # A key is read from the field itself, which knows what an absent key stands for.
+        through = of if isinstance(of, code.Through) and type_.by else None
+        slot = through.slot if through else scope.new_slot()
+        item = Lowered(through.value if through else code.Slot(slot), type_._replace(many=False))
+        each = field_of(item, name, node, scope)
+        if each.type.many:
+            return scope.mistake(f"Each {name} is a list itself. Use `for each`.", at)
+        return Lowered(
+            code.Through("each", through.of if through else of, slot, each.code), each.type.listed, owner.before
+        )
     if type_.by:
         members = catalogue.members(type_.by)
         if key in members:
-            return entry(owner, constant(members[key]), node)
-        message = f"{node['name']} is not {Type('scale', type_.by)}."
-        scope.report.unknown(message, node["name"], members.values(), node["at"], "It can be")
-        return BROKEN
-    if type_.sort != "kind":
-        return scope.mistake(f"{written(node['of'])} is {type_}, which has no fields.", node["at"], type_)
-    if declared := catalogue.declared(type_.id).get(key):
-        return _reading("field", declared, node, of=of, kind=type_.id)
-    if part := catalogue.derived(type_.id).get(key):
-        code = scope.definitions.derived_field(type_.id, part)
-        reading = {"op": "derived", "of": of, "kind": type_.id, "name": part["name"], "at": node["at"]}
-        return (reading, code["type"]) if code else BROKEN
-    message = f"{str(type_).capitalize()} has no field called {node['name']}."
-    scope.report.unknown(message, node["name"], catalogue.field_names(type_.id), node["at"], "It has")
+            return owner._replace(code=entry(of, Const(members[key]), scope, at), type=type_.item)
+        scope.report.unknown(f"{name} is not {Type('scale', type_.by)}.", name, members.values(), at, "It can be")
+    elif type_.sort != "kind":
+        return scope.mistake(
+            f"{written(node.of if isinstance(node, tree.Dot) else node)} is {type_}, which has no fields.", at, type_
+        )
+    elif variable := catalogue.variables(type_.id).get(key):
+        declared = variable.declared
+        field = code.Field(of, type_.id, declared.name, declared.optional and not declared.type.by, at=at)
+        return Lowered(field, declared.type, owner.before)
+    elif part := catalogue.derived(type_.id).get(key):
+        routine = scope.library.derived(type_.id, part)
+        return Lowered(code.Apply(routine.id, [of], at=at), routine.type, owner.before) if routine else BROKEN
+    else:
+        message = f"{str(type_).capitalize()} has no field called {name}."
+        scope.report.unknown(message, name, catalogue.field_names(type_.id), at, "It has")
+    scope.mistakes += 1
     return BROKEN
 
 
-def entry(keyed: Typed, key: Node, node: Node) -> Typed:
-    of, type_ = keyed
-    bounds = only(of, "low", "high")
-    return {"op": "entry", "of": of, "key": key, "at": node["at"], **bounds}, type_.item
+def entry(keyed: Expr, key: Expr, scope: Scope, at: Span) -> code.Entry:
+    declared = declaration_of(keyed, scope)
+    return code.Entry(keyed, key, "default" if declared and declared.default else "unknown", at=at)
+
+
+def declaration_of(place: Expr, scope: Scope) -> Declared | None:
+    """That of the field, entry or local name that this reads. Its default is only a sign that it has one."""
+    match place:
+        case code.Field(_, kind, name):
+            declared, part = scope.catalogue.variables(kind)[name.lower()]
+            return replace(declared, default=code.YES if part.default else None)
+        case code.Entry(keyed):
+            whole = declaration_of(keyed, scope)
+            return whole and replace(whole, type=whole.type.item)
+        case code.Slot(slot):
+            return next((each.declared for each in scope.locals.values() if each.slot == slot), None)
+    return None

@@ -1,172 +1,235 @@
-"""Resolves a task, table, procedure or list of DMs."""
+"""Lowers a task, table, procedure or list of DMs."""
 
-from throwbook.base.tree import Node
-from throwbook.compile import expressions
-from throwbook.compile.expressions import condition, need
-from throwbook.compile.references import constant
-from throwbook.compile.scope import Local, Scope
-from throwbook.compile.steps import Steps, always_ends, origin
-from throwbook.compile.things import declaration
-from throwbook.compile.types import NUMBER, TEXT, UNKNOWN, Type
+from collections.abc import Sequence
+from itertools import groupby
+
+from throwbook.base import limits
+from throwbook.base.nodes import find_all, replace
+from throwbook.compile import throws
+from throwbook.compile.calls import passes_with
+from throwbook.compile.catalogue import Variable
+from throwbook.compile.composing import binary, kept
+from throwbook.compile.fitting import for_variable, need
+from throwbook.compile.scope import Local, Scope, origin
+from throwbook.compile.steps import Steps
+from throwbook.program import code, marks, shapes
+from throwbook.program.code import Const, Declared, Expr, Slot, Stmt
+from throwbook.program.definitions import Routine, Wording
+from throwbook.program.types import NUMBER, TEXT, UNKNOWN, Type
+from throwbook.syntax import tree
 from throwbook.syntax.printer import expression as written
 
-_MODIFIERS = ("DM", "include", "limit")
-_DICE_LINE = {"task": "throw", "table": "roll"}
-_BLOCK_LINE = {"task": "on", "table": "row"}
 PLAIN_ENDING = "done"
 """The result of a procedure that gives none."""
 
-
-def inputs(scope: Scope) -> list[Node]:
-    """Declares a rule's inputs. A default may use the inputs above it."""
-    checked = []
-    for declared in scope.catalogue.declared(scope.owner["id"]).values():
-        checked.append(declaration(declared, scope, "an input's default"))
-        scope.declare(declared)
-    return checked
+_MODIFIERS = (tree.Modifier, tree.Include, tree.Limit)
 
 
-def list_of_dms(scope: Scope) -> Node:
-    checked_inputs = inputs(scope)
-    for part in scope.owner.get("body", ()):
-        if part["is"] not in ("given", "helper", *_MODIFIERS):
-            scope.report.error("misplaced", "A list of DMs holds only `given`, `DM`, `DMs` and `limit`.", part["at"])
-    return {"inputs": checked_inputs, **_modifiers(scope), **_usage(scope), "rolls": scope.rolls > 0}
+def starting_value(node: tree.Expression, declared: Declared, scope: Scope) -> Expr:
+    """A default, or a preset's setting."""
+    type_ = declared.type
+    if type_.many and type_.sort == "kind" and isinstance(node, tree.Number):
+        if not 0 <= node.value <= limits.LIST_LENGTH:
+            message = f"A list has from 0 to the limit of {limits.LIST_LENGTH:,} items."
+            return scope.mistake(message, node.at, code="limit").code
+        return code.New(type_.id, node.value, at=node.at)
+    return for_variable(node, replace(declared, type=type_._replace(by="")), scope, declared.name).code
 
 
-def _usage(scope: Scope) -> Node:
-    count = len(scope.catalogue.declared(scope.owner["id"]))
-    return {"size": scope.size, "unused": [slot for slot in range(1, count + 1) if slot not in scope.used_slots]}
+def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
+    if variable.part.default is None:
+        return variable.declared
+    first_own_slot = scope.size
+    with scope.without_dice(what):
+        default = starting_value(variable.part.default, variable.declared, scope)
+    reads_others = any(each.slot < first_own_slot for each in find_all(Slot, default))
+    return replace(variable.declared, default=default, waits=reads_others or any(find_all(code.Every, default)))
 
 
-def _modifiers(scope: Scope) -> Node:
-    found: Node = {"DMs": []}
-    seen: dict[tuple[str, str], Node] = {}
-    for part in scope.owner.get("body", ()):
-        if part["is"] not in _MODIFIERS:
-            continue
-        name = part.get("name") or part.get("call", {}).get("name", "limit")
-        first = seen.setdefault((part["is"], name.lower()), part)
-        if first is not part and not part.get("added") and part["is"] != "include":
-            message = f"{scope.owner['name']} has {'the DM' if part['is'] == 'DM' else 'a'} {name} twice."
-            scope.report.error("duplicate-name", message, part["at"], [first["at"]])
-        if part["is"] == "limit":
-            found["limit"] = {**origin(part), **scope.catalogue.bounds(part, NUMBER, part["at"])}
-            continue
-        modifier = {**origin(part), "name": name}
-        if "condition" in part:
-            modifier.update(test=condition(part["condition"], scope), condition=written(part["condition"]))
-        if part["is"] == "DM":
-            modifier["value"] = need(part["value"], scope, NUMBER, f"DM {name}")
-        else:
-            modifier["value"], type_ = expressions.call(part["call"], scope)
-            modifier["spread"] = True
-            if modifier["value"]["op"] != "DMs":
-                scope.mistake(f"{name} is not a list of DMs. Write `DM name: {name}(...)`.", part["at"], type_)
-        found["DMs"].append(modifier)
-    return found
+def _inputs(scope: Scope) -> tuple[list[Declared], list[Stmt]]:
+    """The inputs, and the statements that fill in those which a call leaves out. Each sees the inputs above it."""
+    variables = scope.catalogue.variables(scope.owner.id).values()
+    scope.size = len(variables)
+    inputs, body = list[Declared](), list[Stmt]()
+    for slot, variable in enumerate(variables):
+        inputs.append(declared := with_default(variable, scope, "an input's default"))
+        scope.declare(Local(slot, declared, added_with=passes_with(variable)))
+        default = code.New("", absent=declared.default) if declared.type.by else declared.default
+        if default:
+            fill = code.Assign(slot, code.known(default) if declared.optional else default)
+            body.append(code.when(code.Binary("is", Slot(slot), code.UNKNOWN_VALUE), [fill]))
+    return inputs, body
 
 
-class Rule:
+def routine_for(
+    scope: Scope, line: tree.Line, inputs: Sequence[Declared], body: Sequence[Stmt], type_: Type
+) -> Routine:
+    owner = scope.owner
+    rolls = any(isinstance(each, (code.Draw, code.Call)) for each in shapes.statements(body))
+    return Routine(
+        owner.id,
+        inputs,
+        scope.size,
+        body,
+        type_,
+        "rolling formula" if rolls else "formula",
+        origin(line),
+        owner.name,
+        owner.words,
+        unread=[slot for slot in range(len(inputs)) if slot not in scope.used_slots],
+        uses=list(scope.uses),
+    )
+
+
+def list_of_dms(definition: tree.Rule, scope: Scope) -> Routine:
+    inputs, body = _inputs(scope)
+    for part in definition.body:
+        if not isinstance(part, (tree.Given, tree.Helper, *_MODIFIERS)):
+            scope.report.error("misplaced", "A list of DMs holds only `given`, `DM`, `DMs` and `limit`.", part.at)
+    total = throws.modifiers(definition.body, scope)
+    return routine_for(scope, definition, inputs, [*body, *total.before, code.Return(total.code)], NUMBER)
+
+
+class RuleLowering:
     """A task or a table is a procedure with one line of dice, and blocks chosen by what they show."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.definition = scope, scope.owner
-        self.resolver = Steps(scope)
-        self.steps: list[Node] = []
-        self.dice: Node | None = None
-        self.cases: list[Node] = []
+    def __init__(self, definition: tree.Rule, scope: Scope, incomplete: bool) -> None:
+        self.definition, self.scope, self.incomplete = definition, scope, incomplete
+        self.steps = Steps(scope, incomplete)
+        self.thrown: throws.Thrown | None = None
+        self.result: Expr = Const(PLAIN_ENDING)
+        """What it gives where no `result` line says otherwise."""
+        self.names = [PLAIN_ENDING]
+        self.wordings: list[Wording] = []
+        parts = definition.body
+        self.rows = [part for part in parts if isinstance(part, tree.Row)] if definition.sort == "table" else []
+        self.ons = [part for part in parts if isinstance(part, tree.On)] if definition.sort == "task" else []
+        self.dice = next((part for part in parts if isinstance(part, _DICE_LINES[definition.sort])), None)
 
-    def checked(self) -> Node:
-        scope, sort = self.scope, self.definition["is"]
-        checked_inputs = inputs(scope)
-        previous = self.definition
-        for part in self.definition.get("body", ()):
-            if part["is"] == _DICE_LINE.get(sort) and self.dice is None:
-                self._dice(part)
-            elif part["is"] == _BLOCK_LINE.get(sort) and (self.dice or self._lacks_dice()):
-                self._case(part)
-            elif part["is"] not in ("given", "helper") and not (part["is"] in _MODIFIERS and sort in _DICE_LINE):
-                self.resolver.add(part, previous, self.steps)
-            previous = part
-        if not self.definition.get("incomplete"):
-            self._check_whole()
-        self._finish()
-        types = [type_ for type_, _ in self.resolver.results]
-        return {
-            "inputs": checked_inputs,
-            "steps": self.steps,
-            "type": self._result_type(),
-            "outcomes": list(scope.outcomes),
-            "hands_on": [type_.id for type_ in types if type_.id and type_.id != self.definition["id"]],
-            "calls": list(self.resolver.calls),
-            **_usage(scope),
-        }
+    def routine(self) -> Routine:
+        scope = self.scope
+        inputs, body = _inputs(scope)
+        parts, branched = [part for part in self.definition.body if not self._counts_elsewhere(part)], False
+        for is_step, run in groupby(parts, self._is_step):
+            if is_step:
+                body += self.steps.run_of(list(run), at_top=True)
+                continue
+            for part in run:
+                if part is self.dice or (self.thrown is None and self.rows and self.dice is None):
+                    body += self._throw(part)
+                if part is not self.dice and not branched:
+                    body += self._branch() if self.thrown or not self.dice else self._too_early(part)
+                    branched = True
+        self._check_whole()
+        if not shapes.ends(body):
+            scope.outcomes.update(dict.fromkeys(self.names))
+            self.steps.results.append((Type("outcome", scope.owner.id), self.definition))
+            body.append(code.Return(self.result))
+        givers = (id_ for type_, _ in self.steps.results for id_ in type_.id.split("|"))
+        return replace(
+            routine_for(scope, self.definition, inputs, (), self._result_type()),
+            body=body,
+            sort="rule",
+            outcomes=list(scope.outcomes),
+            hands_on=[id_ for id_ in dict.fromkeys(givers) if id_ and id_ != scope.owner.id],
+            wordings=self.wordings,
+            throw=self.thrown and self.thrown.slots,
+        )
 
-    def _lacks_dice(self) -> bool:
-        return all(part["is"] != _DICE_LINE[self.definition["is"]] for part in self.definition["body"])
+    def _counts_elsewhere(self, part: tree.RulePart) -> bool:
+        sort = self.definition.sort
+        with_the_dice = isinstance(part, _MODIFIERS) or (isinstance(part, tree.Settle) and sort == "task")
+        return isinstance(part, (tree.Given, tree.Helper)) or (with_the_dice and sort != "procedure")
+
+    def _is_step(self, part: tree.RulePart) -> bool:
+        is_block = (isinstance(part, tree.Row) and self.rows) or (isinstance(part, tree.On) and self.ons)
+        return part is not self.dice and not is_block
+
+    def _too_early(self, part: tree.RulePart) -> list[Stmt]:
+        where = "task, after its throw" if isinstance(part, tree.On) else "table, after its roll"
+        return self.steps.misplaced(part, f"directly under a {where}")
+
+    def _throw(self, part: tree.RulePart) -> list[Stmt]:
+        scope, parts = self.scope, self.definition.body
+        scope.line = part
+        if isinstance(part, tree.Throw):
+            if part.dice is None or part.target is None:
+                scope.mistake("A throw has dice and a target, as in `throw 2D for 8+`.", part.at, code="misplaced")
+                return []
+            self.thrown = throws.throw(part, parts, scope)
+            self.names = ["failure", "success"]
+            self.result = code.Choose(self.thrown.arm, Const("success"), Const("failure"))
+        elif isinstance(part, tree.Roll) or all(row.range is None for row in self.rows):
+            self.thrown = throws.roll(part if isinstance(part, tree.Roll) else None, self.rows, parts, scope)
+            self.result = Slot(scope.new_slot())
+        else:
+            return []
+        self.steps.again = self.thrown.again
+        return [self.thrown.statement]
+
+    def _branch(self) -> list[Stmt]:
+        self.steps.again = None
+        if self.rows:
+            arms, names = [self._row(row) for row in self.rows], [row.name.lower() for row in self.rows]
+        else:
+            names = ["failure", "success"]
+            arms = [self._on([block for block in self.ons if block.name == name]) for name in names]
+        self.names = [name for name, arm in zip(names, arms, strict=True) if not shapes.ends(arm)]
+        return [code.Branch(self.thrown.arm, [code.Arm(arm) for arm in arms])] if self.thrown else []
+
+    def _on(self, blocks: Sequence[tree.On]) -> list[Stmt]:
+        for twin in blocks[1:]:
+            message = f"{self.definition.name} has `on {twin.name}` twice."
+            self.scope.report.error("duplicate-name", message, twin.at, [blocks[0].at])
+        return [
+            statement
+            for block in blocks
+            for statement in (
+                code.Note(marks.Entered(origin(block), "on", block.name)),
+                *self.steps.block(block.body, f"on {block.name}"),
+            )
+        ]
+
+    def _row(self, row: tree.Row) -> list[Stmt]:
+        scope, name = self.scope, row.name.lower()
+        body: list[Stmt] = []
+        result: Expr = Const(name)
+        texts = []
+        if row.text:
+            text = need(row.text, scope, TEXT, "A row")
+            text = kept(text, scope) if row.unnamed else text
+            body, texts = [*text.before], [text.code]
+            if row.unnamed:
+                result = binary("worded", result, text.code, scope)
+                holes = (part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts)
+                self.wordings.append(Wording(name, "".join(holes)))
+        body.append(code.Note(marks.Entered(origin(row), "row", name), texts))
+        body += [code.Assign(self.result.slot, result)] if isinstance(self.result, Slot) else []
+        return [*body, *self.steps.block(row.body, f"row {name}")] if row.body else body
 
     def _check_whole(self) -> None:
-        name, sort, at = self.definition["name"], self.definition["is"], self.definition["at"]
-        if sort in _DICE_LINE and self.dice is None:
-            model = "throw 2D for 8+" if sort == "task" else "roll 2D"
-            self.scope.report.error("misplaced", f"The {sort} {name} lacks a line such as `{model}`.", at)
-        elif sort == "table" and not self.cases:
-            self.scope.report.error("misplaced", f"The table {name} has no rows.", at)
-
-    def _dice(self, part: Node) -> None:
-        scope = self.scope
-        step = {**origin(part), "do": part["is"], "dice": need(part["dice"], scope, NUMBER, f"`{part['is']}`")}
-        rolls_before = scope.rolls
-        if part["is"] == "throw":
-            step.update(target=need(part["target"], scope, NUMBER, "A target"), needs=part["needs"])
-        step.update(_modifiers(scope))
-        step["more_dice"] = scope.rolls > rolls_before
-        for name in ("total", "margin") if part["is"] == "throw" else ("total",):
-            step[name] = scope.new_slot()
-            declared = {"name": name, "type": NUMBER, "at": part["at"]}
-            scope.locals.setdefault(name, Local(step[name], declared, fixed=True))
-        step["case"] = scope.new_slot()
-        self.dice = step
-        self.steps.append(step)
-
-    def _case(self, part: Node) -> None:
-        scope = self.scope
-        case = {**origin(part), "name": part["name"].lower()}
-        if part["is"] == "row":
-            case.update(part["range"])
-            if "text" in part:
-                case["text"] = need(part["text"], scope, TEXT, "A row")
-        elif first := next((each for each in self.cases if each["name"] == case["name"]), None):
-            message = f"{self.definition['name']} has `on {case['name']}` twice."
-            scope.report.error("duplicate-name", message, part["at"], [first["at"]])
-        if not self.cases and self.dice:
-            self.steps.append({"do": "cases", "slot": self.dice["case"], "cases": self.cases, "at": part["at"]})
-        self.cases.append({**case, "steps": self.resolver.block(part)})
-
-    def _finish(self) -> None:
-        """Adds the result that the rule has when no `result` line gives one."""
-        if self.definition["is"] == "task":
-            blocks = {case["name"]: case for case in self.cases}
-            self.cases[:] = [blocks.get(name, {"name": name, "steps": []}) for name in ("failure", "success")]
-        if always_ends(self.steps):
+        name, sort, at, report = self.definition.name, self.definition.sort, self.definition.at, self.scope.report
+        if self.incomplete or sort == "procedure":
             return
-        if self.dice:
-            names = [case["name"] for case in self.cases if not always_ends(case["steps"])]
-            value = {"op": "case", "slot": self.dice["case"], "names": [case["name"] for case in self.cases]}
-        else:
-            names, value = [PLAIN_ENDING], constant(PLAIN_ENDING)
-        if names:
-            self.scope.outcomes.update(dict.fromkeys(names))
-            self.resolver.results.append((Type("outcome", self.definition["id"]), self.definition))
-        self.steps.append({"do": "result", "value": value, "at": self.definition["at"]})
+        if sort == "table" and self.dice and not self.rows:
+            report.error("misplaced", f"The table {name} has no rows.", at)
+        elif self.thrown is None and self.dice is None:
+            model = "throw 2D for 8+" if sort == "task" else "roll 2D"
+            report.error("misplaced", f"The {sort} {name} lacks a line such as `{model}`.", at)
+        elif self.dice is None and (
+            dm := next((each for each in self.definition.body if isinstance(each, _MODIFIERS)), None)
+        ):
+            report.error("misplaced", f"{name} has no `roll` line, so it takes no DMs.", dm.at)
 
     def _result_type(self) -> Type:
-        known = {type_: part for type_, part in self.resolver.results if type_ != UNKNOWN}
+        known = {type_: part for type_, part in self.steps.results if type_ != UNKNOWN}
         sorts = {type_.sort for type_ in known}
-        if sorts >= {"number", "flag"} or ("flag" in sorts and "mixed" in sorts):
-            message = f"{self.definition['name']} gives yes or no as one result, and a number as another."
-            self.scope.report.error("type", message, list(known.values())[-1]["at"])
+        if sorts >= {"number", "flag"} or sorts >= {"flag", "mixed"}:
+            message = f"{self.definition.name} gives yes or no as one result, and a number as another."
+            self.scope.report.error("type", message, list(known.values())[-1].at)
         if len(known) <= 1 and not sorts & {"outcome", "mixed"}:
             return next(iter(known), UNKNOWN)
-        return Type("outcome" if sorts <= {"outcome", "scale"} else "mixed", self.definition["id"])
+        return Type("outcome" if sorts <= {"outcome", "scale"} else "mixed", self.scope.owner.id)
+
+
+_DICE_LINES: dict[str, tuple[type[tree.Line], ...]] = {"task": (tree.Throw,), "table": (tree.Roll,), "procedure": ()}

@@ -1,76 +1,131 @@
-"""The names that one rule, value or derived field can use, and the frame slots that hold them."""
+"""The names that one routine can use, the slots that hold them, and what is learnt while it is lowered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
 from throwbook.base.problems import Report
-from throwbook.base.tree import At, Node
+from throwbook.base.spans import Span
 from throwbook.compile.catalogue import Catalogue
-from throwbook.compile.types import UNKNOWN, Type
+from throwbook.packs.names import Heading
+from throwbook.program import code
+from throwbook.program.code import Declared, Expr, Stmt
+from throwbook.program.definitions import Routine
+from throwbook.program.marks import Origin
+from throwbook.program.types import UNKNOWN, Type
+from throwbook.syntax import tree
 
-Typed = tuple[Node, Type]
 
-BROKEN: Typed = ({"op": "constant", "value": 0}, UNKNOWN)
+class Lowered(NamedTuple):
+    code: Expr
+    type: Type
+    before: Sequence[Stmt] = ()
+    """The dice and the calls, which run first and leave what they give in slots."""
+    purpose: str = ""
+    """What these dice are for, if that is not the rule in hand."""
 
 
-class Definitions(Protocol):
-    """The checked form of what an expression refers to, or None if that is at fault."""
+BROKEN = Lowered(code.ZERO, UNKNOWN)
 
-    def formula(self, definition: Node) -> Node | None: ...
-    def derived_field(self, kind: str, part: Node) -> Node | None: ...
+ANY_RESULT = Type("outcome")
+
+
+class Library(Protocol):
+    """The other definitions, as far as lowering needs them. None is for one that is at fault."""
+
+    catalogue: Catalogue
+
+    def lower(self, node: tree.Expression, scope: "Scope", expected: Type | None) -> Lowered: ...
+    def formula(self, heading: Heading) -> Routine | None: ...
+    def derived(self, kind: str, part: tree.Setting) -> Routine | None: ...
+    def kind_of(self, preset: Heading) -> str | None: ...
+    def faces_of(self, die: Heading) -> tuple[int, ...]: ...
+    def result_type(self, rule: Heading) -> Type | None: ...
 
 
 class Local(NamedTuple):
     slot: int
-    declared: Node
+    declared: Declared
     fixed: bool = False
+    added_with: str = ""
+    """The overlay that added this input, if it passes by itself to the rules that gained it too."""
+
+
+class Comparison(NamedTuple):
+    """A rule's result against a name or a scale's id, to be checked once every rule's results are known."""
+
+    rule: str
+    other: str
+    at: Span
 
 
 class Scope:
-    def __init__(self, catalogue: Catalogue, definitions: Definitions, owner: Node, report: Report) -> None:
-        self.catalogue, self.definitions, self.owner, self.report = catalogue, definitions, owner, report
-        self.names = catalogue.names
-        self.size = 1
-        """Slots in the frame. Slot 0 holds the run."""
+    def __init__(self, library: Library, owner: Heading, report: Report) -> None:
+        self.library, self.owner, self.report = library, owner, report
+        self.catalogue, self.names = library.catalogue, library.catalogue.names
+        self.size = 0
         self.locals: dict[str, Local] = {}
-        self.things: list[tuple[int, str]] = []
-        """The slot and kind of each thing whose fields go by their bare names, innermost last."""
+        self.implicit: dict[str, Local] = {}
+        """Words of the language that give way to any name of a pack's own."""
+        self.in_hand: list[Local] = []
+        """What `it` means, innermost last. The fields of those that are things go by their bare names."""
         self.no_dice = ""
-        """What is being resolved, if it may not roll."""
-        self.rolls = 0
+        """What is being lowered, if it may not roll."""
+        self.line: tree.Line | None = None
+        """The line being lowered, if it stands directly under a rule."""
+        self.mistakes = 0
         self.uses: dict[str, None] = {}
         self.used_slots: set[int] = set()
         self.outcomes: dict[str, None] = {}
-        self.compared_outcomes: list[tuple[Type, str, At]] = []
-        """Checked once every rule's results are known: a rule's result against a name, or against a scale's id."""
+        self.comparisons: list[Comparison] = []
 
     def new_slot(self) -> int:
         self.size += 1
         return self.size - 1
 
-    def declare(self, declared: Node, fixed: bool = False) -> int:
-        name = declared["name"]
+    def declare(self, local: Local) -> int:
+        name = local.declared.name
         if earlier := self.locals.get(name.lower()):
-            message = f"{name} is already a name in {self.owner['name']}. To change it, say `set {name} = ...`."
-            self.report.error("duplicate-name", message, declared["at"], [earlier.declared["at"]])
-        self.locals[name.lower()] = Local(self.new_slot(), declared, fixed)
-        return self.size - 1
+            message = f"{name} is already a name in {self.owner.name}. To change it, say `set {name} = ...`."
+            self.report.error("duplicate-name", message, local.declared.at, [earlier.declared.at])
+        self.locals[name.lower()] = local
+        return local.slot
 
     @contextmanager
     def block(self) -> Iterator[None]:
-        outer = len(self.locals)
+        outer, line, self.line = len(self.locals), self.line, None
         yield
+        self.line = line
         while len(self.locals) > outer:
             self.locals.popitem()
 
-    def note_dice(self, at: At) -> None:
-        self.rolls += 1
-        if self.no_dice:
-            self.report.error("misplaced", f"Dice cannot be rolled in {self.no_dice}.", at)
+    @contextmanager
+    def holding(self, type_: Type) -> Iterator[int]:
+        """Gives the slot of a new item in hand."""
+        self.in_hand.append(Local(self.new_slot(), Declared("it", type_), fixed=True))
+        yield self.size - 1
+        self.in_hand.pop()
 
-    def mistake(self, message: str, at: At, *types: Type, code: str = "type") -> Typed:
+    @contextmanager
+    def without_dice(self, what: str) -> Iterator[None]:
+        outer, self.no_dice = self.no_dice, what
+        yield
+        self.no_dice = outer
+
+    def may_roll(self, at: Span, what: str = "Dice") -> bool:
+        if self.no_dice:
+            self.mistake(f"{what} cannot be rolled in {self.no_dice}.", at, code="misplaced")
+        return not self.no_dice
+
+    def mistake(self, message: str, at: Span, *types: Type, code: str = "type", advice: str = "") -> Lowered:
         """Reports it, unless one of the types shows that an earlier fault is to blame."""
+        self.mistakes += 1
         if all(type_.sort != "unknown" for type_ in types):
-            self.report.error(code, message, at)
+            self.report.error(code, message, at, advice=advice)
         return BROKEN
+
+
+def origin(line: tree.Line) -> Origin:
+    """What the trace tells about a line."""
+    rulings = [note.text for note in line.notes if note.sort == "ruling"] if line.notes else ()
+    return Origin(line.at, line.changed_by.pack if line.changed_by else "", rulings)

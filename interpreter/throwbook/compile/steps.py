@@ -1,196 +1,257 @@
-"""Resolves the steps of a rule: what it does before and after its dice."""
+"""Lowers the steps of a rule: what it does before and after its dice."""
 
-from throwbook.base.tree import RULES, Node
-from throwbook.compile import expressions
-from throwbook.compile.expressions import condition, need, resolve
-from throwbook.compile.scope import Scope, Typed
-from throwbook.compile.types import ANY_RESULT, NUMBER, TEXT, UNKNOWN, Type
+from collections.abc import Sequence
+from typing import Literal, assert_never
+
+from throwbook.base.nodes import replace
+from throwbook.base.words import in_words, with_article
+from throwbook.compile import calls
+from throwbook.compile.changes import change
+from throwbook.compile.composing import in_order, into
+from throwbook.compile.fitting import ANY_LIST, bounded, condition, for_variable, need, ranked, value
+from throwbook.compile.scope import ANY_RESULT, Local, Lowered, Scope, origin
+from throwbook.program import code, marks
+from throwbook.program.code import Const, Declared, Slot, Stmt
+from throwbook.program.types import NUMBER, TEXT, UNKNOWN, Type
+from throwbook.syntax import tree
+from throwbook.syntax.parts import keyword
 from throwbook.syntax.printer import expression as written
 from throwbook.syntax.printer import line
 
-_BELONGS = {
-    "given": "directly under a rule",
-    "helper": "directly under a rule",
-    "throw": "directly under a task, once",
-    "on": "directly under a task, after its throw",
-    "roll": "directly under a table, once",
-    "row": "directly under a table, after its roll",
-    "DM": "directly under a task, a table or a list of DMs",
-    "include": "directly under a task, a table or a list of DMs",
-    "limit": "directly under a task, a table or a list of DMs, once",
-    "else": "straight after an `if` and its steps",
-}
-
-
-def origin(part: Node) -> Node:
-    """What the trace tells about the line behind a step."""
-    found = {"at": part["at"]}
-    if "changed_by" in part:
-        found["changed_by"] = part["changed_by"][0]
-    if rulings := [note["text"] for note in part.get("notes", ()) if note["sort"] == "ruling"]:
-        found["rulings"] = rulings
-    return found
-
-
-def always_ends(steps: list[Node]) -> bool:
-    """Whether every way through gives a result."""
-    return any(
-        step["do"] == "result"
-        or (step["do"] == "call" and step.get("hand_on"))
-        or (step["do"] == "if" and "test" not in step["branches"][-1] and all(map(branch_ends, step["branches"])))
-        for step in steps
-    )
-
-
-def branch_ends(branch: Node) -> bool:
-    return always_ends(branch["steps"])
+_WITH_THE_DMS = "directly under a task, a table or a list of DMs"
 
 
 class Steps:
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.results: list[tuple[Type, Node]] = []
+    def __init__(self, scope: Scope, incomplete: bool) -> None:
+        self.scope, self.incomplete = scope, incomplete
+        self.results: list[tuple[Type, tree.Line]] = []
         """The type of each `result` line, and the line."""
-        self.calls: dict[str, None] = {}
+        self.again: Stmt | None = None
+        """What `throw again` does, while it may be written."""
+        self._condition = ""
 
-    def block(self, parent: Node) -> list[Node]:
-        steps: list[Node] = []
+    def block(self, parts: Sequence[tree.RulePart], under: str | None = None) -> list[Stmt]:
+        outer, self._condition = self._condition, self._condition if under is None else under
         with self.scope.block():
-            previous = parent
-            for part in parent.get("body", ()):
-                self.add(part, previous, steps)
-                previous = part
-        return steps
+            body = self.run_of(parts)
+        self._condition = outer
+        return body
 
-    def add(self, part: Node, previous: Node, steps: list[Node]) -> None:
-        tag = part["is"]
-        follows_if = previous["is"] in ("if", "else") and "condition" in previous and steps[-1:] != []
-        if tag == "else" and follows_if and steps[-1]["do"] == "if":
-            steps[-1]["branches"].append(self.branch(part))
-        elif tag in _BELONGS:
-            self.misplaced(part)
-        else:
-            steps += [{**origin(part), **step} for step in getattr(self, f"_{tag}")(part)]
+    def run_of(self, parts: Sequence[tree.RulePart], at_top: bool = False) -> list[Stmt]:
+        body: list[Stmt] = []
+        index = 0
+        while index < len(parts):
+            part, index = parts[index], index + 1
+            self.scope.line = part if at_top else None
+            if not isinstance(part, tree.If):
+                body += self._step(part)
+                continue
+            chain: list[tree.If | tree.Else] = [part]
+            while chain[-1].condition and index < len(parts) and isinstance(following := parts[index], tree.Else):
+                chain.append(following)
+                index += 1
+            body += self._choice(chain)
+        return body
 
-    def misplaced(self, part: Node) -> None:
-        if not self.scope.owner.get("incomplete"):
-            what = "A row" if part["is"] == "row" else f"`{line(part).split()[0]}`"
-            self.scope.report.error("misplaced", f"{what} belongs {_BELONGS[part['is']]}.", part["at"])
+    def misplaced(self, part: tree.Part, where: str) -> list[Stmt]:
+        if not self.incomplete:
+            what = "A row" if isinstance(part, tree.Row) else f"`{keyword(part)}`"
+            self.scope.report.error("misplaced", f"{what} belongs {where}.", part.at)
+        return []
 
-    def branch(self, part: Node) -> Node:
-        test = {"test": condition(part["condition"], self.scope)} if "condition" in part else {}
-        if not part.get("body") and not self.scope.owner.get("incomplete"):
-            self.scope.report.error("misplaced", f"Nothing is indented under this `{part['is']}`.", part["at"])
-        return {**origin(part), **test, "text": line(part), "steps": self.block(part)}
-
-    def _if(self, part: Node) -> list[Node]:
-        return [{"do": "if", "branches": [self.branch(part)]}]
-
-    def _step(self, part: Node) -> list[Node]:
-        return self.block(part)
-
-    def _say(self, part: Node) -> list[Node]:
-        say = {**origin(part), "do": "say", "text": need(part["text"], self.scope, TEXT, "`say`")}
-        if "condition" not in part:
-            return [say]
-        branch = {**origin(part), "test": condition(part["condition"], self.scope), "steps": [say]}
-        return [{"do": "if", "branches": [{**branch, "text": f"if {written(part['condition'])}"}]}]
-
-    def _require(self, part: Node) -> list[Node]:
-        test = condition(part["condition"], self.scope)
-        return [{"do": "require", "test": test, "text": need(part["text"], self.scope, TEXT, "`require`")}]
-
-    def _rule_called(self, node: Node) -> Node | None:
-        found = self.scope.names.candidates("rule", node["name"], node["at"][0]) if node["is"] == "call" else []
-        return found[0] if found and found[0]["is"] in RULES else None
-
-    def _call(self, node: Node) -> tuple[Node, Type]:
+    def _step(self, part: tree.RulePart) -> Sequence[Stmt]:
         scope = self.scope
-        rule = scope.names.find("rule", node["name"], node["at"], "rule", scope.report)
-        if rule and rule["is"] not in RULES:
-            scope.mistake(f"{node['name']} is not a task, table or procedure, so it cannot be done.", node["at"])
-        if not rule or rule["is"] not in RULES:
-            for argument in node["arguments"]:
-                resolve(argument["value"], scope, UNKNOWN)
-            return {"do": "call", "rule": "", "arguments": []}, UNKNOWN
-        scope.uses[rule["id"]] = self.calls[rule["id"]] = None
-        step = {
-            "do": "call",
-            "rule": rule["id"],
-            "arguments": expressions.arguments(node, rule, scope),
-            "at": node["at"],
-        }
-        return step, scope.catalogue.result_types.get(rule["id"], UNKNOWN)
+        in_a_when = scope.owner.sort == "kind"
+        if in_a_when and isinstance(part, (tree.Result, tree.Require, tree.Refuse, tree.Ask, tree.Pick, tree.Until)):
+            return self.misplaced(part, "in a rule, and not under `when`")
+        match part:
+            case tree.Set() | tree.Adjust():
+                return change(part, scope)
+            case tree.Result(result):
+                return self._result(result, part)
+            case tree.Do(call):
+                return self._do(call, part)
+            case tree.Say(text, test):
+                said = need(text, scope, TEXT, "`say`")
+                say = [*said.before, code.Note(marks.Told(origin(part), "say"), [said.code])]
+                return self._if(test, part, f"if {written(test)}", say) if test else say
+            case tree.Let():
+                return self._let(part)
+            case tree.Require(test, text) | tree.Refuse(test, text):
+                holds, why = condition(test, scope), need(text, scope, TEXT, f"`{keyword(part)}`")
+                refuse = [*why.before, code.Refuse(why.code, part.at)]
+                stops = holds.code if isinstance(part, tree.Refuse) else code.negation(holds.code)
+                return [*holds.before, code.when(stops, refuse)]
+            case tree.Ask():
+                return self._ask(part)
+            case tree.Step():
+                return self.block(part.body)
+            case tree.Each() | tree.Pick():
+                return self._each(part)
+            case tree.Repeat(count):
+                times = need(count, scope, NUMBER, "`repeat`")
+                rounds = code.Binary("to", Const(1), times.code)
+                return [*times.before, code.Loop(scope.new_slot(), rounds, self._body(part), part.at)]
+            case tree.Until(test):
+                done = condition(test, scope)
+                return [*done.before, code.While(code.negation(done.code), [*self._body(part), *done.before], part.at)]
+            case tree.ThrowAgain():
+                return (
+                    [self.again]
+                    if self.again
+                    else self.misplaced(part, "in a task, between its throw and its `on` blocks")
+                )
+            case tree.If():
+                return self._choice([part])
+            case tree.Else():
+                return self.misplaced(part, "straight after an `if` and its steps")
+            case tree.Given() | tree.Helper():
+                return self.misplaced(part, "directly under a rule")
+            case tree.Throw():
+                return self.misplaced(part, "directly under a task, once")
+            case tree.On():
+                return self.misplaced(part, "directly under a task, after its throw")
+            case tree.Settle():
+                return self.misplaced(part, "directly under a task")
+            case tree.Roll():
+                return self.misplaced(part, "directly under a table, once")
+            case tree.Row():
+                return self.misplaced(part, "directly under a table, after its roll")
+            case tree.Modifier() | tree.Include() | tree.Limit():
+                return self.misplaced(part, _WITH_THE_DMS)
+            case _:
+                assert_never(part)
 
-    def _is_call(self, node: Node) -> bool:
-        """An unknown name with brackets is most likely a misspelt rule."""
-        unknown = node["is"] == "call" and not self.scope.names.candidates("rule", node["name"], node["at"][0])
-        return unknown or self._rule_called(node) is not None
+    def _body(self, part: tree.If | tree.Else | tree.Each | tree.Pick | tree.Repeat | tree.Until) -> list[Stmt]:
+        is_choice = isinstance(part, (tree.If, tree.Else))
+        if not part.body and not self.incomplete and (is_choice or isinstance(part, tree.Until)):
+            self.scope.report.error("misplaced", f"Nothing is indented under this `{keyword(part)}`.", part.at)
+        return self.block(part.body, line(part) if is_choice else None)
 
-    def _do(self, part: Node) -> list[Node]:
-        return [self._call(part["call"])[0]]
+    def _if(self, test: tree.Expression, part: tree.Line, text: str, body: Sequence[Stmt]) -> list[Stmt]:
+        holds = condition(test, self.scope)
+        return [*holds.before, code.when(holds.code, [taken(part, text), *body])]
 
-    def _value(self, node: Node, expected: Type | None) -> tuple[list[Node], Typed]:
-        """A value, after the call that gives it if it is a rule's result."""
-        if not self._is_call(node):
-            return [], resolve(node, self.scope, expected)
-        step, type_ = self._call(node)
-        slot = self.scope.new_slot()
-        return [{**step, "into": slot}], ({"op": "slot", "slot": slot}, type_)
+    def _choice(self, chain: Sequence[tree.If | tree.Else]) -> list[Stmt]:
+        arms = [
+            (part.condition and condition(part.condition, self.scope), [taken(part, line(part)), *self._body(part)])
+            for part in chain
+        ]
+        otherwise = [] if chain[-1].condition else arms.pop()[1]
+        tests = [test for test, _ in arms if test]
+        if len(arms) <= 3:
+            for test, (_, body) in zip(reversed(tests), reversed(arms), strict=True):
+                otherwise = [*test.before, code.when(test.code, body, otherwise)]
+            return otherwise
+        # A long chain stays flat.
+        which = self.scope.new_slot()
+        choose: list[Stmt] = [code.Assign(which, code.ZERO)]
+        for number, test in enumerate(tests, 1):
+            attempt = [*test.before, code.Assign(which, code.Choose(test.code, Const(number), code.ZERO))]
+            choose.append(code.when(code.Binary("is", Slot(which), code.ZERO), attempt))
+        return [*choose, code.Branch(Slot(which), [code.Arm(otherwise), *(code.Arm(body) for _, body in arms)])]
 
-    def _let(self, part: Node) -> list[Node]:
-        before, (value, type_) = self._value(part["value"], None)
-        if type_.by:
-            type_ = self.scope.mistake(f"{written(part['value'])} is {type_}. Name one of them.", part["at"])[1]
-        slot = self.scope.declare({"name": part["name"], "type": type_, "at": part["at"]})
-        return [*before, {"do": "let", "slot": slot, "name": part["name"], "value": value}]
+    def _do(self, call: tree.Call, part: tree.Line, hands_on: bool = False) -> list[Stmt]:
+        if not calls.names_a_rule(call, self.scope) and self.scope.names.candidates("rule", call.name, call.at.pack):
+            self.scope.mistake(f"{call.name} is not a task, table or procedure, so it cannot be done.", call.at)
+            return []
+        found = calls.call(call, self.scope)
+        if hands_on:
+            self.results.append((found.type, part))
+        if not found.before or not isinstance(last := found.before[-1], code.Call):
+            return [code.Return(found.code)] if hands_on else []
+        return [*found.before[:-1], replace(last, slot=None, hands_on=hands_on, changed_by=origin(part).changed_by)]
 
-    def _set(self, part: Node) -> list[Node]:
-        scope, path = self.scope, written(part["path"])
-        target, type_ = resolve(part["path"], scope)
-        before, found = self._value(part["value"], type_)
-        local = scope.locals.get(path.lower())
-        if target["op"] == "derived":
-            scope.mistake(f"{path} is worked out from other fields, so it cannot be set.", part["at"])
-        elif target["op"] not in ("slot", "field", "entry") or not type_.plain or (local and local.fixed):
-            message = f"{path} cannot be set. Only a field, input or `let` with one number, flag, text or name can."
-            scope.mistake(message, part["at"], type_)
-        elif target["op"] == "entry" and target["of"]["op"] not in ("slot", "field"):
-            scope.mistake(f"{path} cannot be set. Name the keyed field itself.", part["at"])
-        value = expressions.fit(found, type_, part["value"], scope, path)
-        if type_.is_a("outcome") and found[1] != type_:
-            scope.mistake(f"{path} holds the results of one rule only.", part["at"], found[1])
-        scale = type_.id if type_.sort == "scale" else ""
-        return [*before, {"do": "set", "target": target, "value": value, "scale": scale}]
+    def _hands_on(self, node: tree.Expression) -> bool:
+        if isinstance(node, tree.Choose):
+            return self._hands_on(node.value) or self._hands_on(node.otherwise)
+        return calls.names_a_rule(node, self.scope)
 
-    def _result(self, part: Node) -> list[Node]:
-        if self._is_call(part["value"]):
-            step, type_ = self._call(part["value"])
-            self.results.append((type_, part))
-            return [{**step, "hand_on": True}]
-        value, type_ = resolve(part["value"], self.scope, ANY_RESULT)
-        if not type_.plain:
-            message = f"A result is a name, number, flag or text, but {written(part['value'])} is {type_}."
-            type_ = self.scope.mistake(message, part["at"], type_)[1]
-        self.results.append((type_, part))
-        return [{"do": "result", "value": value}]
+    def _result(self, node: tree.Expression, part: tree.Result) -> list[Stmt]:
+        scope = self.scope
+        if isinstance(node, tree.Call) and self._hands_on(node):
+            return self._do(node, part, hands_on=True)
+        if isinstance(node, tree.Choose) and self._hands_on(node):
+            test = condition(node.condition, scope)
+            return [
+                *test.before,
+                code.when(test.code, self._result(node.value, part), self._result(node.otherwise, part)),
+            ]
+        found = value(node, scope, ANY_RESULT)
+        if not found.type.plain:
+            message = f"A result is a name, number, flag or text, but {written(node)} is {found.type}."
+            found = scope.mistake(message, part.at, found.type)
+        self.results.append((found.type, part))
+        result = found.code
+        if found.type.sort == "outcome" and not {"success", "failure"}.isdisjoint(scope.outcomes):
+            why = line(part) if isinstance(node, tree.Choose) else self._condition
+            result = code.Noted(marks.Decided(origin(part), why), result)
+        return [*found.before, code.Return(result)]
 
-    def _loop(self, part: Node) -> Node:
-        items, type_ = resolve(part["items"], self.scope)
-        if not type_.many or type_.by:
-            message = f"This goes through a list, but {written(part['items'])} is {type_}."
-            type_ = self.scope.mistake(message, part["items"]["at"], type_)[1]
-        with self.scope.block():
-            slot = self.scope.declare({"name": part["name"], "type": type_.item, "at": part["at"]}, fixed=True)
-            return {"items": items, "slot": slot, "steps": self.block(part)}
+    def _let(self, part: tree.Let) -> list[Stmt]:
+        scope = self.scope
+        found = value(part.value, scope)
+        if found.type.by:
+            found = scope.mistake(f"{written(part.value)} is {found.type}. Name one of them.", part.at)
+        declared = Declared(part.name, found.type, part.at)
+        slot = scope.declare(Local(scope.new_slot(), declared))
+        body = into(slot, found._replace(code=bounded(found.code, declared, scope, part.at)))
+        mark = marks.Named(origin(part), "let", part.name)
+        # A rule that is rolled for the value stands by itself in the trace.
+        if calls.names_a_rule(part.value, scope):
+            return [*body, code.Note(mark, [Slot(slot)])]
+        return [code.Note(mark, [Slot(slot)], body)]
 
-    def _each(self, part: Node) -> list[Node]:
-        return [{"do": "each", **self._loop(part)}]
+    def _ask(self, part: tree.Ask) -> list[Stmt]:
+        scope = self.scope
+        declared = scope.catalogue.declare(part.name, part.type, part.at)
+        if not declared.type.plain or declared.optional:
+            scope.mistake("An answer is one number, flag, text, name or sum of dice.", part.at, declared.type)
+            declared = replace(declared, type=UNKNOWN)
+        parts = [for_variable(part.default, declared, scope, part.name), need(part.question, scope, TEXT, "A question")]
+        before, (default, question) = in_order(parts, scope)
+        slot = scope.declare(Local(scope.new_slot(), declared))
+        return [*before, code.Draw(slot, code.Asked(declared, default, question, origin(part)), part.at)]
 
-    def _pick(self, part: Node) -> list[Node]:
-        count = need(part["count"], self.scope, NUMBER, "`pick`")
-        return [{"do": "pick", "count": count, "name": part["name"], **self._loop(part)}]
+    def _each(self, part: tree.Each | tree.Pick) -> list[Stmt]:
+        scope = self.scope
+        items = self._picked(part) if isinstance(part, tree.Pick) else self._listed(part)
+        with scope.block():
+            slot = scope.declare(Local(scope.new_slot(), Declared(part.name, items.type.item, part.at), fixed=True))
+            return [*items.before, code.Loop(slot, items.code, self._body(part), part.at)]
 
-    def _repeat(self, part: Node) -> list[Node]:
-        count = need(part["count"], self.scope, NUMBER, "`repeat`")
-        return [{"do": "repeat", "count": count, "steps": self.block(part)}]
+    def _items(self, node: tree.Expression) -> Lowered:
+        items = value(node, self.scope, ANY_LIST)
+        if items.type.many and not items.type.by and items.type.sort != "nothing":
+            return items
+        return self.scope.mistake(
+            f"This goes through a list, but {written(node)} is {items.type}.", node.at, items.type
+        )
+
+    def _picked(self, part: tree.Pick) -> Lowered:
+        scope = self.scope
+        count, items = need(part.count, scope, NUMBER, "`pick`"), self._items(part.items)
+        before, (how_many, among) = in_order([count, items], scope)
+        purpose = f"{with_article(in_words(part.name))} for {scope.owner.words}"
+        draw = code.Draw(scope.new_slot(), code.Picked(how_many, among, purpose, origin(part)), part.at)
+        return Lowered(Slot(draw.slot), items.type, [*before, draw])
+
+    def _listed(self, part: tree.Each) -> Lowered:
+        scope = self.scope
+        if part.to:
+            before, ends = in_order([need(end, scope, NUMBER, "Counting") for end in (part.items, part.to)], scope)
+            items = Lowered(code.Binary("to", *ends), NUMBER.listed, before)
+        else:
+            items = self._items(part.items)
+        if not part.order:
+            return items
+        with scope.holding(items.type.item) as slot, scope.without_dice("the order of a list"):
+            key = value(part.order.by, scope, UNKNOWN if items.type == UNKNOWN else None)
+        if not key.type.single or not scope.catalogue.is_ordered(key.type):
+            scope.mistake(f"An order goes by a number or a scale, and this is {key.type}.", part.order.by.at, key.type)
+        how: Literal["by highest", "by lowest"] = "by highest" if part.order.end == "highest" else "by lowest"
+        return items._replace(code=code.Through(how, items.code, slot, ranked(key, scope).code, at=part.at))
+
+
+def taken(part: tree.Line, text: str) -> Stmt:
+    return code.Note(marks.Told(origin(part), "branch"), [Const(text)])

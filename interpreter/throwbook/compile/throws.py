@@ -1,0 +1,193 @@
+"""Lowers the line of dice in a task or a table, with its DMs. A throw is written here and nowhere else."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from throwbook.base import limits
+from throwbook.base.nodes import replace
+from throwbook.base.spans import Span
+from throwbook.base.words import in_words
+from throwbook.compile import calls
+from throwbook.compile.composing import chosen, in_order, into, kept
+from throwbook.compile.fitting import condition, need
+from throwbook.compile.scope import Local, Lowered, Scope, origin
+from throwbook.program import code, marks
+from throwbook.program.code import Binary, Const, Declared, Expr, Slot, Stmt
+from throwbook.program.definitions import ThrowSlots
+from throwbook.program.dice import DiceSum, Pool
+from throwbook.program.shapes import statements
+from throwbook.program.types import FLAG, NUMBER
+from throwbook.syntax import tree
+from throwbook.syntax.printer import expression as written
+
+_REFEREE = code.Noted(marks.Modified(None, "referee", "referee", if_any=True), code.RefereeDM())
+_NO_REASON = Const(-1)
+
+
+class Thrown(NamedTuple):
+    statement: Stmt
+    slots: ThrowSlots
+    arm: Expr
+    """Which `on` block or row it leads to."""
+    again: Stmt | None = None
+
+
+def modifiers(parts: Sequence[tree.RulePart], scope: Scope) -> Lowered:
+    """The sum of the DMs among these, within their limit."""
+    terms, limit = list[Lowered](), None
+    seen: dict[str, tree.Line] = {}
+    for part in parts:
+        if not isinstance(part, (tree.Modifier, tree.Include, tree.Limit)):
+            continue
+        scope.line = part
+        what = (
+            "a limit"
+            if isinstance(part, tree.Limit)
+            else f"the DM {part.name}"
+            if isinstance(part, tree.Modifier)
+            else ""
+        )
+        if what and (first := seen.setdefault(what.lower(), part)) is not part and not part.added:
+            scope.report.error("duplicate-name", f"{scope.owner.name} has {what} twice.", part.at, [first.at])
+        if isinstance(part, tree.Limit):
+            limit = part
+        else:
+            terms.append(_modifier(part, scope))
+    total = _total(terms, scope)
+    if limit is None:
+        return total
+    total = kept(total, scope)
+    low, high = scope.catalogue.as_numbers(NUMBER, *scope.catalogue.bounds(limit, NUMBER, limit.at))
+    excess = Binary("-", code.Bounded(total.code, low, high, at=limit.at), total.code)
+    noted = code.Noted(marks.Modified(origin(limit), "limit", "limit", if_any=True), excess)
+    return total._replace(code=Binary("+", total.code, noted))
+
+
+def _total(terms: Sequence[Lowered], scope: Scope) -> Lowered:
+    if not any(term.before for term in terms):
+        return Lowered(code.Total([term.code for term in terms]) if len(terms) != 1 else terms[0].code, NUMBER)
+    # A running sum, so that the odds never hold more than one DM's dice.
+    slot = scope.new_slot()
+    body: list[Stmt] = [code.Assign(slot, code.ZERO)]
+    for term in terms:
+        body += [*term.before, code.Assign(slot, Binary("+", Slot(slot), term.code))]
+    return Lowered(Slot(slot), NUMBER, body)
+
+
+def _modifier(part: tree.Modifier | tree.Include, scope: Scope) -> Lowered:
+    name = part.name if isinstance(part, tree.Modifier) else part.call.name
+    test = part.condition and condition(part.condition, scope)
+    mark = marks.Modified(origin(part), name, in_words(name), True, written(part.condition) if part.condition else "")
+    if isinstance(part, tree.Include):
+        found = calls.call(part.call, scope, spread=True)
+    else:
+        found = need(part.value, scope, NUMBER, f"DM {name}")
+        found = found._replace(code=code.Noted(mark, found.code))
+    unapplied = Lowered(code.Noted(replace(mark, applied=False), code.ZERO), NUMBER)
+    return chosen(test, found, unapplied, NUMBER, scope) if test else found
+
+
+def _totalled(
+    dice: Lowered, others: Sequence[Lowered], slots: ThrowSlots, scope: Scope
+) -> tuple[list[Stmt], list[Stmt], list[Expr]]:
+    """The first throw, a later one, and the other values. The last of `others` is the DMs."""
+    *rest, dms = others
+    before, values = in_order([*rest, dms._replace(code=Binary("+", dms.code, _REFEREE))], scope)
+    settled = [kept(Lowered(each, NUMBER), scope) for each in values]
+    before += [statement for each in settled for statement in each.before]
+    rolling = code.Note(marks.Natural(), body=into(slots.natural, dice))
+    adding = code.Assign(slots.total, Binary("+", Slot(slots.natural), settled[-1].code))
+    # A missing input should come to light before anyone is asked to pick up dice.
+    dice_first = any(isinstance(each, (code.Draw, code.Call)) for each in statements(before))
+    return (
+        [rolling, *before, adding] if dice_first else [*before, rolling, adding],
+        [rolling, adding],
+        [each.code for each in settled],
+    )
+
+
+def _name(scope: Scope, slots: ThrowSlots, at: Span) -> None:
+    named = ("total", slots.total), ("margin", slots.margin), ("natural", slots.natural), ("succeeded", slots.succeeded)
+    for name, slot in named:
+        if slot is not None:
+            local = Local(slot, Declared(name, FLAG if name == "succeeded" else NUMBER, at), fixed=True)
+            (scope.locals if name in ("total", "margin") else scope.implicit).setdefault(name, local)
+
+
+def throw(part: tree.Throw, parts: Sequence[tree.RulePart], scope: Scope) -> Thrown:
+    assert part.dice and part.target
+    dice, target = need(part.dice, scope, NUMBER, "`throw`"), need(part.target.value, scope, NUMBER, "A target")
+    natural, total, margin, succeeded = (scope.new_slot() for _ in range(4))
+    slots = ThrowSlots(natural, total, margin, succeeded)
+    first, later, (needed, _) = _totalled(dice, [target, modifiers(parts, scope)], slots, scope)
+    _name(scope, slots, part.at)
+    ends = (Slot(total), needed) if part.target.needs == "at least" else (needed, Slot(total))
+    settle: list[Stmt] = [code.Assign(margin, Binary("-", *ends)), code.Assign(succeeded, Binary("at least", *ends))]
+    lines = sorted((each for each in parts if isinstance(each, tree.Settle)), key=lambda each: each.verdict != "fail")
+    reason: Expr = Slot(scope.new_slot()) if lines else _NO_REASON
+    if isinstance(reason, Slot):
+        settle += _settled(lines, reason.slot, succeeded, scope)
+    reasons = [marks.Reason(origin(each), each.name or "", written(each.condition)) for each in lines]
+    packs = dict.fromkeys(each.at.pack for each in (part.dice, part.target) if each.at.pack != scope.owner.at.pack)
+    source = replace(origin(part), changed_by=", ".join(packs)) if part.changed_by and packs else origin(part)
+    mark = marks.Threw(source, part.target.needs, reasons)
+    shown = [Slot(natural), Slot(total), needed, Slot(succeeded), reason]
+    again = code.Note(replace(mark, again=True), shown, [*later, *settle])
+    return Thrown(code.Note(mark, shown, [*first, *settle]), slots, Slot(succeeded), again)
+
+
+def _settled(lines: Sequence[tree.Settle], reason: int, succeeded: int, scope: Scope) -> list[Stmt]:
+    """The first line that holds decides, and those that fail come first."""
+    body: list[Stmt] = [code.Assign(reason, _NO_REASON)]
+    for index, line in enumerate(lines):
+        scope.line = line
+        test = condition(line.condition, scope)
+        decide = [code.Assign(reason, Const(index)), code.Assign(succeeded, Const(line.verdict == "succeed"))]
+        body.append(code.when(Binary("is", Slot(reason), _NO_REASON), [*test.before, code.when(test.code, decide)]))
+    return body
+
+
+def roll(part: tree.Roll | None, rows: Sequence[tree.Row], parts: Sequence[tree.RulePart], scope: Scope) -> Thrown:
+    """With no `roll` line, the rows go by their weights."""
+    at = part.at if part else scope.owner.at
+    dice, ranges = (need(part.dice, scope, NUMBER, "`roll`"), _ranges(rows, scope)) if part else _weighted(rows, scope)
+    slots, arm = ThrowSlots(scope.new_slot(), scope.new_slot()), scope.new_slot()
+    body, _, _ = _totalled(dice, [modifiers(parts, scope)], slots, scope)
+    _name(scope, slots, at)
+    body.append(code.Assign(arm, row_for(Slot(slots.total), ranges, scope.owner.words, at)))
+    read = [marks.RowRead(origin(row), row.name.lower(), *numbers) for row, numbers in zip(rows, ranges, strict=True)]
+    mark = marks.RolledOn(origin(part) if part else marks.Origin(at), read)
+    return Thrown(code.Note(mark, [Slot(slots.natural), Slot(slots.total), Slot(arm)], body), slots, Slot(arm))
+
+
+def row_for(number: Expr, ranges: Sequence[tree.Range], name: str, at: Span) -> Expr:
+    ordered = sorted(ranges, key=lambda each: -limits.NUMBER - 1 if each.low is None else each.low)
+    gaps = any(a.high is not None and b.low is not None and b.low > a.high + 1 for a, b in pairwise(ordered))
+    return code.RowFor(number, [each.low for each in ranges], [each.high for each in ranges], name, gaps, at=at)
+
+
+def _ranges(rows: Sequence[tree.Row], scope: Scope) -> list[tree.Range]:
+    for row in rows:
+        if row.range is None:
+            message = (
+                f"{scope.owner.name} has a `roll` line, so each row starts with its numbers, as in `2-5 {row.name}`."
+            )
+            scope.mistake(message, row.at, code="misplaced")
+    return [row.range or tree.Range(0, 0) for row in rows]
+
+
+def _weighted(rows: Sequence[tree.Row], scope: Scope) -> tuple[Lowered, list[tree.Range]]:
+    weights = [1 if row.weight is None else row.weight for row in rows]
+    for row, weight in zip(rows, weights, strict=True):
+        if weight < 1:
+            scope.mistake("A weight is at least 1. To leave a row out, remove it.", row.at)
+    tops = list(accumulate(weights))
+    if tops and tops[-1] > limits.WEIGHTS:
+        scope.mistake(
+            f"These weights add up to more than the limit of {limits.WEIGHTS:,}.", scope.owner.at, code="limit"
+        )
+    die = Const(DiceSum((Pool(1, tops[-1] if tops else 1),)))
+    draw = code.Draw(scope.new_slot(), code.Rolled(die, scope.owner.words), scope.owner.at)
+    ranges = [tree.Range(top - weight + 1, top) for top, weight in zip(tops, weights, strict=True)]
+    return Lowered(Slot(draw.slot), NUMBER, [draw]), ranges
