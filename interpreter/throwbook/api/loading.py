@@ -63,7 +63,7 @@ def check(*packs: PackName, rules: Iterable[PackName] = ()) -> list[Problem]:
     try:
         chosen = locate(packs)
         ruleset = Ruleset(build(layered(chosen, rules), report))
-        problems = report.problems + _unbuildable_presets(ruleset) + _unreadable_examples(ruleset, chosen)
+        problems = report.problems + _unbuildable(ruleset) + _unreadable_examples(ruleset, chosen)
     except ThrowbookError as error:
         problems = error.problems
     own = {file for location in chosen for file in report.files_at.get(location.path, ())}
@@ -76,29 +76,27 @@ def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Probl
     found = []
     for pack in ruleset.packs:
         try:
-            if any(pack["path"] == str(location.path) and location.draft is None for location in chosen):
+            if any(pack.path == str(location.path) and location.draft is None for location in chosen):
                 examples_of(pack)
         except ThrowbookError as error:
             found += error.problems
     return found
 
 
-def _unbuildable_presets(ruleset: Ruleset) -> list[Problem]:
+def _unbuildable(ruleset: Ruleset) -> list[Problem]:
     """Some faults, such as a kind that holds itself, only show once a thing is made."""
     found: dict[Problem, None] = {}
-    builder, built = ruleset.untraced.builder(), 0
+    builder, built = ruleset.machine.builder(), 0
     for definition in ruleset.definitions:
         # Each has the whole allowance of a roll, but all together get only a few times that.
         if (built := built + builder.things + builder.fields // 10) > _THINGS_TRIED:
             break
         builder.things = builder.fields = 0
         try:
-            if definition["is"] == "preset":
-                builder.from_preset(definition["id"], "")
-            elif definition["is"] == "kind":
-                builder.blank(definition["id"], definition["name"], "")
+            if definition.sort in ("preset", "kind"):
+                builder.finish(builder.make(definition.id))
         except ThrowbookError as error:
             found.update(dict.fromkeys(error.problems))
             if error.problems[0].code == "limit":
                 break
-    return with_sources(found, ruleset.sources)
+    return with_sources(found, ruleset.checked.sources)

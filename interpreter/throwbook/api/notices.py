@@ -5,9 +5,43 @@ from collections.abc import Collection, Iterable
 from throwbook.base.words import as_text, listed
 
 
+class ByDefault(str):
+    """A notice that a question was left to its default."""
+
+    @property
+    def fact(self) -> str:
+        """Without the advice, which is for the command line."""
+        return self.rpartition(" To choose")[0]
+
+
+class _Unread(str):
+    """A notice that remembers the inputs which it names."""
+
+    paths: Collection[str]
+    never: str
+
+
+def _unread(paths: Collection[str], never: str) -> list[str]:
+    notice = _Unread(f"{never} {listed(paths, 'or')}.")
+    notice.paths, notice.never = paths, never
+    return [notice] if paths else []
+
+
+def in_both(first: Collection[str], second: Collection[str]) -> list[str]:
+    """What holds for two rolls, or two sets of odds, alike."""
+    unread = {path for notice in second if isinstance(notice, _Unread) for path in notice.paths}
+    found: list[str] = []
+    for notice in first:
+        if isinstance(notice, _Unread):
+            found += _unread([path for path in notice.paths if path in unread], notice.never)
+        elif notice in second:
+            found.append(notice)
+    return found
+
+
 def ignored(unread: Collection[str], dm: int, unasked: Collection[str], never: str) -> list[str]:
     """`never` is how the sentence about inputs starts."""
-    notices = [f"{never} {listed(unread, 'or')}."] if unread else []
+    notices = _unread(unread, never)
     if dm:
         notices.append(f"No throw or table takes the DM of {dm:+}, so it was not used.")
     if unasked:
@@ -18,7 +52,9 @@ def ignored(unread: Collection[str], dm: int, unasked: Collection[str], never: s
 def defaults_answered(answers: Iterable[tuple[str, object]]) -> list[str]:
     """Each question's name, with its answer if there was just one."""
     return [
-        f"The question {name} was answered by its default{'' if answer is None else f', {as_text(answer)}'}."
-        f" To choose, give --answer {name}=..."
+        ByDefault(
+            f"The question {name} was answered by its default{'' if answer is None else f', {as_text(answer)}'}."
+            f" To choose, give --answer {name}=..."
+        )
         for name, answer in dict.fromkeys(answers)
     ]

@@ -1,4 +1,4 @@
-"""Takes packs through every stage, from their files to a checked ruleset as plain data."""
+"""Takes packs through every stage, from their files to a checked ruleset."""
 
 import gc
 import re
@@ -8,37 +8,36 @@ from itertools import islice
 
 from throwbook.base import limits
 from throwbook.base.problems import Report, ThrowbookError, fail
-from throwbook.base.tree import Node
-from throwbook.compile.compiler import Resolver
-from throwbook.compile.lints.linter import check
+from throwbook.base.spans import Span
+from throwbook.compile.compiler import Compiler
+from throwbook.compile.lints.linter import lint
 from throwbook.packs.files import Location, decode
 from throwbook.packs.gather import Pack, gather
 from throwbook.packs.layering import layer
-from throwbook.program.cache import RecordingReader
+from throwbook.program.cache import Checked, RecordingReader
 from throwbook.syntax.reading import read_rules
+from throwbook.syntax.tree import File
 
 _WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
 
 
-def build(chosen: Sequence[Location], report: Report) -> Node:
+def build(chosen: Sequence[Location], report: Report) -> Checked:
     """Leaves the warnings in `report`, and raises ThrowbookError with every problem if any is an error."""
     reader = RecordingReader()
     with _without_cycle_collection():
-        packs = gather(chosen, reader, report)
+        packs = gather(chosen, reader, report, reader.beside)
         # Without all of its packs, a ruleset would show a host of faults that it does not have.
         report.stop_on_errors()
         _check_bulk(packs)
-        entries = {pack.name: _entries(pack, report) for pack in packs}
-        facts = [pack.facts() for pack in packs]
-        names = layer(facts, entries, report)
+        files = {pack.name: list(_parsed(pack, report)) for pack in packs}
+        names, written = layer([pack.facts() for pack in packs], files, report)
         try:
-            codes = Resolver(names, report).everything()
-            check(names.definitions, codes, report)
+            program = Compiler(names, written, report).program()
+            lint(program, written, report)
         except RecursionError:
             fail("limit", "Values and derived fields depend on each other past the limit of nesting.")
     report.stop_on_errors()
-    definitions = [definition for definition in names.definitions.values() if "removed_by" not in definition]
-    return {"packs": facts, "definitions": definitions, "codes": codes, "sources": report.sources, "seen": reader.seen}
+    return Checked(program, written, report.sources, reader.seen)
 
 
 def _check_bulk(packs: list[Pack]) -> None:
@@ -55,22 +54,20 @@ def _check_bulk(packs: list[Pack]) -> None:
             message = (
                 f"The packs have more than the limit of {limits.LINES:,} lines or {limits.WORDS:,} words and signs."
             )
-            fail("limit", message, ("", file, 1, 1))
+            fail("limit", message, Span("", file))
 
 
-def _entries(pack: Pack, report: Report) -> list[Node]:
-    entries = []
+def _parsed(pack: Pack, report: Report) -> Iterator[File]:
     report.files_at[pack.location.path] = list(pack.files.rules)
     for file, data in pack.files.rules.items():
         try:
             report.sources[file] = decode(data, file)
-            entries += read_rules(report.sources[file], (pack.name, file), report)
+            yield read_rules(report.sources[file], pack.name, file, report)
         except ThrowbookError as error:
             if len(error.problems) > 1:
                 raise
             report.add(*error.problems)
             report.lose(data.decode(errors="replace"))
-    return entries
 
 
 @contextmanager

@@ -55,6 +55,11 @@ class Roll:
         return self._run.trace
 
     @property
+    def steps(self) -> int:
+        """How much work it took, as the limit on a roll counts it."""
+        return self._run.steps
+
+    @property
     def unused_dm(self) -> int:
         """The referee's DM, if nothing was thrown that could take it."""
         return self._run.dm
@@ -69,6 +74,11 @@ class Roll:
         """Each input as it ended."""
         reader = StateReader(self._binder.machine, self.things)
         return {given.name: reader.data(value) for given, value in zip(self._binder.inputs, self._frame, strict=False)}
+
+    @property
+    def inputs(self) -> dict[str, Value]:
+        """As `state`, but with the things themselves."""
+        return {given.name: value for given, value in zip(self._binder.inputs, self._frame, strict=False)}
 
     @property
     def headline(self) -> str:

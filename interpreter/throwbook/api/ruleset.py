@@ -240,7 +240,7 @@ class Ruleset:
 
         def posed(watcher: Watcher | None = None) -> "Posed":
             run = Run()
-            frame = binder.bind(inputs, things and copied(things), run, watcher and watcher.watch)
+            frame = binder.bind(inputs, things and copied(things), run, watcher.watch if watcher else None)
             return Posed(binder.routine, question, frame, run.roots, _checked_dm(dm), asker or None)
 
         def tell() -> list[str]:

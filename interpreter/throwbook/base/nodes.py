@@ -14,7 +14,7 @@ class Node:
 
     def __init_subclass__(cls, kw_only: bool = False) -> None:
         own = () if kw_only else tuple(name for name in cls.__annotations__ if name not in cls.__match_args__)
-        cls.__match_args__ = (*cls.__match_args__, *own)
+        cls.__match_args__ = (*cls.__match_args__, *own)  # type: ignore[misc]
         cls.field_names = tuple(dict.fromkeys((*cls.__match_args__, *cls.field_names, *cls.__annotations__)))
 
     if not TYPE_CHECKING:

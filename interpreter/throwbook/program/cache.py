@@ -1,31 +1,68 @@
-"""Keeps checked rulesets between runs. Any trouble with the cache only costs the time to check them again."""
+"""Keeps checked rulesets between runs. Any trouble with the cache only costs the time to check them again.
 
-import hashlib
+An entry is a checksum, an index, and then each definition by itself, so that a roll decodes only those that it uses.
+"""
+
 import json
 import os
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
+from throwbook.base.folders import cache_folder
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.spans import Span
 from throwbook.base.version import VERSION
 from throwbook.packs import files
 from throwbook.packs.files import Location, PackFiles
+from throwbook.packs.names import Heading, Names, PackFacts
+from throwbook.program import codec
+from throwbook.program.definitions import Definition, Program
+
+if TYPE_CHECKING:
+    from throwbook.packs.layered import Layered
+
+Stored = TypeVar("Stored")
 
 _ENTRIES_KEPT = 100
 
 
-class RecordingReader:
-    """Reads packs, and remembers what it found at each place that it looked, or that there was nothing."""
+class Seen(NamedTuple):
+    """What was found at a place that was looked at, or that there was nothing."""
 
+    path: str
+    label: str | None
+    """None for a folder that was searched for packs."""
+    draft: str | None
+    fingerprint: str
+
+
+class Checked(NamedTuple):
+    program: Program
+    written: "Mapping[str, Layered]"
+    sources: Mapping[str, str]
+    seen: Sequence[Seen]
+
+
+class RecordingReader:
     def __init__(self) -> None:
-        self.seen: list[tuple[str, str, str | None, str]] = []
+        self.seen: list[Seen] = []
 
     def __call__(self, location: Location) -> PackFiles | None:
-        found = _read(location)
-        self.seen.append((str(location.path), location.label, location.draft, _fingerprint(found)))
+        fingerprint = "unreadable"
+        try:
+            fingerprint = _fingerprint(found := _read(location))
+        finally:
+            self.seen.append(Seen(str(location.path), location.label, location.draft, fingerprint))
+        return found
+
+    def beside(self, folder: Path) -> list[Path]:
+        found = files.packs_in(folder)
+        self.seen.append(Seen(str(folder), None, None, _digest(repr(found).encode())))
         return found
 
 
@@ -39,50 +76,90 @@ def _fingerprint(found: PackFiles | None) -> str:
 
 
 def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+    return blake2b(data, digest_size=16).hexdigest()
 
 
-def unchanged(seen: Sequence[Sequence[Any]]) -> bool:
-    try:
-        return all(_fingerprint(_read(Location(Path(path), label, draft))) == was for path, label, draft, was in seen)
-    except ThrowbookError:
-        return False
+def unchanged(seen: Sequence[Seen]) -> bool:
+    now = RecordingReader()
+    for path, label, draft, _ in seen:
+        with suppress(ThrowbookError):
+            now.beside(Path(path)) if label is None else now(Location(Path(path), label, draft))
+    return now.seen == list(seen)
 
 
 @cache
 def _program_stamp() -> str:
     """Changes with the program, even in a checkout where the version stays the same."""
-    here = Path(__file__).parents[1]
-    sources = sorted([*here.glob("*.py"), *here.glob("*/*.py"), *here.glob("*/*.lark")])
-    sources += sorted((files.bundled_folder().parent / "schemas").glob("*.json"))
-    return repr([VERSION, *((status.st_size, status.st_mtime_ns) for status in map(os.stat, sources))])
+    root, found = os.path.dirname(os.path.dirname(__file__)), [VERSION]
+    for stage in ("base", "syntax", "packs", "program", "compile", os.path.join("compile", "lints")):
+        sources = (entry for entry in os.scandir(os.path.join(root, stage)) if entry.is_file())
+        found += sorted(f"{entry.name} {entry.stat().st_size} {entry.stat().st_mtime_ns}" for entry in sources)
+    return repr(found)
 
 
 def _entry(chosen: Sequence[Location]) -> Path:
-    folder = os.environ.get("THROWBOOK_CACHE")
-    if not folder:
-        import platformdirs
-
-        folder = platformdirs.user_cache_dir("throwbook", appauthor=False)
-    return Path(folder, _digest(repr((_program_stamp(), sorted(map(repr, chosen)))).encode())[:32] + ".ruleset")
+    return Path(cache_folder(), _digest(repr((_program_stamp(), sorted(map(repr, chosen)))).encode()) + ".ruleset")
 
 
-def recall(chosen: Sequence[Location]) -> Any:
+class _Lazy(Mapping[str, Stored]):
+    def __init__(self, places: Mapping[str, list[int]], data: bytes) -> None:
+        self._places, self._data = places, data
+        self._decoded: dict[str, Stored] = {}
+
+    def __getitem__(self, key: str) -> Stored:
+        if key not in self._decoded:
+            start, end = self._places[key]
+            self._decoded[key] = cast(Stored, codec.decode(self._data[start:end]))
+        return self._decoded[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+def recall(chosen: Sequence[Location]) -> Checked | None:
     try:
         checksum, _, body = _entry(chosen).read_bytes().partition(b"\n")
     except OSError:
         return None
-    if checksum != _digest(body).encode():
+    if checksum != b"%d %d" % (zlib.crc32(body), len(body)):
         return None
-    checked = json.loads(body)
-    return checked if unchanged(checked["seen"]) else None
+    first_line, _, data = body.partition(b"\n")
+    seen, packs, headings, settling, digit_names, compiled, written, sources = json.loads(first_line)
+    if not unchanged(seen := [Seen(*each) for each in seen]):
+        return None
+    names = Names(
+        (PackFacts(*pack) for pack in packs),
+        (Heading._make((*each[:5], Span(*each[5]), each[6], each[7] and Span(*each[7]))) for each in headings),
+    )
+    program = Program(names, _Lazy[Definition](compiled, data), settling, digit_names)
+    return Checked(program, _Lazy(written, data), _Lazy(sources, data), seen)
 
 
-def keep(chosen: Sequence[Location], checked: Any) -> None:
-    entry, body = _entry(chosen), json.dumps(checked, separators=(",", ":"), check_circular=False).encode()
+def keep(chosen: Sequence[Location], checked: Checked) -> None:
+    data = bytearray()
+
+    def stored(values: Mapping[str, object]) -> dict[str, tuple[int, int]]:
+        places = {}
+        for key, value in values.items():
+            start = len(data)
+            data.extend(codec.encode(value))
+            places[key] = start, len(data)
+        return places
+
+    program = checked.program
+    names = list(program.names.packs.values()), list(program.names.headings.values())
+    parts = stored(program.definitions), stored(checked.written), stored(checked.sources)
+    index = checked.seen, *names, program.settling, program.digit_names, *parts
+    entry, body = _entry(chosen), json.dumps(index, separators=(",", ":")).encode() + b"\n" + data
     with suppress(OSError):
         entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         # A reader that meets a half-written entry sees a wrong checksum.
-        entry.write_bytes(_digest(body).encode() + b"\n" + body)
+        entry.write_bytes(b"%d %d\n" % (zlib.crc32(body), len(body)) + body)
         for old in sorted(entry.parent.glob("*.ruleset"), key=os.path.getmtime)[:-_ENTRIES_KEPT]:
             old.unlink()

@@ -141,9 +141,11 @@ class Apply(Code):
 
 class New(Code):
     base: str
-    """A kind or a preset."""
+    """A kind or a preset. Empty for the entries of a keyed input."""
     count: int | None = None
     """For a list of that many."""
+    absent: Expr | None = None
+    """What a key with no entry is to read as."""
 
 
 class Every(Code):

@@ -46,9 +46,9 @@ class Binder:
         frame = self._blank.copy()
         for key, value in inputs.items():
             ready = self._ready.get(key)
-            if not ready or type(value) is not ready[1] or not ready[2] <= value <= ready[3]:  # type: ignore[operator]
+            if not ready or type(value) is not ready[1] or not ready[2] <= value <= ready[3]:
                 break
-            frame[ready[0]] = value  # type: ignore[assignment]
+            frame[ready[0]] = value
         else:
             if not things and None not in frame:
                 return frame
@@ -140,7 +140,9 @@ class _Binding:
                 self._default(earlier)
                 self.builder.finish(self.frame[earlier])
             self._default(slot)
-        self.frame[slot] = housed(self.builder.changed(self.frame[slot], given, given.name, keys, value), None, given.name)
+        self.frame[slot] = housed(
+            self.builder.changed(self.frame[slot], given, given.name, keys, value), None, given.name
+        )
         self.settled.add(slot)
 
     def _default(self, slot: int) -> None:
@@ -169,7 +171,9 @@ class _Binding:
         if (value is None and not given.optional) or unnamed:
             yield problem("missing-input", f"{self.name} needs {given.name}. {self.binder.what_fits(given, builder)}")
         elif missing:
-            presets = f" Or name a preset, as in {given.name}={builder.options(kind)[0]}." if builder.options(kind) else ""
+            presets = (
+                f" Or name a preset, as in {given.name}={builder.options(kind)[0]}." if builder.options(kind) else ""
+            )
             yield problem("missing-input", f"{self.name} needs {listed(missing, 'and')}.{presets}")
 
 

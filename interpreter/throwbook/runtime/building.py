@@ -47,7 +47,9 @@ class Builder(Maker):
             return self._assign_digits(thing, digits, value)
         if derived := next((each for each in kind.derived if each.name.lower() == key), None):
             fail("bad-input", f"{thing.path}.{derived.name} is worked out from other fields, so it cannot be given.")
-        hint = did_you_mean(keys[0], [*(each.name for each in kind.fields), *(each.name for each in kind.digits)], "It has")
+        hint = did_you_mean(
+            keys[0], [*(each.name for each in kind.fields), *(each.name for each in kind.digits)], "It has"
+        )
         fail("bad-input", f"{thing.path} has no field called {keys[0]}.{hint}")
 
     def _assign_digits(self, thing: Thing, digits: Digits, value: Input) -> None:
@@ -141,8 +143,26 @@ class Builder(Maker):
             self.fill(thing, value)
             thing.label = thing.label if thing is current else ""
             return thing
-        named = self.named.get(name_key(value)) if isinstance(value, str) else None
+        named = self.in_scene(value) if isinstance(value, str) else None
+        if named and named.kind != kind and "." in str(value):
+            fail("bad-input", f"{path} is {self._a(kind)}, but {value} is {self._a(named.kind)}.")
         return named if named and named.kind == kind else self.make(self._base(value, kind, path))
+
+    def in_scene(self, path: str) -> Thing | None:
+        """The thing of that name, or the one at the end of a path from it, such as `cart.riders.2`."""
+        name, *keys = map(name_key, path.split("."))
+        found: Value = self.named.get(name)
+        if found is None:
+            return None
+        for key in keys:
+            if isinstance(found, tuple) and 0 < (place := whole_number(key) or 0) <= len(found):
+                found = found[place - 1]
+            elif isinstance(found, Thing) and found.kind and key in self.program.fields[found.kind]:
+                found = found.fields[self.program.fields[found.kind][key].name]
+            else:
+                count = f": that list has {len(found)}, counted from 1" if isinstance(found, tuple) else ""
+                fail("bad-input", f"The scene has no {path}{count}.")
+        return found if isinstance(found, Thing) else fail("bad-input", f"{path} is not one thing.")
 
     def _base(self, value: Input, kind: str, path: str) -> str:
         """The id of the preset or kind that is named."""

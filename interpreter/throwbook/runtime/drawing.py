@@ -95,12 +95,19 @@ def _picked(source: code.Picked, slot: int, compiler: Expressions) -> Evaluate:
 
 def _asked(source: code.Asked, slot: int, compiler: Expressions) -> Evaluate:
     declared, program, origin = source.declared, compiler.program, placed(source.origin)
-    default, text, choices = compiler.value(source.default), compiler.text(source.question), choices_for(declared, program)
+    default, text, choices = (
+        compiler.value(source.default),
+        compiler.text(source.question),
+        choices_for(declared, program),
+    )
     read: Callable[[Plain], Value] = lambda typed: plain_value(typed, declared, declared.name, program)  # noqa: E731
+
+    def check(typed: Plain) -> Plain:
+        return plain(read(typed))
 
     def ask(frame: Frame, run: Run) -> None:
         usual, words = default(frame, run), text(frame, run)
-        question = Question(declared.name, words, plain(usual), choices, declared, lambda typed: plain(read(typed)))
+        question = Question(declared.name, words, plain(usual), choices, declared, check, run.trace)
         typed = run.asker(question) if run.asker else None
         frame[slot] = value = usual if typed is None else read(typed)
         if compiler.host.traced:

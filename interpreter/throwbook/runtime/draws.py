@@ -8,6 +8,7 @@ from throwbook.base.problems import fail
 from throwbook.base.words import listed
 from throwbook.program.code import Declared
 from throwbook.program.values import Plain
+from throwbook.runtime.trace import Step
 
 
 class Dice(Protocol):
@@ -35,6 +36,11 @@ class Wanted(NamedTuple):
     faces: Sequence[int]
     """What each can show, as it reads."""
     purpose: str
+
+    @property
+    def digits(self) -> bool:
+        """Whether every face is one digit, so that nothing need be typed between them."""
+        return all(0 <= face < 10 for face in self.faces)
 
     @property
     def allowed(self) -> str:
@@ -97,6 +103,8 @@ class Question(NamedTuple):
     declared: Declared
     check: Callable[[Plain], Plain]
     """Reads an answer as it was typed. Raises ThrowbookError if it does not fit."""
+    so_far: Sequence[Step] = ()
+    """The trace of the rule that asks, up to the question."""
 
 
 Asker: TypeAlias = Callable[[Question], Plain | None]

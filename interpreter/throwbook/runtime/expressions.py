@@ -7,7 +7,6 @@ from typing import Protocol, TypeAlias, assert_never, cast
 from throwbook.base import limits
 from throwbook.base.nodes import replace
 from throwbook.base.problems import fail
-from throwbook.base.words import bounds_text
 from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.definitions import Program
@@ -116,8 +115,7 @@ class Expressions:
             case code.Through():
                 return self._through(node)
             case code.New():
-                make = self.host.make
-                return lambda frame, run: run.fresh(node, lambda: make(node, run))
+                return self._new(node)
             case code.Every():
                 return self._every(node)
             case code.MadeFrom(of, preset):
@@ -276,9 +274,12 @@ class Expressions:
                 return value
             end = node.low if value < low else node.high
             if end is not None and node.insists:
-                given = "something else" if isinstance(node.of, code.OnScale) else value
-                bounds = "" if isinstance(node.of, code.OnScale) else bounds_text(node.low, node.high)
-                fail("bad-input", f"{node.insists}{bounds}, and is given {given}.", node.at)
+                given = (
+                    self.program.members[node.of.scale][value - 1]
+                    if isinstance(node.of, code.OnScale) and node.of.to == "rank"
+                    else value
+                )
+                fail("bad-input", f"{node.insists}, so it cannot be {given}.", node.at)
             try:
                 return within_limit(value if end is None else end)
             except Impossible as fault:
@@ -318,6 +319,19 @@ class Expressions:
             return tuple([items[place] for place in order])
 
         return through
+
+    def _new(self, node: code.New) -> Evaluate:
+        if node.base:
+            make = self.host.make
+            return lambda frame, run: run.fresh(node, None, lambda: make(node, run))
+        default = self.value(node.absent or code.UNKNOWN_VALUE)
+
+        def keyed(frame: Frame, run: Run) -> Value:
+            entries = Thing("", {})
+            entries.absent = default(frame, run)
+            return run.fresh(node, entries.absent, lambda: entries)
+
+        return keyed
 
     def _every(self, node: code.Every) -> Evaluate:
         also, kinds = self.arguments(node.also), set(node.kinds)

@@ -7,7 +7,7 @@ from throwbook.base import limits
 from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.definitions import OnDemand, Program, Routine
-from throwbook.program.values import Thing, Things, Value, plain
+from throwbook.program.values import Thing, Things, Value, Worded, plain
 from throwbook.runtime.building import Builder
 from throwbook.runtime.notes import placed
 from throwbook.runtime.run import Evaluate, Frame, Run
@@ -60,7 +60,7 @@ class Machine:
 
         return call
 
-    def _handed_on(self, result: Value | HandedOn, run: Run) -> Value:
+    def _handed_on(self, result: "Value | HandedOn", run: Run) -> Value:
         """Rules that are handed on to run in turn. In the trace they nest, but never far."""
         outer, waiting = run.trace, list[RuleStep]()
         nested = 0
@@ -69,7 +69,9 @@ class Machine:
             if self.traced:
                 waiting.append(last := cast(RuleStep, run.trace[-1]))
                 name = self.program.routines[call.routine].name
-                again = nested and (nested >= _MOST_NESTED_HANDINGS or any(e["name"] == name for e in waiting[-nested - 1 :]))
+                again = nested and (
+                    nested >= _MOST_NESTED_HANDINGS or any(e["name"] == name for e in waiting[-nested - 1 :])
+                )
                 if not again:
                     run.trace, nested = last["steps"], nested + 1
             result = self._entered[call.routine](result.arguments, run)
@@ -91,7 +93,9 @@ class Machine:
         spare: Frame = [None] * (routine.size - len(routine.inputs))
         weight += routine.size // 10
         if routine.sort == "rule":
-            return self._traced_rule(routine, body, weight, spare) if self.traced else _rule(routine, body, weight, spare)
+            return (
+                self._traced_rule(routine, body, weight, spare) if self.traced else _rule(routine, body, weight, spare)
+            )
 
         def formula(frame: Frame, run: Run) -> Value:
             run.steps += weight
@@ -105,18 +109,22 @@ class Machine:
     def _traced_rule(self, routine: Routine, body: Evaluate, weight: int, spare: Frame) -> Evaluate:
         quietly, origin = _rule(routine, body, weight, spare), placed(routine.origin)
         things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")]
-        name, title = routine.name, routine.title
+        name, title, unnamed = routine.name, routine.title, {row.name for row in routine.wordings}
 
         def rule(frame: Frame, run: Run) -> Value:
             outer = run.trace
             steps: list[Step] = []
             run.trace = steps
             result = quietly(frame, run)
-            given = result if type(result) is str or type(result) is int else "" if type(result) is HandedOn else plain(result)
-            entry: RuleStep = {"step": "rule", **origin, "name": name, "title": title, "steps": steps, "result": given}
+            given = result if type(result) is str else plain(result) if isinstance(result, (int, Worded)) else ""
+            entry: RuleStep = {"step": "rule", "name": name, "title": title, "steps": steps, "result": given}
+            entry.update(origin)
             if things:
                 held = (list.__getitem__(frame, slot) for slot in things)
                 entry["things"] = [thing.title for thing in held if isinstance(thing, Thing)]
+            for step in steps if unnamed else ():
+                if step["step"] == "row" and step["name"] in unnamed:
+                    step["unnamed"] = True
             outer.append(entry)
             run.trace = outer
             return result

@@ -62,7 +62,7 @@ class Maker:
         type_, default = declared.type, declared.default
         if type_.by:
             entries = Thing("", {})
-            entries.absent = default and self.evaluate(default, frame)
+            entries.absent = self.evaluate(default, frame) if default else None
             return entries
         if default:
             return self.evaluate(default, frame)
@@ -82,7 +82,11 @@ class Maker:
         if self._nesting > limits.THING_NESTING:
             self._nesting = 0
             message = f"Things lie inside each other past the limit of {limits.THING_NESTING} levels."
-            fail("limit", f"{message} A field of a kind's own kind must be `optional`.", self.program.names.headings[base].at)
+            fail(
+                "limit",
+                f"{message} A field of a kind's own kind must be `optional`.",
+                self.program.names.headings[base].at,
+            )
 
     def _from_kind(self, id_: str) -> Thing:
         kind = self.program.kinds[id_]
@@ -196,7 +200,7 @@ class _Making(Run):
     def __init__(self, maker: Maker) -> None:
         self.maker = maker
 
-    def fresh(self, new: code.New, make: object) -> Value:
+    def fresh(self, new: code.New, absent: Value, make: object) -> Value:
         return self.maker.new(new)
 
     chain: list[str] = []  # noqa: RUF012 (a default calls no rule)

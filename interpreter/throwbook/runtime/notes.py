@@ -90,12 +90,12 @@ def _bulk(mark: Mark) -> int:
 def _modified(mark: marks.Modified, value: Callable[[Frame, Run], int]) -> Evaluate:
     start: ModifierStep = {
         "step": "DM",
-        **placed(mark.origin),
         "name": mark.name,
         "label": mark.label,
         "applied": mark.applied,
         "value": 0,
     }
+    start.update(placed(mark.origin))
     if mark.condition:
         start["condition"] = mark.condition
     always = not mark.if_any
@@ -130,7 +130,6 @@ def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
         rolled, total, target, succeeded, reason = values(frame, run)
         entry: ThrowStep = {
             "step": "throw",
-            **origin,
             "working": run.working,
             "rolled": rolled,
             "DMs": account,
@@ -139,6 +138,7 @@ def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
             "needs": needs,
             "outcome": "success" if succeeded else "failure",
         }
+        entry.update(origin)
         if mark.again:
             entry["again"] = True
             account += next(earlier["DMs"] for earlier in reversed(run.trace) if earlier["step"] == "throw")
@@ -161,10 +161,14 @@ def _rolled_on(mark: marks.RolledOn, body: Evaluate, values: GetNumbers) -> Eval
         body(frame, run)
         rolled, total, index = values(frame, run)
         row = mark.rows[index]
-        found: RowFound = {"step": "row", **placed(row.origin), "name": row.name, "range": range_text(row.low, row.high)}
+        found: RowFound = {
+            "step": "row",
+            **placed(row.origin),
+            "name": row.name,
+            "range": range_text(row.low, row.high),
+        }
         entry: RollStep = {
             "step": "roll",
-            **origin,
             "working": run.working,
             "rolled": rolled,
             "DMs": account,
@@ -172,6 +176,7 @@ def _rolled_on(mark: marks.RolledOn, body: Evaluate, values: GetNumbers) -> Eval
             "row": found,
             "outcome": row.name,
         }
+        entry.update(origin)
         if (nearest := _nearest(total, row.low, row.high)) != total:
             entry["read_as"] = nearest
         run.trace.append(entry)
@@ -210,12 +215,12 @@ def _looked_up(mark: marks.LookedUp, body: Evaluate, values: GetValues) -> Evalu
         value, keys = body(frame, run), [plain(key) for key in values(frame, run)]
         entry: LookupStep = {
             "step": "lookup",
-            **origin,
             "name": mark.name,
             "title": mark.title,
             "keys": keys,
             "value": shown(value, run, mark.origin),
         }
+        entry.update(origin)
         ends = zip(keys, mark.ends[::2], mark.ends[1::2], strict=True)
         if (read := [_nearest(key, low, high) if isinstance(key, int) else key for key, low, high in ends]) != keys:
             entry["read_as"] = read
@@ -269,7 +274,6 @@ def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: l
         new = dict.__getitem__(thing.fields, field)
     entry: SetStep = {
         "step": "set",
-        **origin,
         "path": f"{thing.path}.{field}" if thing else field,
         "thing": thing.title if thing else "",
         "field": field,
@@ -277,6 +281,7 @@ def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: l
         "to": shown(new, run, mark.origin),
         "working": working,
     }
+    entry.update(origin)
     if new != values[0]:
         entry["unbounded"] = shown(values[0], run, mark.origin)
     return entry
@@ -287,7 +292,8 @@ def _plainly(mark: marks.Entered | marks.Told | marks.Decided, body: Evaluate, v
 
     def entered(frame: Frame, run: Run) -> None:
         assert isinstance(mark, marks.Entered)
-        entry: BlockStep = {"step": mark.step, **origin, "name": mark.name}
+        entry: BlockStep = {"step": mark.step, "name": mark.name}
+        entry.update(origin)
         for text in values(frame, run):
             entry["text"] = str(text)
         run.trace.append(entry)

@@ -51,7 +51,7 @@ class Run:
         dm, self.dm = self.dm, 0
         return dm
 
-    def fresh(self, new: New, make: Callable[[], Value]) -> Value:
+    def fresh(self, new: New, absent: Value, make: Callable[[], Value]) -> Value:
         return make()
 
     def roll_back(self) -> None:

@@ -108,7 +108,7 @@ class Statements(Expressions):
             then = self.block(arms[1].body)
             return lambda frame, run: then(frame, run) if index(frame, run) else None
         # A roll takes one row of a table, however many there are.
-        compiled = OnDemand(lambda place: self.weighed(arms[place].body))
+        compiled = OnDemand[int, tuple[Evaluate, int]](lambda place: self.weighed(arms[place].body))
 
         def branch(frame: Frame, run: Run) -> Value:
             block, weight = compiled[index(frame, run)]
@@ -134,7 +134,8 @@ class Statements(Expressions):
         items, slot = self.items(statement.items), statement.slot
 
         def each(frame: Frame, run: Run) -> Value:
-            for frame[slot] in items(frame, run):
+            for item in items(frame, run):
+                frame[slot] = item
                 run.spend(weight, at)
                 if (result := block(frame, run)) is not None:
                     return result

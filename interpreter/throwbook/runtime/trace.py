@@ -184,6 +184,8 @@ class FilledStep(Placed):
 
 class _Block(Placed, total=False):
     text: str
+    unnamed: bool
+    """The row has only text, which a person is shown in place of its name."""
 
 
 class BlockStep(_Block):

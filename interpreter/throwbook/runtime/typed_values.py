@@ -1,7 +1,6 @@
 """Reads one number, flag, text, name or sum of dice, as a person types it or a program passes it."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from throwbook.base import limits
@@ -69,29 +68,3 @@ def _dice(value: Input, path: str, program: Program) -> DiceSum:
 
     dice = dice_from(value, program) if isinstance(value, str) else None
     return dice or fail("bad-input", f"{path} takes a sum of dice and numbers, such as 2d6+1, and not {quoted(value)}.")
-
-
-def inputs_from(words: Iterable[str]) -> dict[str, str]:
-    """From words such as `range=long`. Spaces may stand around the = and after a comma."""
-    joined: list[str] = []
-    for word in words:
-        follows = joined and (word.startswith("=") or ("=" not in word and joined[-1].endswith(("=", ","))))
-        joined[len(joined) - bool(follows) :] = [joined[-1] + word if follows else word]
-    inputs: dict[str, str] = {}
-    for word in joined:
-        path, equals, value = word.partition("=")
-        if not equals or not path.strip():
-            fail("bad-input", f'An input is written name=value, and "{word[:60]}" is not.')
-        if path.strip() in inputs:
-            fail("bad-input", f"{path} is given twice.")
-        inputs[path.strip()] = value.strip()
-    return inputs
-
-
-def faces_from(written: str | Iterable[object]) -> list[int]:
-    """From `3,4,6`, `3 4 6`, `3+4` or a list."""
-    words = re.findall(r"[^\s,;+]+", written) if isinstance(written, str) else list(written)
-    faces = [whole_number(word) for word in words]
-    if None in faces:
-        fail("dice", f"Dice are given as their faces, as in 3,4,6, and {quoted(words[faces.index(None)])} is not one.")
-    return [face for face in faces if face is not None]

@@ -36,7 +36,7 @@ class WatchedFrame(list[Value]):
     def __getitem__(self, slot: SupportsIndex) -> Value: ...
     @overload
     def __getitem__(self, slot: slice) -> list[Value]: ...
-    def __getitem__(self, slot: SupportsIndex | slice) -> Value | list[Value]:
+    def __getitem__(self, slot: SupportsIndex | slice) -> "Value | list[Value]":
         if isinstance(slot, int):
             self.read.add(slot)
         return super().__getitem__(slot)
