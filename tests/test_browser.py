@@ -170,3 +170,56 @@ def test_any_pack_in_a_narrow_window_with_its_text_as_text(visit):
             )
             == 0
         )
+
+
+GAME = """
+die tilt: -1, 0, 1
+choice token: coin, gem
+
+procedure haggle
+  let offer = 1D1000
+  ask extra: number from 0 to 5 = 1 "The offer is {offer}. How much more?"
+  ask deal: flag = yes "Shake on it?"
+  result offer + extra if deal else 0
+
+procedure sway
+  given blow: dice
+  given held: list of token
+  result 2D(tilt) + blow + count of (held where it is gem)
+"""
+
+
+def test_questions_in_mid_roll_keep_the_dice(visit):
+    run(f"scene new s.yaml --rules {pack('game', GAME)}")
+    with visit("--scene", "s.yaml") as page:
+        choose(page, "haggle")
+        expect(page.locator("#odds")).to_contain_text("extra was answered by its default")
+        page.get_by_role("button", name="Roll", exact=True).click()
+        page.get_by_label("How much more?").fill("9")
+        offer = int(re.search(r"\d+", page.locator("#question").inner_text())[0])
+        page.keyboard.press("Enter")
+        expect(page.locator("#roll-fault")).to_contain_text("from 0 to 5")
+        page.get_by_label("How much more?").fill("4")
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("Shake on it?")).to_have_value("yes")
+        page.get_by_role("button", name="Answer").click()
+        expect(page.locator("#headline")).to_have_text(f"Haggle: {offer + 4}.")
+        expect(page.locator("#log details")).to_have_count(1)
+
+
+def test_dice_of_every_sort(visit):
+    with visit("--rules", pack("game", GAME)) as page:
+        choose(page, "sway")
+        page.get_by_label("Blow").fill("1d4+10")
+        for _ in range(2):
+            page.get_by_label("Add to Held").select_option("gem")
+        page.get_by_role("button", name="Use real dice").click()
+        throw(page, "2D(tilt)", "-1 -1")
+        throw(page, "1D4", "3")
+        expect(page.locator("#headline")).to_have_text("Sway: 13.")
+
+        choose(page, "4d6kh3")
+        expect(page.get_by_role("row", name=re.compile("^18"))).to_contain_text("7/432")
+        page.get_by_role("button", name="Use real dice").click()
+        throw(page, "4D", "6152")
+        expect(page.locator("#trace")).to_contain_text("6 [1 dropped] 5 2 = 13")

@@ -1,3 +1,14 @@
-from throwbook.cli.main import main
+"""Starts the command. It imports nothing until Ctrl+C can be caught."""
 
-main()
+
+def main() -> None:
+    try:
+        from throwbook.cli.main import run
+
+        run()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,39 +1,61 @@
 """What a variant changes: in the text of the rules, and in the odds."""
 
-import difflib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
-from throwbook.api import describe
+from throwbook.api import describe, notices
+from throwbook.api.browsing import questions_of
+from throwbook.api.line_matching import shared_lines
 from throwbook.api.loading import PackName, base_packs, is_lone, load, locate
-from throwbook.api.ruleset import Ruleset, Things
+from throwbook.api.outcomes import Odds, chances_in, labels
+from throwbook.api.playing import Inputs, Plain, Things
+from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Refused
-from throwbook.base.tree import NAMESPACES, Node, heading
-from throwbook.odds.answer import Odds
+from throwbook.base.words import name_key
 from throwbook.packs.files import Location, location_of
-from throwbook.runtime.inputs import Inputs
-from throwbook.runtime.things import as_text
+from throwbook.packs.names import NAMESPACES, Heading
 from throwbook.syntax import printer
 
+Mark: TypeAlias = Literal["-", "+", " "]
+Verdict: TypeAlias = Literal["changed", "added", "removed"]
 
-@dataclass(frozen=True)
-class Change:
-    before: Node | None
-    after: Node | None
-    lines: list[tuple[str, str]]
+
+class MarkedLine(TypedDict):
+    mark: Mark
+    text: str
+
+
+class ChangeData(TypedDict):
+    name: str
+    title: str
+    sort: str
+    change: Verdict
+    before: str | None
+    after: str | None
+    lines: list[MarkedLine]
+
+
+class Change(NamedTuple):
+    definition: Heading
+    """As it is after the change, or as it was if it is removed."""
+    before: list[str]
+    after: list[str]
+    lines: list[tuple[Mark, str]]
     """Each line of both versions, marked "-" if it went, "+" if it came, or " "."""
 
-    def as_json(self) -> dict[str, Any]:
-        definition = self.after or self.before or {}
+    @property
+    def verdict(self) -> Verdict:
+        return "changed" if self.before and self.after else "added" if self.after else "removed"
+
+    def as_json(self) -> ChangeData:
         return {
-            "name": definition["name"],
-            "title": heading(definition),
-            "sort": definition["is"],
-            "change": "changed" if self.before and self.after else "added" if self.after else "removed",
-            "before": self.before and printer.as_text(self.before),
-            "after": self.after and printer.as_text(self.after),
+            "name": self.definition.name,
+            "title": self.definition.words,
+            "sort": self.definition.sort,
+            "change": self.verdict,
+            "before": "".join(f"{line}\n" for line in self.before) or None,
+            "after": "".join(f"{line}\n" for line in self.after) or None,
             "lines": [{"mark": mark, "text": text} for mark, text in self.lines],
         }
 
@@ -54,85 +76,112 @@ def _swapped_in(base: list[Location], newcomers: list[Location]) -> Ruleset:
     if not whole:
         return load(*base, overlays=newcomers)
     ruleset, other = load(*base), load(*whole)
-    theirs = {pack["name"] for pack in other.packs}
-    asked_for = (pack for pack in other.packs if pack["chosen"])
-    chosen = {name for pack in asked_for for name in (pack["name"], *pack["beneath"] * pack["gathers"])}
-    taken = {_key(definition) for definition in other.definitions if definition["pack"] in chosen}
-    rivals = chosen | {definition["pack"] for definition in ruleset.definitions if _key(definition) in taken}
-    kept = [
-        pack
-        for pack in ruleset.packs
-        if pack["name"] not in theirs and rivals.isdisjoint([pack["name"], *pack["beneath"]])
-    ]
+    theirs = {pack.name for pack in other.packs}
+    asked_for = (pack for pack in other.packs if pack.chosen)
+    chosen = {name for pack in asked_for for name in (pack.name, *(pack.beneath if pack.gathers else ()))}
+    taken = {_key(definition) for definition in other.definitions if definition.pack in chosen}
+    rivals = chosen | {definition.pack for definition in ruleset.definitions if _key(definition) in taken}
+    kept = [pack for pack in ruleset.packs if pack.name not in theirs and rivals.isdisjoint([pack.name, *pack.beneath])]
     return load(*map(location_of, kept), *newcomers)
 
 
-def _key(definition: Node) -> tuple[str, str]:
-    return NAMESPACES[definition["is"]], definition["name"].lower()
+def _key(definition: Heading) -> tuple[str, str]:
+    return NAMESPACES[definition.sort], definition.name.lower()
 
 
 def changes(before: Ruleset, after: Ruleset) -> list[Change]:
     """A definition is matched by its pack and name, or else by name alone, as in a copied pack."""
-    old = dict(before.names.definitions)
-    pairs = [(old.pop(definition["id"], None), definition) for definition in after.definitions]
+
+    def printed(side: Ruleset, definition: Heading | None) -> list[str]:
+        return [*map(str, printer.lines(side.written(definition).definition))] if definition else []
+
+    old = {definition.id: definition for definition in before.definitions}
+    pairs = [(old.pop(definition.id, None), definition) for definition in after.definitions]
     unmatched = {_key(definition): id_ for id_, definition in old.items()}
     matched = [(was or old.pop(unmatched.pop(_key(now), ""), None), now) for was, now in pairs]
-    found = (
-        Change(was, now, list(_marked(was, now))) for was, now in (*matched, *((was, None) for was in old.values()))
-    )
+    texts = [(now, printed(before, was), printed(after, now)) for was, now in matched]
+    texts += [(was, printed(before, was), []) for was in old.values()]
+    found = (Change(definition, was, now, list(_marked(was, now))) for definition, was, now in texts if was != now)
     return [change for change in found if any(mark != " " for mark, _ in change.lines)]
 
 
-def _marked(before: Node | None, after: Node | None) -> Iterator[tuple[str, str]]:
-    old, new = ([*printer.lines(side)] if side else [] for side in (before, after))
-    was, now = ([(line.level, " ".join(line.text.split())) for line in side] for side in (old, new))
-    for verdict, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, was, now).get_opcodes():
-        if verdict != "equal":
-            yield from (("-", str(line)) for line in old[old_start:old_end])
-        yield from ((" " if verdict == "equal" else "+", str(line)) for line in new[new_start:new_end])
+def _marked(old: list[str], new: list[str]) -> Iterator[tuple[Mark, str]]:
+    # A lookup's columns move when one cell grows, which changes no other line.
+    was, now = ([(len(line) - len(line.lstrip()), *line.split()) for line in side] for side in (old, new))
+    before = after = 0
+    for start, other in (*shared_lines(was, now), (len(old), len(new))):
+        yield from (("-", line) for line in old[before:start])
+        yield from (("+", line) for line in new[after:other])
+        yield from ((" ", line) for line in new[other : other + 1])
+        before, after = start + 1, other + 1
 
 
-def odds_or_refusal(ruleset: Ruleset, rule: str, inputs: Inputs, **options: Any) -> Odds:
-    try:
-        return ruleset.odds(rule, inputs, **options)
-    except Refused as refusal:
-        return Odds({}, {refusal.reason: Fraction(1)})
+class Query(NamedTuple):
+    """A question about the odds of a rule."""
+
+    rule: str
+    inputs: Inputs
+    of: str | None = None
+    dm: int = 0
+    answers: Mapping[str, Plain] = {}
+
+    def odds(self, ruleset: Ruleset, things: Things | None) -> Odds:
+        """A refusal is one more outcome here, even a certain one."""
+        try:
+            return ruleset.odds(self.rule, self.inputs, of=self.of, dm=self.dm, answers=self.answers, things=things)
+        except Refused as refusal:
+            return Odds({}, {refusal.reason: Fraction(1)})
+
+
+def notices_for_all(first: Iterable[Odds], rest: Iterable[Odds] = ()) -> list[str]:
+    """What all of them left unused, and what any of the first answered by default.
+
+    Finding the notices takes work, so the rest are looked at only while something may be unused in all.
+    """
+    told = [odds.notices for odds in first]
+    defaults = dict.fromkeys(notice for each in told for notice in each if isinstance(notice, notices.ByDefault))
+    unused = [notice for notice in told[0] if notice not in defaults]
+    for each in told[1:]:
+        unused = notices.in_both(unused, each)
+    for odds in rest:
+        unused = unused and notices.in_both(unused, odds.notices)
+    return [*defaults, *unused]
 
 
 def both_odds(
-    before: Ruleset,
-    after: Ruleset,
-    rule: str,
-    inputs: Inputs,
-    things: Callable[[Ruleset], Things | None] = lambda _: None,
-    **options: Any,
+    before: Ruleset, after: Ruleset, query: Query, things: Callable[[Ruleset], Things | None]
 ) -> tuple[Odds, Odds]:
     """`things` gives a scene's things as each side reads them."""
     old, new = (
-        odds_or_refusal(side, rule, _inputs_for(side, other, rule, inputs), things=things(side), **options)
-        for side, other in ((before, after), (after, before))
+        _query_for(side, other, query).odds(side, things(side)) for side, other in ((before, after), (after, before))
     )
     return old, new
 
 
-def _inputs_for(ruleset: Ruleset, other: Ruleset, rule: str, inputs: Inputs) -> dict[str, Any]:
-    """Leaves out the inputs that only the other side of a comparison has."""
+def _query_for(ruleset: Ruleset, other: Ruleset, query: Query) -> Query:
+    """Leaves out the inputs and answers that only the other side of a comparison has."""
 
     def knows(side: Ruleset, path: str) -> bool:
-        return describe.declared_at(side, describe.inputs_of(side, rule), path) is not None
+        return describe.declared_at(side, describe.inputs_of(side, query.rule), path) is not None
 
-    return {path: value for path, value in inputs.items() if knows(ruleset, path) or not knows(other, path)}
+    def asks(side: Ruleset, name: str) -> bool:
+        return any(each.declared.name.lower() == name_key(name) for each in questions_of(side, query.rule))
+
+    return query._replace(
+        inputs={path: value for path, value in query.inputs.items() if knows(ruleset, path) or not knows(other, path)},
+        answers={name: value for name, value in query.answers.items() if asks(ruleset, name) or not asks(other, name)},
+    )
 
 
-def outcomes(odds: Odds) -> dict[str, Fraction]:
-    """Everything that can happen, by label."""
-    found = {as_text(value): chance for value, chance in odds.chances.items()}
-    found.update({f"refused: {reason}": chance for reason, chance in odds.refusals.items()})
-    return {**found, "(unresolved)": odds.unresolved} if odds.unresolved else found
+class Shift(NamedTuple):
+    label: str
+    before: Fraction
+    after: Fraction
 
 
-def shifts(before: Odds, after: Odds) -> list[tuple[str, Fraction, Fraction]]:
+def shifts(before: Odds, after: Odds, by_name: bool = False) -> list[Shift]:
     """Each outcome with its chance before and after, largest change first."""
-    old, new = outcomes(before), outcomes(after)
-    rows = [(label, old.get(label, Fraction(0)), new.get(label, Fraction(0))) for label in {**old, **new}]
-    return sorted(rows, key=lambda row: (-abs(row[2] - row[1]), row[1] - row[2]))
+    old, new, never = chances_in(before), chances_in(after), Fraction(0)
+    named = labels((before, after), by_name).items()
+    rows = [Shift(label, old.get(outcome, never), new.get(outcome, never)) for outcome, label in named]
+    return sorted(rows, key=lambda row: (-abs(row.after - row.before), row.before - row.after))

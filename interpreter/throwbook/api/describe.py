@@ -3,28 +3,33 @@
 from collections.abc import Iterator, Sequence
 
 from throwbook.api.ruleset import Ruleset
+from throwbook.base import limits
 from throwbook.base.problems import ThrowbookError
-from throwbook.base.tree import Node
+from throwbook.base.words import in_words, name_key, whole_number
+from throwbook.packs.names import RULES as RULES
+from throwbook.packs.names import Heading as Heading
+from throwbook.program.code import Declared as Declared
 from throwbook.runtime.building import item_of
-from throwbook.runtime.things import as_text
-from throwbook.runtime.typed_values import allowed_members, name_key, whole_number
+from throwbook.runtime.typed_values import choices_for
 
 
-def inputs_of(ruleset: Ruleset, rule: str) -> list[Node]:
-    return ruleset.binders[rule].declared
+def inputs_of(ruleset: Ruleset, rule: str) -> Sequence[Declared]:
+    return ruleset.routine(rule).inputs
 
 
-def inside(ruleset: Ruleset, declared: Node) -> dict[str, Node]:
+def inside(ruleset: Ruleset, declared: Declared) -> dict[str, Declared]:
     """The fields or keys that can follow a dot."""
-    sort, id_, many, by = declared["type"]
-    if by:
-        return {member: {**item_of(declared), "optional": True} for member in ruleset.codes[by]["members"]}
-    return {"1": item_of(declared)} if many else dict(ruleset.codes[id_]["fields"]) if sort == "kind" else {}
+    type_ = declared.type
+    if type_.by:
+        return dict.fromkeys(ruleset.program.members[type_.by], item_of(declared, optional=True))
+    if type_.many:
+        return {"1": item_of(declared)}
+    return {field.name: field for field in ruleset.program.kinds[type_.id].fields} if type_.sort == "kind" else {}
 
 
-def declared_at(ruleset: Ruleset, among: Sequence[Node], path: str) -> Node | None:
+def declared_at(ruleset: Ruleset, among: Sequence[Declared], path: str) -> Declared | None:
     """The declaration that a dotted path leads to, starting among some inputs or fields."""
-    options, found = {declared["name"]: declared for declared in among}, None
+    options, found = {declared.name: declared for declared in among}, None
     for key in path.split("."):
         key = "1" if whole_number(key) else name_key(key)
         found = next((declared for name, declared in options.items() if name.lower() == key), None)
@@ -34,59 +39,56 @@ def declared_at(ruleset: Ruleset, among: Sequence[Node], path: str) -> Node | No
     return found
 
 
-def presets_of(ruleset: Ruleset, kind: str) -> list[Node]:
-    return [each for each in ruleset.names.visible("preset") if ruleset.codes[each["id"]]["kind"] == kind]
+def presets_of(ruleset: Ruleset, kind: str) -> list[Heading]:
+    return [each for each in ruleset.names.visible("preset") if ruleset.program.presets[each.id].kind == kind]
 
 
-def choices(ruleset: Ruleset, declared: Node) -> list[str]:
+def choices(ruleset: Ruleset, declared: Declared) -> list[str]:
     """Every value that can be named, where there is such a list."""
-    sort, id_, _, by = declared["type"]
-    if by or sort == "text":
+    if declared.type.by:
         return []
-    if sort == "scale":
-        return allowed_members(declared, ruleset.codes[id_]["members"])
-    if sort == "kind":
-        return [ruleset.name_of(preset) for preset in presets_of(ruleset, id_)]
-    return ["no", "yes"] if sort == "flag" else []
+    if declared.type.sort == "kind":
+        return [ruleset.name_of(preset) for preset in presets_of(ruleset, declared.type.id)]
+    return choices_for(declared, ruleset.program)
 
 
-def is_required(ruleset: Ruleset, declared: Node) -> bool:
-    sort, id_, many, by = declared["type"]
-    if declared["optional"] or by or "default" in declared:
+def is_required(ruleset: Ruleset, declared: Declared) -> bool:
+    type_ = declared.type
+    if declared.optional or type_.by or declared.default:
         return False
-    if many or sort != "kind":
+    if type_.many or type_.sort != "kind":
         return True
-    builder = ruleset.untraced.builder()
+    builder = ruleset.machine.builder()
     try:
-        return any(builder.lacking(builder.blank(id_, declared["name"], ""), set()))
+        return bool(builder.finish(builder.make(type_.id)))
     except ThrowbookError:
         return False
 
 
-def sample_inputs(ruleset: Ruleset, among: Sequence[Node], prefix: str = "") -> Iterator[str]:
+def sample_inputs(ruleset: Ruleset, among: Sequence[Declared], prefix: str = "") -> Iterator[str]:
     """A `name=value` for each input that must be given."""
     for declared in among:
         if not is_required(ruleset, declared):
             continue
-        path, options = prefix + declared["name"], choices(ruleset, declared)
-        if declared["type"][0] == "kind" and not declared["type"][2] and not options:
+        path, options = prefix + declared.name, choices(ruleset, declared)
+        if options:
+            yield f"{path}={options[0]}"
+        elif declared.type.is_a("kind"):
             yield from sample_inputs(ruleset, list(inside(ruleset, declared).values()), f"{path}.")
+        elif declared.type.sort == "dice":
+            yield f"{path}=2d6"
         else:
-            number = min(max(1, declared.get("low", 1)), declared.get("high", 10**9)) if not options else 0
-            yield f"{path}={options[0] if options else as_text(number)}"
+            low = declared.low if isinstance(declared.low, int) else 1
+            yield f"{path}={min(max(1, low), declared.high if isinstance(declared.high, int) else limits.NUMBER)}"
 
 
-def search(ruleset: Ruleset, definitions: Sequence[Node], words: Sequence[str]) -> list[Node]:
+def search(ruleset: Ruleset, definitions: Sequence[Heading], words: Sequence[str]) -> list[Heading]:
     """Those whose name, title, pack, notes or results hold every word."""
 
-    def matches(definition: Node) -> bool:
-        notes = (note["text"] for note in definition.get("notes", ()))
-        results = ruleset.codes[definition["id"]].get("outcomes", ())
-        text = " ".join((definition["name"], definition.get("title", ""), definition["pack"], *notes, *results))
-        return all(word.lower().replace("_", " ") in text.lower().replace("_", " ") for word in words)
+    def matches(each: Heading) -> bool:
+        notes = (note.text for note in ruleset.written(each).definition.notes)
+        results = ruleset.program.routines[each.id].outcomes if each.sort in RULES else ()
+        text = in_words(" ".join((each.name, each.title or "", each.pack, *notes, *results)).lower())
+        return all(in_words(word.lower()) in text for word in words)
 
-    return list(filter(matches, definitions))
-
-
-def is_helper(definition: Node) -> bool:
-    return any(part["is"] == "helper" for part in definition.get("body", ()))
+    return list(filter(matches, definitions) if words else definitions)

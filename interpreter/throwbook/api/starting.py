@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
 from throwbook.api.loading import load
-from throwbook.base.problems import did_you_mean, fail
-from throwbook.base.tree import Node, only
+from throwbook.base.problems import fail
 from throwbook.base.version import FORMAT
+from throwbook.base.words import did_you_mean
 from throwbook.base.writing import create_folder
 from throwbook.packs import files
 from throwbook.syntax.tokens import name_from
@@ -23,7 +24,7 @@ def pack_name(folder: Path) -> str:
     return name or "my-rules"
 
 
-def manifest_files(facts: Node, requires: list[str]) -> dict[str, str]:
+def manifest_files(facts: Mapping[str, str], requires: Sequence[str]) -> dict[str, str]:
     """A pack.yaml, with the schema beside it so that editors can check it offline."""
 
     def scalar(text: str) -> str:
@@ -50,7 +51,7 @@ def new_pack(folder: Path, source: str | None = None) -> list[str]:
     return sorted(file for file in contents if file != _SCHEMA_FILE)
 
 
-def _copy(source: str, facts: Node) -> dict[str, str]:
+def _copy(source: str, facts: Mapping[str, str]) -> dict[str, str]:
     location = files.bundled(source)
     if location is None:
         fail(
@@ -60,16 +61,16 @@ def _copy(source: str, facts: Node) -> dict[str, str]:
     packs = load(location).packs
     own = packs[-1]
     # A pack that only gathers others is copied with all of them, or there would be nothing to edit.
-    whole = own["gathers"]
+    whole = own.gathers
     contents = {}
     for index, pack in enumerate(packs if whole else [own], 1):
         found = files.read(files.location_of(pack))
         # Files are read in name order, which keeps each amendment after those that it builds on.
-        prefix = f"{index}-{pack['name']}/" if whole else ""
+        prefix = f"{index}-{pack.name}/" if whole else ""
         for file, data in {**found.rules, **found.examples}.items():
             text = files.decode(data, file)
             contents[prefix + Path(file).name] = (
                 re.sub(r"(?m)^ +with: .*\n", "", text) if whole and file in found.examples else text
             )
-    kept = only(own, "source", "provenance")
-    return {**contents, **manifest_files({**facts, **kept}, [] if whole else own["requires"])}
+    kept = {key: text for key, text in (("source", own.source), ("provenance", own.provenance)) if text}
+    return {**contents, **manifest_files({**facts, **kept}, [] if whole else own.requires)}

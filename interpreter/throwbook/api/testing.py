@@ -1,190 +1,227 @@
-"""Runs examples, and finds the lines that none of them reaches."""
+"""Runs the examples that packs carry."""
 
-import re
-import shlex
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import NamedTuple, TypedDict
 
-from throwbook.api.comparing import outcomes
+from throwbook.api.coverage import Unreached, unreached
 from throwbook.api.loading import PackName, layered, load, locate
+from throwbook.api.outcomes import Odds, chances_in, labels
+from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
+from throwbook.base import limits
+from throwbook.base.data import Json, Yaml
 from throwbook.base.problems import Refused, ThrowbookError, fail
-from throwbook.base.tree import Node, place, walk
-from throwbook.packs import files
-from throwbook.packs.examples import Example, examples_of
-from throwbook.packs.files import Location
-from throwbook.runtime.outcome import entries
-from throwbook.runtime.things import as_text
-from throwbook.runtime.typed_values import faces_from, flag_from, inputs_from, name_key, whole_number
-from throwbook.syntax import printer
+from throwbook.base.words import as_text, flag_from, name_key, whole_number
+from throwbook.packs.examples import Example, examples_of, flattened, overlay_named
+from throwbook.packs.files import Location, location_of
+from throwbook.program.values import Plain
+from throwbook.runtime.draws import Answers, Question
+from throwbook.runtime.trace import Step
 
-_COVERABLE = ("row", "DM", "on", "if", "else")
 _ABSENT = "nothing of that name"
 
 
-@dataclass
-class Verdict:
+class Difference(NamedTuple):
+    what: str
+    expected: str
+    actual: str
+
+
+class VerdictData(TypedDict):
+    name: str
+    file: str
+    line: int
+    differences: list[dict[str, str]]
+    trace: Sequence[Step]
+
+
+class UnreachedData(TypedDict):
+    file: str
+    line: int
+    text: str
+
+
+class FindingsData(TypedDict):
+    passed: int
+    failed: int
+    failures: list[VerdictData]
+    different: list[VerdictData]
+    unreached: list[UnreachedData]
+
+
+class Verdict(NamedTuple):
     example: Example
-    differences: list[tuple[str, str, str]] = field(default_factory=list)
-    """What differs, what was expected, and what came."""
-    trace: list[Node] = field(default_factory=list)
+    differences: list[Difference]
+    trace: Sequence[Step]
 
-    def as_json(self) -> dict[str, Any]:
-        differences = [dict(zip(("what", "expected", "actual"), each, strict=True)) for each in self.differences]
-        where = {"file": self.example.at[1], "line": self.example.at[2]}
-        return {"name": self.example.name, **where, "differences": differences, "trace": self.trace}
+    def as_json(self) -> VerdictData:
+        return {
+            "name": self.example.name,
+            "file": self.example.at.file,
+            "line": self.example.at.line,
+            "differences": [each._asdict() for each in self.differences],
+            "trace": self.trace,
+        }
 
 
-@dataclass
-class Findings:
+class Findings(NamedTuple):
     ruleset: Ruleset
     verdicts: list[Verdict]
     different: list[Verdict]
     """The examples of the packs beneath that now come out differently."""
-    unreached: list[Node]
+    unreached: list[Unreached]
 
     @property
     def failures(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.differences]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> FindingsData:
         return {
             "passed": len(self.verdicts) - len(self.failures),
             "failed": len(self.failures),
             "failures": [verdict.as_json() for verdict in self.failures],
             "different": [verdict.as_json() for verdict in self.different],
-            "unreached": [
-                {"file": part["at"][1], "line": part["at"][2], "text": printer.line(part)} for part in self.unreached
-            ],
+            "unreached": [{"file": at.file, "line": at.line, "text": text} for at, text in self.unreached],
         }
-
-
-def example_inputs(example: Example) -> dict[str, Any]:
-    written = example.data.get("inputs", "")
-    if not isinstance(written, str):
-        return dict(written)
-    try:
-        return dict(inputs_from(shlex.split(written)))
-    except ValueError:
-        fail("bad-input", "A quote in these inputs is never closed.", example.at)
-
-
-def flattened(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in nested.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
 
 
 def run_examples(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> Findings:
     chosen = locate(packs)
-    together = layered(chosen, rules)
-    bench = _Bench(together)
-    ruleset = bench.ruleset(())
-    own = {pack["name"] for pack in ruleset.packs if pack["path"] in {str(location.path) for location in chosen}}
+    bench = _Bench(layered(chosen, rules))
+    ruleset = bench.ruleset(frozenset())
+    own = {pack.name for pack in ruleset.packs if pack.path in {str(location.path) for location in chosen}}
     # A pack that only gathers others is tested through them.
     for pack in reversed(ruleset.packs):
-        if pack["name"] in own and pack["gathers"]:
-            own.update(pack["beneath"])
-    beneath = [pack for pack in ruleset.packs if pack["name"] not in own]
-    verdicts = [bench.run(example) for pack in ruleset.packs if pack["name"] in own for example in examples_of(pack)]
-    without = _Bench([files.location_of(pack) for pack in beneath])
-    theirs = (bench.run(example) for pack in beneath for example in examples_of(pack))
-    different = [verdict for verdict in theirs if verdict.differences and not without.run(verdict.example).differences]
-    reached = {
-        entry.get("place") for verdict in verdicts for entry in entries(verdict.trace) if entry.get("applied", True)
-    }
-    parts = (
-        part for definition in ruleset.definitions for part in walk(definition.get("body", [])) if _coverable(part)
-    )
-    return Findings(
-        ruleset,
-        verdicts,
-        different,
-        [part for part in parts if part["at"][0] in own and place(part["at"]) not in reached],
-    )
-
-
-def _coverable(part: Node) -> bool:
-    return part.get("is") in _COVERABLE or (part.get("is") == "say" and "condition" in part)
+        if pack.name in own and pack.gathers:
+            own.update(pack.beneath)
+    beneath = [pack for pack in ruleset.packs if pack.name not in own]
+    ours = [example for pack in ruleset.packs if pack.name in own for example in examples_of(pack)]
+    theirs = [example for pack in beneath for example in examples_of(pack)]
+    bench.check_bulk([*theirs, *ours])
+    verdicts, without = [bench.run(example) for example in ours], _Bench([location_of(pack) for pack in beneath])
+    failing = (verdict for verdict in map(bench.run, theirs) if verdict.differences)
+    different = [verdict for verdict in failing if not without.run(verdict.example).differences]
+    return Findings(ruleset, verdicts, different, unreached(ruleset, own, (verdict.trace for verdict in verdicts)))
 
 
 class _Bench:
+    """Some packs, loaded once with each set of overlays that an example names."""
+
     def __init__(self, packs: list[Location]) -> None:
         self.packs = packs
-        self._rulesets: dict[tuple[Location, ...], Ruleset] = {}
+        self._loaded: dict[frozenset[Location], Ruleset | ThrowbookError] = {}
+        self._named: dict[tuple[str, Location], Location] = {}
 
-    def ruleset(self, overlays: tuple[Location, ...]) -> Ruleset:
-        if overlays not in self._rulesets:
-            self._rulesets[overlays] = load(*self.packs, overlays=overlays)
-        return self._rulesets[overlays]
+    def ruleset(self, overlays: frozenset[Location]) -> Ruleset:
+        if overlays not in self._loaded:
+            try:
+                self._loaded[overlays] = load(*self.packs, overlays=sorted(overlays))
+            except ThrowbookError as error:
+                self._loaded[overlays] = error
+        if isinstance(found := self._loaded[overlays], ThrowbookError):
+            raise ThrowbookError(found.problems)
+        return found
+
+    def _overlays(self, example: Example) -> frozenset[Location]:
+        for name in example.overlays:
+            if (name, example.location) not in self._named:
+                self._named[name, example.location] = overlay_named(name, example)
+        return frozenset(self._named[name, example.location] for name in example.overlays)
+
+    def check_bulk(self, examples: Iterable[Example]) -> None:
+        sets = set()
+        for example in examples:
+            with suppress(ThrowbookError):
+                sets.add(self._overlays(example))
+            if len(sets) > limits.EXAMPLE_RULESETS:
+                message = f"The examples name more than the limit of {limits.EXAMPLE_RULESETS} different sets of packs."
+                fail("limit", message, example.at)
 
     def run(self, example: Example) -> Verdict:
-        verdict, data = Verdict(example), example.data
-        refusal = data.get("refused", "no")
-        expects_refusal = flag_from(refusal) is not False
+        differences, trace, wanted = list[Difference](), list[Step](), example.refused
         try:
-            ruleset = self.ruleset(tuple(_overlay(name, example) for name in example.overlays))
-            verdict.differences += _differences(ruleset, example, verdict)
-            if expects_refusal:
-                verdict.differences.append(("refusal", refusal, "no refusal"))
+            ruleset = self.ruleset(self._overlays(example))
+            rule = _rule_of(example, ruleset)
+            if example.odds is not None:
+                answers = {name: _one_answer(name, answer, example) for name, answer in example.answers.items()}
+                odds = ruleset.odds(rule, example.inputs, of=example.of, dm=example.dm, answers=answers)
+                differences += _in_odds(example.odds, odds)
+            if example.rolls:
+                script = _Script(example)
+                roll = ruleset.roll(
+                    rule, example.inputs, dice=example.dice or (), dm=example.dm, answers=script.answers
+                )
+                trace = roll.trace
+                differences += [*_in_roll(example, roll), *script.unused(roll)]
+            if wanted:
+                differences.append(Difference("refusal", as_text(wanted), "no refusal"))
         except Refused as refused:
-            if not expects_refusal or not (flag_from(refusal) or refusal.lower() in refused.reason.lower()):
-                verdict.differences.append(("refusal", refusal if expects_refusal else "no refusal", refused.reason))
+            if not (wanted.lower() in refused.reason.lower() if isinstance(wanted, str) else wanted):
+                differences.append(Difference("refusal", as_text(wanted or "no refusal"), refused.reason))
         except ThrowbookError as error:
-            verdict.differences.append(("the roll", "no problem", str(error)))
-        return verdict
+            differences.append(Difference("the roll", "no problem", str(error)))
+        return Verdict(example, differences, trace)
 
 
-def _overlay(name: str, example: Example) -> Location:
-    """Like `requires`, an example names a pack that is beside its own or bundled, and never a path."""
-    if re.fullmatch(r"\w[\w.-]{0,120}", name):
-        for file in (name, f"{name}.zip", f"{name}.rules"):
-            if files.is_pack(path := example.location.path.with_name(file)):
-                return Location(path, file)
-    return files.bundled(name) or fail("missing-pack", f"{name} is neither bundled nor beside this pack.", example.at)
+def _rule_of(example: Example, ruleset: Ruleset) -> str:
+    owner = next((pack.name for pack in ruleset.packs if pack.path == str(example.location.path)), "")
+    seen_from_pack = ruleset.names.candidates("rule", example.rule, owner)
+    return ruleset.name_of(seen_from_pack[0]) if len(seen_from_pack) == 1 else example.rule
 
 
-def _differences(ruleset: Ruleset, example: Example, verdict: Verdict) -> Iterator[tuple[str, str, str]]:
-    data = example.data
-    owner = next((pack["name"] for pack in ruleset.packs if pack["path"] == str(example.location.path)), "")
-    seen_from_pack = ruleset.names.candidates("rule", data["roll"], owner)
-    rule = ruleset.name_of(seen_from_pack[0]) if len(seen_from_pack) == 1 else data["roll"]
-    dm = int(data.get("dm", 0))
-    if "odds" in data:
-        chances = {
-            name_key(label): chance
-            for label, chance in outcomes(ruleset.odds(rule, example_inputs(example), of=data.get("of"), dm=dm)).items()
-        }
-        for label, expected in data["odds"].items():
-            key = (
-                as_text(flag_from(label)) if flag_from(label) is not None and name_key(label) not in chances else label
-            )
-            actual = chances.get(name_key(key), Fraction(0))
-            if actual != Fraction(expected.replace(" ", "")):
-                yield f"odds of {label}", expected, str(actual)
-        if not data.keys() & {"dice", "result", "state"}:
-            return
-    roll = ruleset.roll(rule, example_inputs(example), dice=faces_from(data.get("dice", "")), dm=dm)
-    verdict.trace, state = roll.trace, roll.state
-    if "result" in data and not _same(data["result"], roll.result):
-        yield "result", data["result"], as_text(roll.result)
-    for path, expected in flattened(data.get("state", {})):
+def _one_answer(name: str, answer: Yaml, example: Example) -> Plain:
+    return answer if isinstance(answer, str) else fail("bad-input", f"Give one answer to {name} here.", example.at)
+
+
+class _Script:
+    """An example's answers. One answers its question each time, and a list of them answers it in turn."""
+
+    def __init__(self, example: Example) -> None:
+        self._example, self._written = example, {name_key(name): each for name, each in example.answers.items()}
+        self._turns = {name: iter(each) for name, each in self._written.items() if isinstance(each, list)}
+        self.answers: Answers | None = self._answer if self._written else None
+
+    def _answer(self, question: Question) -> Plain | None:
+        key = question.name.lower()
+        answer = next(self._turns[key], None) if key in self._turns else self._written.get(key)
+        return None if answer is None else _one_answer(question.name, answer, self._example)
+
+    def unused(self, roll: Roll) -> Iterator[Difference]:
+        for name, written in self._written.items():
+            came = sum(each.name.lower() == name for each in roll.answers)
+            if came < (expected := len(written) if isinstance(written, list) else 1):
+                yield Difference(f"times that {name} is asked", f"at least {expected}", str(came))
+
+
+def _in_odds(expected: Mapping[str, Fraction], odds: Odds) -> Iterator[Difference]:
+    chances = chances_in(odds)
+    exact = {label: chances[each] for by_name in (False, True) for each, label in labels([odds], by_name).items()}
+    loose = {name_key(label): chance for label, chance in exact.items()}
+    for label, chance in expected.items():
+        as_flag = loose.get(as_text(flag), Fraction(0)) if (flag := flag_from(label)) is not None else Fraction(0)
+        if (actual := exact.get(label, loose.get(name_key(label), as_flag))) != chance:
+            yield Difference(f"odds of {label}", str(chance), str(actual))
+
+
+def _in_roll(example: Example, roll: Roll) -> Iterator[Difference]:
+    if example.result is not None and not _same(example.result, roll.result):
+        yield Difference("result", example.result, as_text(roll.result))
+    state = roll.state if example.state else {}
+    for path, expected in (example.state or {}).items():
         if not _same(expected, actual := _read(state, path)):
-            yield path, str(expected), as_text(actual)
+            yield Difference(path, str(expected), as_text(actual))
 
 
-def _read(value: Any, path: str) -> Any:
+def _read(value: Json, path: str) -> Json:
     for key in path.split("."):
-        entries_ = enumerate(value, 1) if isinstance(value, list) else value.items() if isinstance(value, dict) else ()
-        value = next((entry for name, entry in entries_ if name_key(name) == name_key(key)), _ABSENT)
+        named = value.items() if isinstance(value, dict) else enumerate(value, 1) if isinstance(value, list) else ()
+        value = next((entry for name, entry in named if name_key(name) == name_key(key)), _ABSENT)
     return value
 
 
-def _same(expected: Any, actual: Any) -> bool:
+def _same(expected: Yaml, actual: Json) -> bool:
     """Examples hold only text, which is read as whatever sort of value it is compared with."""
     if isinstance(expected, list):
         return isinstance(actual, list) and len(expected) == len(actual) and all(map(_same, expected, actual))

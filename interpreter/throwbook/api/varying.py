@@ -3,31 +3,45 @@
 from collections.abc import Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import NamedTuple
 
 from throwbook.api import describe
-from throwbook.api.comparing import odds_or_refusal
+from throwbook.api.comparing import Query, notices_for_all
+from throwbook.api.outcomes import Odds
+from throwbook.api.playing import Things
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
-from throwbook.base.problems import did_you_mean, fail
-from throwbook.odds.answer import Odds
-from throwbook.runtime.inputs import Inputs
-from throwbook.runtime.typed_values import whole_number
+from throwbook.base.problems import fail
+from throwbook.base.words import did_you_mean, whole_number
 
 
-def axis(ruleset: Ruleset, rule: str, text: str) -> tuple[str, list[str]]:
+class Axis(NamedTuple):
+    path: str
+    values: list[str]
+
+
+class Grid(NamedTuple):
+    axes: Sequence[Axis]
+    cells: dict[tuple[str, ...], Odds]
+    """By the value on each axis."""
+
+    @property
+    def notices(self) -> list[str]:
+        corners = dict.fromkeys(product(*((values[0], values[-1]) for _, values in self.axes)))
+        return notices_for_all((self.cells[corner] for corner in corners), self.cells.values())
+
+
+def axis(ruleset: Ruleset, rule: str, text: str) -> Axis:
     """The input and values meant by `name=0..4`, `name=a,b` or just `name`."""
     path, equals, values = (part.strip() for part in text.partition("="))
     inputs = describe.inputs_of(ruleset, rule)
     declared = describe.declared_at(ruleset, inputs, path)
     if declared is None:
-        fail(
-            "bad-input",
-            f"{rule} has no input {path} to vary." + did_you_mean(path, (each["name"] for each in inputs), "It has"),
-        )
+        hint = did_you_mean(path, (each.name for each in inputs), "It has")
+        fail("bad-input", f"{rule} has no input {path} to vary.{hint}")
     options = describe.choices(ruleset, declared)
-    if not equals and not options and "low" in declared and "high" in declared:
-        values = f"{declared['low']}..{declared['high']}"
+    if not equals and not options and declared.low is not None and declared.high is not None:
+        values = f"{declared.low}..{declared.high}"
     ends = [end.strip().lower() for end in values.replace("…", "..").split("..")]
     low, high = whole_number(ends[0]), whole_number(ends[-1])
     lowered = [option.lower() for option in options]
@@ -37,21 +51,19 @@ def axis(ruleset: Ruleset, rule: str, text: str) -> tuple[str, list[str]]:
     elif len(ends) == 2 and set(ends) <= set(lowered):
         options = options[lowered.index(ends[0]) : lowered.index(ends[1]) + 1]
     elif equals:
-        options = [value.strip() for value in values.split(",") if value.strip()]
+        options = list(dict.fromkeys(value.strip() for value in values.split(",") if value.strip()))
     if not options:
         fail("bad-input", f"Say which values {path} should take, as in {path}=0..4.")
-    return path, options
+    return Axis(path, options)
 
 
-def grid(
-    ruleset: Ruleset, rule: str, inputs: Inputs, axes: Sequence[tuple[str, list[str]]], **options: Any
-) -> dict[tuple[str, ...], Odds]:
+def grid(ruleset: Ruleset, query: Query, axes: Sequence[Axis], things: Things | None) -> Grid:
     if prod(len(values) for _, values in axes) > limits.GRID_CELLS:
         fail("limit", f"That grid has more than the limit of {limits.GRID_CELLS} cells.")
     paths = [path for path, _ in axes]
-    fixed = {path: value for path, value in inputs.items() if path.lower() not in map(str.lower, paths)}
+    if len({path.lower() for path in paths}) < len(paths):
+        fail("bad-input", f"{paths[0]} is varied twice.")
+    fixed = {path: value for path, value in query.inputs.items() if path.lower() not in map(str.lower, paths)}
     cells = product(*(values for _, values in axes))
-    return {
-        cell: odds_or_refusal(ruleset, rule, {**fixed, **dict(zip(paths, cell, strict=True))}, **options)
-        for cell in cells
-    }
+    queries = {cell: query._replace(inputs={**fixed, **dict(zip(paths, cell, strict=True))}) for cell in cells}
+    return Grid(axes, {cell: each.odds(ruleset, things) for cell, each in queries.items()})

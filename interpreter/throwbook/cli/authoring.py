@@ -8,15 +8,15 @@ from pathlib import Path
 import click
 
 from throwbook.api import loading
+from throwbook.api.at_hand import on_disk
 from throwbook.api.starting import new_pack
 from throwbook.api.testing import Findings, Verdict, run_examples
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.words import counted
 from throwbook.cli import completion, options, output
-from throwbook.packs import files
 from throwbook.present.problem_lines import github_line, problem_lines, tally
-from throwbook.present.text import Line, counted
+from throwbook.present.text import Line
 from throwbook.present.trace_lines import trace_lines
-from throwbook.syntax import printer
 
 _WATCH_SECONDS = 0.4
 _DIFFERENCES_SHOWN = 20
@@ -65,14 +65,14 @@ def check(
 
 def _contents(packs: Sequence[str]) -> object:
     try:
-        return [files.read(location) for location in loading.locate(packs)]
+        return on_disk(loading.locate(packs))
     except ThrowbookError as error:
         return error.problems
 
 
 @click.command()
 @packs_argument
-@click.option("--coverage", is_flag=True, help="List the rows, DMs and branches that no example reaches.")
+@click.option("--coverage", is_flag=True, help="List the rows, DMs, branches and loops that no example reaches.")
 @options.rules_option
 @options.with_option
 @options.json_option
@@ -84,7 +84,7 @@ def test(packs: Sequence[str], coverage: bool, rules: Sequence[str], overlays: S
 
 
 def _verdict_lines(verdict: Verdict, label: tuple[str, str]) -> Iterator[Line]:
-    yield [label, f" {verdict.example.at[1]}:{verdict.example.at[2]}: ", (verdict.example.name, "strong")]
+    yield [label, f" {verdict.example.at.file}:{verdict.example.at.line}: ", (verdict.example.name, "strong")]
     yield from ([f"  {what}: expected {expected}, got {actual}"] for what, expected, actual in verdict.differences)
 
 
@@ -99,8 +99,8 @@ def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
             yield from _verdict_lines(verdict, ("differs", "warn"))
         yield ["--json lists the rest."] if len(findings.different) > _DIFFERENCES_SHOWN else []
     if coverage:
-        for part in findings.unreached:
-            yield [("not reached", "warn"), f" {part['at'][1]}:{part['at'][2]}: {printer.line(part)}"]
+        for at, text in findings.unreached:
+            yield [("not reached", "warn"), f" {at.file}:{at.line}: {text}"]
         yield [
             f"{counted(len(findings.unreached), 'line')} not reached."
             if findings.unreached

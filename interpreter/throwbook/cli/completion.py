@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from throwbook.api.at_hand import bundled_names
 from throwbook.base.problems import ThrowbookError
-from throwbook.packs import files
 from throwbook.present.text import harmless
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def _starting(words: Iterable[str], typed: str) -> list[str]:
 def packs(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     import glob
 
-    return _starting([*files.bundled_names(), *glob.glob(glob.escape(typed) + "*")], typed)
+    return _starting([*bundled_names(), *glob.glob(glob.escape(typed) + "*")], typed)
 
 
 def rules(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -48,9 +48,7 @@ def inputs(context: click.Context, parameter: click.Parameter, typed: str) -> li
     from throwbook.api import describe
 
     table, rule = _table(context), context.params.get("rule") or ""
-    if table is None or not any(
-        each["name"].lower() == rule.rpartition(":")[2].lower() for each in table.ruleset.rules()
-    ):
+    if table is None:
         return []
     ruleset = table.ruleset
     try:
@@ -60,9 +58,7 @@ def inputs(context: click.Context, parameter: click.Parameter, typed: str) -> li
     path, equals, _ = typed.partition("=")
     if equals:
         declared = describe.declared_at(ruleset, given, path)
-        named = [
-            thing.name for thing in (table.things or {}).values() if declared and thing.kind == declared["type"][1]
-        ]
+        named = [thing.name for thing in (table.things or {}).values() if declared and thing.kind == declared.type.id]
         return (
             _starting((f"{path}={value}" for value in (*named, *describe.choices(ruleset, declared))), typed)
             if declared
@@ -70,8 +66,8 @@ def inputs(context: click.Context, parameter: click.Parameter, typed: str) -> li
         )
     parent, dot, _ = path.rpartition(".")
     outer = describe.declared_at(ruleset, given, parent)
-    options = describe.inside(ruleset, outer) if outer else {} if dot else {each["name"]: each for each in given}
-    return _starting((f"{parent}{dot}{name}{'.' if each['type'][3] else '='}" for name, each in options.items()), typed)
+    options = describe.inside(ruleset, outer) if outer else {} if dot else {each.name: each for each in given}
+    return _starting((f"{parent}{dot}{name}{'.' if each.type.by else '='}" for name, each in options.items()), typed)
 
 
 # Bash splits words at = and :, which click's own script does not put together again.

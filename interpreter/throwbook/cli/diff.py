@@ -1,16 +1,16 @@
 """throwbook diff"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
 from throwbook.api import comparing
 from throwbook.api.loading import PackName
+from throwbook.api.playing import rule_and_inputs
 from throwbook.cli import completion, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
 from throwbook.present.odds_lines import shift_lines
-from throwbook.runtime.typed_values import inputs_from
 
 
 @click.command()
@@ -25,6 +25,7 @@ from throwbook.runtime.typed_values import inputs_from
 )
 @options.of_option
 @options.dm_option
+@options.answer_option
 @options.pack_options
 def diff(
     rule: str | None,
@@ -32,6 +33,7 @@ def diff(
     against: Sequence[str],
     of: str | None,
     dm: int,
+    answers: Mapping[str, str],
     rules: Sequence[str],
     overlays: Sequence[str],
     scene: str | None,
@@ -39,29 +41,26 @@ def diff(
     """Show what the packs after --with change: in the rules or, given a RULE, in its odds."""
     if not overlays and not against:
         raise click.UsageError("Name a pack to compare, with --with or --against.")
-    if rule is None and (of or dm):
-        raise click.UsageError("--of and --dm go with a rule.")
+    if rule is None and (of or dm or answers):
+        raise click.UsageError("--of, --dm and --answer go with a rule.")
     opened = options.open_scene(scene, rules) if scene else None
     base: Sequence[PackName] = opened.packs(without=(*overlays, *against)) if opened else rules
     before, after = comparing.sides(base, overlays, against)
     notices = [*before.notices, *after.notices]
     if rule is None:
         changes = comparing.changes(before, after)
-        output.answer(
-            {"changes": [change.as_json() for change in changes]},
-            [*change_lines(changes)] or [["No rule changes."]],
+        output.either(
+            lambda: {"changes": [change.as_json() for change in changes]},
+            lambda: [*change_lines(changes)] or [["No rule changes."]],
             notices,
         )
         return
-    old, new = comparing.both_odds(
-        before,
-        after,
-        rule,
-        inputs_from(inputs),
-        lambda side: opened.view(side).things if opened else None,
-        of=of,
-        dm=dm,
+    query = comparing.Query(*rule_and_inputs(rule, inputs), of, dm, answers)
+    old, new = comparing.both_odds(before, after, query, lambda side: opened.view(side).things if opened else None)
+    shifts = comparing.shifts(old, new, by_name=output.wants_json())
+    changed = ({"outcome": name, "change": str(now - was)} for name, was, now in shifts)
+    output.either(
+        lambda: {"before": old.as_json(), "after": new.as_json(), "shifts": [*changed]},
+        lambda: [*question_lines(after, query.rule, of), *shift_lines(shifts, old, new)],
+        [*notices, *comparing.notices_for_all((old, new))],
     )
-    shifts = [{"outcome": label, "change": str(now - was)} for label, was, now in comparing.shifts(old, new)]
-    document = {"before": old.as_json(), "after": new.as_json(), "shifts": shifts}
-    output.answer(document, [*question_lines(after, rule, of), *shift_lines(old, new)], notices)

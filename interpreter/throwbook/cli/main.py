@@ -1,15 +1,14 @@
 """The `throwbook` command. Each subcommand is imported only when it is used, to start quickly."""
 
-import io
-import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
-from throwbook.base.problems import Problem, Refused, ThrowbookError, did_you_mean, problem
+from throwbook.base.problems import Problem, Refused, ThrowbookError, problem
 from throwbook.base.version import VERSION
+from throwbook.base.words import did_you_mean
 from throwbook.cli import output
+from throwbook.cli.streams import standard_streams
 from throwbook.present.problem_lines import problem_lines
 
 _COMMANDS = {
@@ -44,7 +43,7 @@ class _Throwbook(click.Group):
         members = vars(import_module(f"throwbook.cli.{_COMMANDS[name]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == name)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except Refused as refusal:
@@ -80,8 +79,6 @@ def throwbook() -> None:
     """
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    throwbook(prog_name="throwbook")
+def run() -> None:
+    with standard_streams():
+        throwbook(prog_name="throwbook")

@@ -1,29 +1,29 @@
 """throwbook odds and throwbook simulate"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from throwbook.api import varying
+from throwbook.api.playing import rule_and_inputs
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.tree import heading
 from throwbook.cli import options, output
 from throwbook.present import odds_lines as chances
 from throwbook.present.text import Line
-from throwbook.runtime.typed_values import inputs_from
 
 
-def question_lines(ruleset: Ruleset, rule: str, of: str | None) -> list[Line]:
-    return [[(heading(ruleset.rule(rule)), "strong"), f": {of or 'result'}"], []]
+def question_lines(ruleset: Ruleset, rule: str, of: str | None) -> Iterator[Line]:
+    yield [(ruleset.routine(rule).title, "strong"), f": {of or 'result'}"]
+    yield []
 
 
-@click.command()
+@click.command(cls=options.RuleCommand)
 @options.rule_arguments
 @options.of_option
 @click.option("--vary", multiple=True, metavar="INPUT[=0..4]", help="Give a grid over this input. Once or twice.")
 @click.option("--csv", is_flag=True, help="Print for a spreadsheet.")
 @options.dm_option
+@options.answer_option
 @options.pack_options
 def odds(
     rule: str,
@@ -32,31 +32,36 @@ def odds(
     vary: Sequence[str],
     csv: bool,
     dm: int,
+    answers: Mapping[str, str],
     rules: Sequence[str],
     overlays: Sequence[str],
     scene: str | None,
 ) -> None:
-    """Work out the exact odds of a rule's results."""
+    """Work out the exact odds of a rule's results, or of plain dice."""
     if len(vary) > 2 or (csv and output.wants_json()):
         raise click.UsageError("Vary at most two inputs, and choose one of --csv and --json.")
     ruleset, things, notices = options.table(rules, overlays, scene)
-    given, title = inputs_from(inputs), question_lines(ruleset, rule, of)
+    rule, given = rule_and_inputs(rule, inputs)
+    title = question_lines(ruleset, rule, of)
     if not vary and not csv:
-        found = ruleset.odds(rule, given, of=of, dm=dm, things=things)
-        output.answer(found.as_json(), [*title, *chances.odds_lines(found)], notices)
+        found = ruleset.odds(rule, given, of=of, dm=dm, answers=answers, things=things)
+        output.either(found.as_json, lambda: [*title, *chances.odds_lines(found)], [*notices, *found.notices])
         return
+    from throwbook.api import comparing, varying
+
     axes = [varying.axis(ruleset, rule, text) for text in vary]
-    grid = varying.grid(ruleset, rule, given, axes, of=of, dm=dm, things=things)
+    grid = varying.grid(ruleset, comparing.Query(rule, given, of, dm, answers), axes, things)
+    notices = [*notices, *grid.notices]
     if csv:
-        click.echo(chances.grid_csv(axes, grid), nl=False)
+        click.echo(chances.grid_csv(grid), nl=False)
         output.notes_aside(notices)
         return
     paths = [path for path, _ in axes]
-    cells = [{"inputs": dict(zip(paths, cell, strict=True)), **each.as_json()} for cell, each in grid.items()]
-    output.answer({"vary": dict(axes), "grid": cells}, [*title, *chances.grid_lines(axes, grid)], notices)
+    cells = ({"inputs": dict(zip(paths, cell, strict=True)), **each.as_json()} for cell, each in grid.cells.items())
+    output.either(lambda: {"vary": dict(axes), "grid": [*cells]}, lambda: [*title, *chances.grid_lines(grid)], notices)
 
 
-@click.command()
+@click.command(cls=options.RuleCommand)
 @options.rule_arguments
 @options.of_option
 @click.option(
@@ -64,6 +69,7 @@ def odds(
 )
 @options.seed_option
 @options.dm_option
+@options.answer_option
 @options.pack_options
 def simulate(
     rule: str,
@@ -72,13 +78,17 @@ def simulate(
     rolls: int,
     seed: int | None,
     dm: int,
+    answers: Mapping[str, str],
     rules: Sequence[str],
     overlays: Sequence[str],
     scene: str | None,
 ) -> None:
     """Estimate the odds by rolling many times."""
     ruleset, things, notices = options.table(rules, overlays, scene)
-    given, title = inputs_from(inputs), question_lines(ruleset, rule, of)
+    rule, given = rule_and_inputs(rule, inputs)
+    title = question_lines(ruleset, rule, of)
     with click.progressbar(length=rolls, label="Rolling", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        found = ruleset.simulate(rule, given, rolls=rolls, of=of, seed=seed, dm=dm, things=things, progress=bar.update)
-    output.answer(found.as_json(), [*title, *chances.estimate_lines(found)], notices)
+        found = ruleset.simulate(
+            rule, given, rolls=rolls, of=of, seed=seed, dm=dm, answers=answers, things=things, progress=bar.update
+        )
+    output.either(found.as_json, lambda: [*title, *chances.estimate_lines(found)], [*notices, *found.notices])

@@ -3,21 +3,25 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TypeAlias
 
 import click
 
 from throwbook.present.text import Line, harmless, text_of
 
-_STYLES: dict[str, dict[str, Any]] = {
-    "strong": {"bold": True},
-    "faint": {"dim": True},
-    "good": {"fg": "green"},
-    "bad": {"fg": "red"},
-    "warn": {"fg": "yellow"},
-    "dice": {"fg": "cyan"},
-    "changed": {"fg": "magenta"},
+Document: TypeAlias = Mapping[str, object]
+"""A typed dictionary, or plain data."""
+
+_STYLES: dict[str, Callable[[str], str]] = {
+    "strong": partial(click.style, bold=True),
+    "faint": partial(click.style, dim=True),
+    "good": partial(click.style, fg="green"),
+    "bad": partial(click.style, fg="red"),
+    "warn": partial(click.style, fg="yellow"),
+    "dice": partial(click.style, fg="cyan"),
+    "changed": partial(click.style, fg="magenta"),
 }
 
 
@@ -32,13 +36,13 @@ def show(lines: Iterable[Line], err: bool = False) -> None:
         parts = [harmless(text_of(span)) for span in line]
         if coloured:
             spans = zip(line, parts, strict=True)
-            parts = [text if isinstance(span, str) else click.style(text, **_STYLES[span[1]]) for span, text in spans]
+            parts = [text if isinstance(span, str) else _STYLES[span[1]](text) for span, text in spans]
         texts.append("".join(parts).rstrip())
     if texts:
         click.echo("\n".join(texts), err=err)
 
 
-def show_json(document: dict[str, Any]) -> None:
+def show_json(document: Document) -> None:
     click.echo(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
 
 
@@ -47,10 +51,15 @@ def notes_aside(notices: Iterable[str]) -> None:
     show(([f"Note: {notice}"] for notice in notices), err=True)
 
 
-def answer(document: dict[str, Any], lines: Iterable[Line], notices: Iterable[str] = ()) -> None:
+def answer(document: Document, lines: Iterable[Line], notices: Iterable[str] = ()) -> None:
     """Prints one or the other, as --json says."""
     notices = list(dict.fromkeys(notices))
     if wants_json():
         show_json({**document, "notices": notices} if notices else document)
     else:
         show([*lines, *([(f"Note: {notice}", "warn")] for notice in notices)])
+
+
+def either(document: Callable[[], Document], lines: Callable[[], Iterable[Line]], notices: Iterable[str]) -> None:
+    """The same, for answers so large that only the one wanted should be made."""
+    answer(document(), (), notices) if wants_json() else answer({}, lines(), notices)

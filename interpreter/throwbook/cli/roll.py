@@ -1,94 +1,171 @@
 """throwbook roll"""
 
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NotRequired, TypedDict, Unpack
 
 import click
 
-from throwbook.base.problems import ThrowbookError, fail
+from throwbook.api.playing import (
+    Asker,
+    Dice,
+    Inputs,
+    RandomDice,
+    Recorder,
+    answering,
+    new_seed,
+    replaying,
+    roll_notices,
+    rule_and_inputs,
+)
+from throwbook.api.rolls import Roll
+from throwbook.base.roll_words import faces_from
+from throwbook.base.words import counted
 from throwbook.cli import options, output
-from throwbook.present.text import Line, harmless
-from throwbook.present.trace_lines import roll_lines
-from throwbook.runtime.dice import GivenDice, RandomDice, new_seed
-from throwbook.runtime.typed_values import faces_from, inputs_from
+from throwbook.cli.prompts import PromptedDice, Prompter
+from throwbook.present.text import Line
+from throwbook.present.trace_lines import roll_lines, series_lines
+
+if TYPE_CHECKING:
+    from throwbook.scene.contents import Contents
+    from throwbook.scene.rolling import Volley
+    from throwbook.scene.scene import Scene
 
 
-class PromptedDice:
-    """Asks for real dice as each is called for."""
-
-    def faces(self, count: int, sides: int, purpose: str) -> list[int]:
-        while True:
-            click.echo(harmless(f"Throw {purpose} (or press Enter to have it rolled): "), nl=False, err=True)
-            typed = sys.stdin.readline()
-            if not typed:
-                click.echo(err=True)
-                fail("dice", f"No faces were typed for {purpose}.")
-            typed = typed.strip()
-            if not typed:
-                return RandomDice().faces(count, sides, purpose)
-            try:
-                faces = faces_from(list(typed) if typed.isdigit() and sides < 10 and len(typed) == count else typed)
-                if len(faces) == count:
-                    return GivenDice(faces).faces(count, sides, purpose)
-            except ThrowbookError:
-                pass
-            output.show(
-                [[(f"Type {count} face{'s' * (count > 1)} from 1 to {sides}, with spaces between.", "warn")]], err=True
-            )
+class RollOptions(TypedDict):
+    dice: str | None
+    ask: bool
+    seed: int | None
+    answers: Mapping[str, str]
+    verbose: bool
+    dm: int
+    rules: Sequence[str]
+    overlays: Sequence[str]
+    scene: str | None
+    times: NotRequired[int | None]
+    unique: NotRequired[bool]
 
 
 dice_options = options.together(
     click.option("--dice", metavar="3,4,6", help="Use these faces, in order."),
-    click.option("--ask", is_flag=True, help="Prompt for real dice as each is needed."),
+    click.option("--ask", is_flag=True, help="Prompt for real dice as each is needed, and for choices."),
     options.seed_option,
+    options.answer_option,
     click.option("--verbose", "-v", is_flag=True, help="Also show the DMs that did not apply, and the rulings."),
 )
 
 
-@click.command()
+@click.command(cls=options.RuleCommand)
 @options.rule_arguments
 @dice_options
+@click.option("-n", "--rolls", "times", type=click.IntRange(1), metavar="N", help="Roll N times, with a line for each.")
+@click.option("--unique", is_flag=True, help="With -n, draw no result twice.")
 @options.dm_option
 @options.pack_options
-def roll(rule: str, inputs: Sequence[str], **settings: Any) -> None:
-    """Roll a rule, and show what happened and why.
+def roll(rule: str, inputs: Sequence[str], **settings: Unpack[RollOptions]) -> None:
+    """Roll a rule, or plain dice such as 2d6+1, and show what happened and why.
 
     Each INPUT is name=value or name.path=value. `throwbook show RULE` lists them.
     """
-    roll_and_show(rule, inputs_from(inputs), **settings)
+    roll_and_show(*rule_and_inputs(rule, inputs), **settings)
 
 
-def roll_and_show(
-    rule: str,
-    inputs: dict[str, Any],
-    *,
-    dice: str | None,
-    ask: bool,
-    seed: int | None,
-    verbose: bool,
-    dm: int,
-    rules: Sequence[str],
-    overlays: Sequence[str],
-    scene: str | None,
-) -> None:
-    if (dice is not None) + ask + (seed is not None) > 1:
+def roll_and_show(rule: str, inputs: Inputs, **settings: Unpack[RollOptions]) -> None:
+    if (settings["dice"] is not None) + settings["ask"] + (settings["seed"] is not None) > 1:
         raise click.UsageError("Use only one of --dice, --ask and --seed.")
-    source: Any = PromptedDice() if ask else None if dice is None else faces_from(dice)
-    seed = new_seed() if source is None and seed is None else seed
-    if scene:
-        opened = options.open_scene(scene, rules, overlays)
-        if ask:
-            # The scene is not held while someone looks for their dice.
-            view = opened.view()
-            source = view.ruleset.roll(rule, inputs, dice=source, dm=dm, things=view.things).dice
-        rolled, view = opened.roll(rule, inputs, dice=source, seed=seed, dm=dm)
-        notices = view.notices
+    if settings.get("unique") and not settings.get("times"):
+        raise click.UsageError("--unique goes with -n, which says how many results to draw.")
+    rolling = _Rolling(rule, inputs, settings)
+    if times := settings.get("times"):
+        rolling.several(times)
     else:
-        ruleset, _, notices = options.table(rules, overlays, None)
-        rolled = ruleset.roll(rule, inputs, dice=source, seed=seed, dm=dm)
-    if output.wants_json():
-        output.answer(rolled.as_json(), (), notices)
-    else:
-        footer: list[Line] = [] if seed is None else [[], [(f"Seed {seed}", "faint")]]
-        output.answer({}, [*roll_lines(rolled, verbose), *footer], notices)
+        rolling.once()
+
+
+class _Rolling:
+    """A scene is never held while someone is prompted: the roll is made on a view of it, and then played again."""
+
+    def __init__(self, rule: str, inputs: Inputs, settings: RollOptions) -> None:
+        self.rule, self.inputs, self.settings = rule, inputs, settings
+        self.dm, self.answers = settings["dm"], settings["answers"]
+        self.dice: Dice | list[int] | None = PromptedDice() if settings["ask"] else None
+        if settings["dice"] is not None:
+            self.dice = faces_from(settings["dice"])
+        self.seed = new_seed() if self.dice is None and settings["seed"] is None else settings["seed"]
+        prompts = settings["ask"] or (sys.stdin.isatty() and not output.wants_json())
+        self.asker: Asker | None = Prompter() if prompts else None
+        self.scene: Scene | None = None
+        if settings["scene"]:
+            self.scene = options.open_scene(settings["scene"], settings["rules"], settings["overlays"])
+
+    def _in_scene(self, scene: "Scene") -> "tuple[Roll | Volley, Contents]":
+        from throwbook.scene.rolling import play
+
+        rule, inputs, dice, seed, dm = self.rule, self.inputs, self.dice, self.seed, self.dm
+        if not self.asker:
+            return scene.play(rule, inputs, dice=dice, seed=seed, dm=dm, answers=self.answers)
+        view = scene.view()
+        recorder = Recorder(answering(view.ruleset, rule, self.answers, self.asker))
+        played = play(view, rule, inputs, dice=dice, seed=seed, dm=dm, answers=recorder)
+        faces = played.dice if seed is None else None
+        return scene.play(rule, inputs, dice=faces, seed=seed, dm=dm, answers=replaying(recorder.answered))
+
+    def once(self) -> None:
+        if self.scene:
+            played, view = self._in_scene(self.scene)
+            notices = view.notices
+        else:
+            ruleset, _, notices = options.table(self.settings["rules"], self.settings["overlays"], None)
+            answers = answering(ruleset, self.rule, self.answers, self.asker) if self.asker else self.answers
+            played = ruleset.roll(self.rule, self.inputs, dice=self.dice, seed=self.seed, dm=self.dm, answers=answers)
+        rolls, lines = (
+            ([played], partial(roll_lines, played)) if isinstance(played, Roll) else (played.rolls, played.lines)
+        )
+        notices = [*notices, *roll_notices(rolls, self.answers)]
+        output.either(played.as_json, lambda: [*lines(self.settings["verbose"]), *self._footer()], notices)
+
+    def several(self, times: int) -> None:
+        from throwbook.api.series import roll_series
+
+        if self.scene:
+            view = self.scene.view()
+            ruleset, things, notices = options.Table(view.ruleset, view.things, view.notices)
+            inputs = view.spelt_out(self.rule, self.inputs)
+        else:
+            ruleset, things, notices = options.table(self.settings["rules"], self.settings["overlays"], None)
+            inputs = self.inputs
+        rolls, repeats, refusal = roll_series(
+            ruleset,
+            self.rule,
+            inputs,
+            times,
+            unique=self.settings.get("unique", False),
+            dice=RandomDice(self.seed) if self.dice is None else self.dice,
+            dm=self.dm,
+            answers=self.answers,
+            asker=self.asker,
+            things=things,
+        )
+        if self.scene:
+            for index, each in enumerate(rolls):
+                answers = replaying(each.answers)
+                rolls[index], view = self.scene.roll(
+                    self.rule, self.inputs, dice=each.dice, dm=self.dm, answers=answers
+                )
+                notices += view.notices
+        notices = [*notices, *roll_notices(rolls, self.answers)]
+        if repeats and self.seed is None:
+            notices.append(f"{counted(repeats, 'roll')} gave a result that had come before, and did not count.")
+        refused = {"refused": refusal.reason} if refusal else {}
+        stop: list[Line] = [[(f"Roll {len(rolls) + 1} was refused: ", "warn"), refusal.reason]] if refusal else []
+        output.either(
+            lambda: {"rolls": [each.as_json() for each in rolls], "seed": self.seed, **refused},
+            lambda: [*series_lines(rolls, self.settings["verbose"]), *stop, *self._footer()],
+            notices,
+        )
+        if refusal:
+            raise SystemExit(1)
+
+    def _footer(self) -> list[Line]:
+        return [] if self.seed is None else [[], [(f"Seed {self.seed}", "faint")]]

@@ -2,91 +2,98 @@
 
 from collections.abc import Iterator, Sequence
 
-from throwbook.api import describe
+from throwbook.api import browsing, describe
 from throwbook.api.comparing import Change
+from throwbook.api.describe import RULES, Declared, Heading
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.problems import listed
-from throwbook.base.tree import RULES, Node, heading
-from throwbook.compile.compiler import outcomes
+from throwbook.base.words import bounds_text, listed
 from throwbook.present.odds_lines import percent
 from throwbook.present.text import Line, Span, columns
-from throwbook.syntax import printer
+from throwbook.syntax import printer, tree
+from throwbook.syntax.parts import AnyLine, body_of
 
 _CONTEXT = 2
 
 
 def changer(printed: printer.Printed) -> str:
     """The pack that changed this line, if one did."""
-    if printed.part["is"] == "scale" and not printed.note:
-        marked = (part["changed_by"][0] for part in (printed.part, *printed.part["body"]) if "changed_by" in part)
-        return ", ".join(dict.fromkeys(marked))
-    return "" if printed.note else str(printed.part.get("changed_by", [""])[0])
+    part = printed.part
+    parts = () if printed.note else (part, *part.body) if isinstance(part, tree.Scale) else (part,)
+    return ", ".join(dict.fromkeys(each.changed_by.pack for each in parts if each.changed_by))
 
 
-def chances_by_row(ruleset: Ruleset, definition: Node) -> dict[int, str]:
-    rows = (part for part in definition.get("body", ()) if part["is"] == "row")
-    return {id(row): percent(chance) for row, chance in zip(rows, ruleset.row_chances(definition) or (), strict=False)}
-
-
-def results_of(ruleset: Ruleset, definition: Node) -> list[str]:
-    sort = ruleset.codes[definition["id"]]["type"][0]
-    plain = {"number": ["a number"], "flag": ["yes", "no"], "text": ["text"], "mixed": ["another value"]}.get(sort, [])
-    return [*outcomes(definition["id"], ruleset.codes), *plain]
-
-
-def definition_lines(ruleset: Ruleset, definition: Node) -> Iterator[Line]:
-    _, file, line, _ = definition["at"]
-    yield [(heading(definition), "strong"), (f"  {definition['is']} in {definition['pack']}, {file}:{line}", "faint")]
+def definition_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
+    at, written = definition.at, ruleset.written(definition)
+    yield [(definition.words, "strong"), (f"  {definition.sort} in {definition.pack}, {at.file}:{at.line}", "faint")]
     yield []
-    chances = chances_by_row(ruleset, definition)
-    for printed in printer.lines(definition):
-        chance = "" if printed.note else chances.get(id(printed.part), "")
+    body = body_of(written.definition)
+    rows = (part for part in body if isinstance(part, tree.Row))
+    chances: dict[AnyLine, str] = dict(zip(rows, map(percent, ruleset.row_chances(definition) or ()), strict=False))
+    for printed in printer.lines(written.definition):
+        chance = "" if printed.note else chances.get(printed.part, "")
         spans: list[Span] = [(f"{chance:>7} ", "dice")] if chances else ["  "]
         spans.append((str(printed), "faint") if printed.note else str(printed))
         yield [*spans, (f"  [{changer(printed)}]", "changed")] if changer(printed) else spans
-    for part in definition.get("removed", ()):
-        yield ["    ", (f"removed: {printer.line(part)}  [{part['removed_by'][0]}]", "changed")]
-    if chances and any(part["is"] in ("DM", "include") for part in definition["body"]):
+    for removal in written.removed:
+        yield ["    ", (f"removed: {printer.line(removal.part)}  [{removal.by.pack}]", "changed")]
+    if chances and any(isinstance(part, (tree.Modifier, tree.Include)) for part in body):
         yield [("The chances leave out the DMs that depend on inputs.", "faint")]
-    if definition["is"] in RULES:
+    if definition.sort in RULES:
         yield from _usage(ruleset, definition)
-    elif definition["is"] == "kind" and (presets := describe.presets_of(ruleset, definition["id"])):
+    elif definition.sort == "kind" and (presets := describe.presets_of(ruleset, definition.id)):
         yield []
         yield [("Presets: ", "strong"), ", ".join(map(ruleset.name_of, presets))]
+    elif definition.sort == "die":
+        yield []
+        yield [("Roll it as: ", "strong"), f"1D({ruleset.name_of(definition)})"]
 
 
-def _usage(ruleset: Ruleset, rule: Node) -> Iterator[Line]:
-    code = ruleset.codes[rule["id"]]
-    rows: list[list[Span]] = []
-    for declared in code["inputs"]:
-        options = describe.choices(ruleset, declared)
-        sort, id_, many, _ = declared["type"]
-        takes = (
-            listed(options, most=6)
-            if options
-            else "a number" + printer.bounds_text(declared)
-            if sort == "number"
-            else ""
-        )
-        if sort == "kind":
-            fields = f"fields as in `show {ruleset.names.definitions[id_]['name']}`"
-            takes = "a list, or a number for that many" if many else f"{takes}; {fields}" if takes else fields
-        needed = ("needed", "warn") if describe.is_required(ruleset, declared) else ("optional", "faint")
-        rows.append([declared["name"], needed, takes or "text"])
-    if rows:
-        yield from ([], [("Inputs", "strong")], *columns(rows, indent="  "))
+def _takes(ruleset: Ruleset, declared: Declared) -> str:
+    type_, options = declared.type, listed(describe.choices(ruleset, declared), most=6)
+    if type_.sort == "kind":
+        fields = f"fields as in `show {ruleset.names.headings[type_.id].name}`"
+        return "a list, or a number for that many" if type_.many else f"{options}; {fields}" if options else fields
+    if type_.by:
+        return str(type_)
+    one = options or {"dice": "dice, such as 2d6+1"}.get(type_.sort, str(type_.item))
+    one += bounds_text(declared.low, declared.high) if type_.sort == "number" else ""
+    return f"a list, each {one}" if type_.many else one
+
+
+def _usage(ruleset: Ruleset, rule: Heading) -> Iterator[Line]:
+    routine = ruleset.program.routines[rule.id]
+    inputs: list[list[Span]] = [
+        [
+            each.name,
+            ("needed", "warn") if describe.is_required(ruleset, each) else ("optional", "faint"),
+            _takes(ruleset, each),
+        ]
+        for each in routine.inputs
+    ]
+    questions: list[list[Span]] = [
+        [each.name, text, (f"{_takes(ruleset, each)}; by default {default}", "faint")]
+        for each, text, default in browsing.questions_of(ruleset, ruleset.name_of(rule))
+    ]
+    for title, rows in (("Inputs", inputs), ("Questions", questions)):
+        if rows:
+            yield from ([], [(title, "strong")], *columns(rows, indent="  "))
     yield []
-    yield [("Results: ", "strong"), listed(results_of(ruleset, rule), most=40)]
-    if uses := [ruleset.name_of(ruleset.names.definitions[id_]) for id_ in code["uses"]]:
+    texts = {row.name: f'"{row.text}"' for row in routine.wordings}
+    yield [
+        ("Results: ", "strong"),
+        listed((texts.get(each, each) for each in browsing.results_of(ruleset, rule)), most=40),
+    ]
+    headings = ruleset.names.headings
+    if uses := [ruleset.name_of(headings[id_]) for id_ in routine.uses if id_ in headings]:
         yield [("Uses: ", "strong"), listed(uses, "and", most=40)]
 
 
 def change_lines(changes: Sequence[Change]) -> Iterator[Line]:
     for index, change in enumerate(changes):
-        facts = change.as_json()
+        definition = change.definition
         if index:
             yield []
-        yield [(facts["title"], "strong"), (f"  {facts['sort']} {facts['name']}, {facts['change']}", "faint")]
+        yield [(definition.words, "strong"), (f"  {definition.sort} {definition.name}, {change.verdict}", "faint")]
         marked = [place for place, (mark, _) in enumerate(change.lines) if mark != " "]
         near = {0, *(place + offset for place in marked for offset in range(-_CONTEXT, _CONTEXT + 1))}
         for place, (mark, text) in enumerate(change.lines):

@@ -2,18 +2,18 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from throwbook.api.comparing import outcomes, shifts
-from throwbook.odds.answer import Odds
-from throwbook.odds.sampling import CONFIDENCE, Estimate
+from throwbook.api.outcomes import MEAN, Outcome, chances_in, counts_in, labels
+from throwbook.base.words import whole_number
+from throwbook.odds.answers import CONFIDENCE, Estimate, Odds
 from throwbook.present.text import Line, Span, columns, harmless
-from throwbook.runtime.things import as_text
-from throwbook.runtime.typed_values import whole_number
 
-Axes = Sequence[tuple[str, list[str]]]
-Grid = dict[tuple[str, ...], Odds]
+if TYPE_CHECKING:
+    from throwbook.api.comparing import Shift
+    from throwbook.api.varying import Grid
 
 _BAR_WIDTH = 30
 _LONGEST_FRACTION = 41
@@ -36,10 +36,11 @@ def _fraction(value: Fraction) -> Span:
 
 
 def odds_lines(odds: Odds) -> list[Line]:
-    chances = outcomes(odds)
+    chances, named = chances_in(odds), labels([odds])
     largest = max(chances.values())
     lines = columns(
-        ([label, percent(each), _fraction(each), _bar(each, largest)] for label, each in chances.items()), [1]
+        ([named[outcome], percent(each), _fraction(each), _bar(each, largest)] for outcome, each in chances.items()),
+        [1],
     )
     if odds.mean is not None:
         over = " where not refused" if odds.refusals else ""
@@ -51,14 +52,18 @@ def odds_lines(odds: Odds) -> list[Line]:
 
 
 def estimate_lines(estimate: Estimate) -> list[Line]:
-    counts = {as_text(value): count for value, count in estimate.counts.items()}
-    counts.update({f"refused: {reason}": count for reason, count in estimate.refusals.items()})
+    counts, named = counts_in(estimate), labels([estimate])
     rows: list[list[Span]] = []
     largest = max(counts.values())
-    for label, count in counts.items():
+    for outcome, count in counts.items():
         low, high = estimate.interval(count)
         rows.append(
-            [label, f"~{count / estimate.rolls:.2%}", (f"{low:.2%} to {high:.2%}", "faint"), _bar(count, largest)]
+            [
+                named[outcome],
+                f"~{count / estimate.rolls:.2%}",
+                (f"{low:.2%} to {high:.2%}", "faint"),
+                _bar(count, largest),
+            ]
         )
     lines = columns(rows, [1, 2])
     if mean := estimate.mean:
@@ -76,60 +81,63 @@ def points(change: Fraction) -> str:
     return f"{float(change) * 100:+.2f}" if change else "same"
 
 
-def shift_lines(before: Odds, after: Odds) -> list[Line]:
+def shift_lines(shifts: "Iterable[Shift]", before: Odds, after: Odds) -> list[Line]:
     rows: list[list[Span]] = [[(title, "strong") for title in ("", "before", "after", "change")]]
-    for label, old, new in shifts(before, after):
+    for label, old, new in shifts:
         change = points(new - old), "changed" if new != old else "faint"
         rows.append(
             [label, percent(old), percent(new), change, (f"{_fraction(old)[0]} -> {_fraction(new)[0]}", "faint")]
         )
     if before.mean is not None and after.mean is not None:
         rows.append(
-            ["mean", f"{float(before.mean):.2f}", f"{float(after.mean):.2f}", f"{float(after.mean - before.mean):+.2f}"]
+            [MEAN, f"{float(before.mean):.2f}", f"{float(after.mean):.2f}", f"{float(after.mean - before.mean):+.2f}"]
         )
     return columns(rows, [1, 2, 3])
 
 
-def _labels(grid: Grid) -> list[str]:
-    labels = list(dict.fromkeys(label for odds in grid.values() for label in outcomes(odds)))
-    return sorted(labels, key=lambda label: (whole_number(label) is None, whole_number(label) or 0))
+def _labels(grid: "Grid") -> dict[Outcome, str]:
+    """Numbers come first, in order."""
+    named = labels(grid.cells.values()).items()
+    return dict(sorted(named, key=lambda each: (whole_number(each[1]) is None, whole_number(each[1]) or 0)))
 
 
-def grid_lines(axes: Axes, grid: Grid) -> list[Line]:
-    chances = {cell: outcomes(odds) for cell, odds in grid.items()}
+def grid_lines(grid: "Grid") -> list[Line]:
+    axes, cells = grid
+    chances = {cell: chances_in(odds) for cell, odds in cells.items()}
     figures = {
-        label: {cell: percent(found.get(label, 0)) for cell, found in chances.items()} for label in _labels(grid)
+        label: {cell: percent(found.get(outcome, 0)) for cell, found in chances.items()}
+        for outcome, label in _labels(grid).items()
     }
-    if any(odds.mean is not None for odds in grid.values()):
-        figures["mean"] = {cell: "" if odds.mean is None else f"{float(odds.mean):.2f}" for cell, odds in grid.items()}
+    if any(odds.mean is not None for odds in cells.values()):
+        figures[MEAN] = {cell: "" if odds.mean is None else f"{float(odds.mean):.2f}" for cell, odds in cells.items()}
     across, values = axes[-1]
     right = range(1, len(values) + 1)
     if len(axes) == 1:
         header: list[Span] = [(text, "strong") for text in (across, *values)]
         return columns([header, *([label, *row.values()] for label, row in figures.items())], right)
     lines: list[Line] = []
-    if "mean" in figures and len(figures) > _MOST_TABLES:
+    if MEAN in figures and len(figures) > _MOST_TABLES:
         figures = {label: row for label, row in figures.items() if whole_number(label) is None}
         lines += [[("There are too many outcomes for a grid each. --csv has them all.", "faint")], []]
     for label, row in figures.items():
-        header = [(text, "faint") for text in (f"{axes[0][0]} \\ {across}", *values)]
-        body = ([down, *(row[down, value] for value in values)] for down in axes[0][1])
+        header = [(text, "faint") for text in (f"{axes[0].path} \\ {across}", *values)]
+        body = ([down, *(row[down, value] for value in values)] for down in axes[0].values)
         lines += [[(label, "strong")], *columns([header, *body], right, "  "), []]
     return lines[:-1]
 
 
-def grid_csv(axes: Axes, grid: Grid) -> str:
+def grid_csv(grid: "Grid") -> str:
     """Chances are decimals, since a spreadsheet would take 5/12 for a date."""
 
     def inert(text: str) -> str:
         text = harmless(text).strip()
         return f"'{text}" if text[:1] in ("=", "+", "-", "@") and whole_number(text) is None else text
 
-    labels, sheet = _labels(grid), io.StringIO()
+    named, sheet = _labels(grid), io.StringIO()
     writer = csv.writer(sheet, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(inert, (*(path for path, _ in axes), *labels)))
-    for cell, odds in grid.items():
+    writer.writerow(map(inert, (*(path for path, _ in grid.axes), *named.values())))
+    for cell, odds in grid.cells.items():
         keys = (inert(key) if whole_number(key) is None else whole_number(key) for key in cell)
-        chances = outcomes(odds)
-        writer.writerow([*keys, *(float(chances.get(label, 0)) for label in labels)])
+        chances = chances_in(odds)
+        writer.writerow([*keys, *(float(chances.get(outcome, 0)) for outcome in named)])
     return sheet.getvalue()

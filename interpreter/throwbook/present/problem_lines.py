@@ -1,9 +1,12 @@
 """Problems as a person, or GitHub, reads them."""
 
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from throwbook.base.problems import Place, Problem
-from throwbook.present.text import Line, counted, harmless
+from throwbook.base.words import counted
+from throwbook.present.text import Line, harmless
 
 
 def problem_lines(problems: Sequence[Problem]) -> Iterator[Line]:
@@ -37,6 +40,14 @@ def tally(problems: Sequence[Problem]) -> str:
     return f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}." if problems else "No problems."
 
 
+def _in_repository(file: str) -> str:
+    """GitHub finds a file by its path from the repository's root, wherever the command was run."""
+    path = Path(os.path.abspath(file))
+    root = next((folder for folder in path.parents if os.path.exists(folder / ".git")), None)
+    root = root or Path(os.environ.get("GITHUB_WORKSPACE", ""))
+    return path.relative_to(root).as_posix() if os.path.exists(path) and path.is_relative_to(root) else file
+
+
 def github_line(found: Problem) -> str:
     """A workflow command, which GitHub shows beside the line."""
 
@@ -44,5 +55,5 @@ def github_line(found: Problem) -> str:
         return "".join(f"%{ord(char):02X}" if char in reserved else char for char in harmless(text))
 
     place = found.place
-    where = f"file={escaped(place.file, '%:,')},line={place.line},col={place.column}," if place else ""
+    where = f"file={escaped(_in_repository(place.file), '%:,')},line={place.line},col={place.column}," if place else ""
     return f"::{found.severity} {where}title={found.code}::{escaped(f'{found.message} {found.fix}', '%')}"

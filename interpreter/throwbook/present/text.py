@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from throwbook.base.words import counted as counted
+
 Span = str | tuple[str, str]
 """Text, with one of the styles strong, faint, good, bad, warn, dice or changed."""
 Line = Sequence[Span]
@@ -50,7 +52,3 @@ def markdown_block(lines: Iterable[str]) -> list[str]:
     body = [harmless(line) for line in lines]
     fence = "`" * max([3, *(len(ticks) + 1 for line in body for ticks in re.findall("`+", line))])
     return [fence + "text", *body, fence]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,150 +1,238 @@
 """A roll as a person reads it: what happened, and then why."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import assert_never
 
-from throwbook.base.tree import Node, capitalised, in_words
+from throwbook.api.rolls import Roll
+from throwbook.base.words import capitalised, in_words
+from throwbook.present.dice_spans import face_spans, is_plain_sum, pools_in, standing
 from throwbook.present.text import Line, Span
-from throwbook.runtime.outcome import Roll, entries
-from throwbook.runtime.things import spoken
+from throwbook.program.values import spoken
+from throwbook.runtime.trace import (
+    DiceStep,
+    ModifierStep,
+    NamedStep,
+    Placed,
+    ResultStep,
+    RollStep,
+    RuleStep,
+    SetStep,
+    Shown,
+    Step,
+    SumStep,
+    ThrowStep,
+    entries,
+)
 
 _TITLE_WIDTH = 26
 _OUTCOME_STYLES = {"success": "good", "failure": "bad"}
+_FACES_IN_A_SHORT_LINE = 20
 
 
 def roll_lines(roll: Roll, verbose: bool = False) -> list[Line]:
-    lines: list[Line] = [[(roll.headline, "strong")], [], *trace_lines(roll.trace, verbose)]
-    if roll.unused_dm:
-        lines.append([(f"Nothing was thrown, so the DM of {roll.unused_dm:+} was not used.", "warn")])
-    if changed := roll.changed:
-        lines += [[], *(glance_line(title, facts) for title, facts in changed.items())]
-    return lines
+    return [[(roll.headline, "strong")], [], *trace_lines(roll.trace, verbose), *_changed_lines([roll])]
+
+
+def series_lines(rolls: Sequence[Roll], verbose: bool = False) -> Iterator[Line]:
+    """A line for each roll or, if `verbose`, its whole trace too."""
+    width = len(str(len(rolls)))
+    for number, roll in enumerate(rolls, 1):
+        faces = [*map(str, roll.dice[:_FACES_IN_A_SHORT_LINE]), *["..."] * (len(roll.dice) > _FACES_IN_A_SHORT_LINE)]
+        dice: list[Span] = [(f"  ({' '.join(faces)})", "dice")] if faces and not verbose else []
+        yield [(f"{number:{width}}. ", "faint"), (roll.headline, "strong"), *dice]
+        if verbose:
+            yield from ([" " * (width + 2), *line] for line in trace_lines(roll.trace, verbose))
+    yield from _changed_lines(rolls if rolls[0].things else ())
+
+
+def _changed_lines(rolls: Sequence[Roll]) -> list[Line]:
+    changed = {title: facts for roll in rolls for title, facts in roll.changed.items()}
+    return [[], *(glance_line(title, facts) for title, facts in changed.items())] if changed else []
 
 
 def glance_line(title: str, facts: list[str]) -> Line:
     return [(capitalised(title), "strong"), ": ", ", ".join(facts)]
 
 
-def trace_lines(trace: list[Node], verbose: bool = False) -> list[Line]:
-    return list(_Writer(verbose).steps(trace, 0))
+def trace_lines(trace: Sequence[Step], verbose: bool = False) -> list[Line]:
+    return list(_Writer(trace, verbose).steps(trace, 0))
 
 
-def _has_dice(steps: list[Node]) -> bool:
-    return any(entry["step"] in ("dice", "pick") for entry in entries(steps))
-
-
-def _by(entry: Node) -> list[Span]:
+def _by(entry: Placed) -> list[Span]:
     return [(f" [{entry['changed_by']}]", "changed")] if "changed_by" in entry else []
 
 
-def _faces(working: list[Node]) -> list[Span]:
-    pools = [entry for entry in working if entry["step"] == "dice"]
-    texts = [
-        (" " if pool["total"] != sum(pool["faces"]) else "+").join(map(str, pool["faces"])) or "no dice"
-        for pool in pools
-    ]
-    return [(", ".join(texts), "dice")] if texts else []
-
-
-def _value(value: Any) -> str:
+def _value(value: Shown) -> str:
     return "unknown" if value is None else spoken(tuple(value) if isinstance(value, list) else value)
 
 
+def _bracketed(pools: Sequence[DiceStep]) -> list[Span]:
+    if not pools:
+        return []
+    if all(map(is_plain_sum, pools)):
+        return ["  (", *face_spans(pools), ")"]
+    return ["  from ", *face_spans(pools)]
+
+
+def _list_change(old: Shown, new: Shown) -> str:
+    """Empty, unless one item was put in or taken out."""
+    if not isinstance(old, list) or not isinstance(new, list):
+        return ""
+    if new and new[:-1] == old:
+        return f"put in {spoken(new[-1])}, making {len(new)}"
+    gone = list((Counter(old) - Counter(new)).elements())
+    return f"took out {spoken(gone[0])}, leaving {len(new)}" if len(gone) == len(old) - len(new) == 1 else ""
+
+
 class _Writer:
-    def __init__(self, verbose: bool) -> None:
+    def __init__(self, trace: Sequence[Step], verbose: bool) -> None:
         self.verbose = verbose
         self.in_view: list[str] = []
         """The things of the rules around this one, which need not be named again."""
+        self.outcomes = {entry["outcome"] for entry in entries(trace) if entry["step"] == "throw"}
+        self.reads_faces = any(entry["step"] == "dice" and entry.get("as_list") for entry in entries(trace))
+        self.row_text = ""
+        """That of the row that the rule in hand came to, if the row has no name of its own."""
 
-    def steps(self, steps: list[Node], level: int) -> Iterator[Line]:
+    def steps(self, steps: Sequence[Step], level: int) -> Iterator[Line]:
         for entry in steps:
             if entry["step"] == "rule":
                 yield from self._rule(entry, level)
-            elif entry["step"] in ("throw", "roll"):
-                yield ["  " * level, *self._throw(entry)]
-                yield from self._details(entry, level + 1)
+            elif entry["step"] == "throw" or entry["step"] == "roll":
+                yield ["  " * level, "Thrown again: " if entry.get("again") else "", *self._throw(entry)]
+                yield from self._working(entry["working"], level + 1)
+                yield from self._details(entry, entry["DMs"], level + 1)
+            elif entry["step"] == "dice":
+                total = f" = {entry['total']}" * (not entry.get("as_list") and entry["faces"] != [entry["total"]])
+                yield ["  " * level, f"{entry['dice']}: ", *face_spans([entry]), total]
             else:
-                yield from self.steps([each for each in entry.get("working", ()) if each["step"] != "dice"], level)
+                if entry["step"] == "set" or entry["step"] == "let" or entry["step"] == "value":
+                    yield from self._working(entry["working"], level)
                 if spans := self._other(entry):
                     yield ["  " * level, *spans, *_by(entry)]
-                    yield from self._details(entry, level + 1)
+                    yield from self._details(entry, entry["DMs"] if entry["step"] == "DMs" else (), level + 1)
 
-    def _rule(self, rule: Node, level: int) -> Iterator[Line]:
-        steps, outer = rule["steps"], self.in_view
-        at = next((index for index, entry in enumerate(steps) if entry["step"] in ("throw", "roll")), None)
-        if level and not self.verbose and at is None and "changed_by" not in rule:
+    def _working(self, working: Sequence[Step], level: int) -> Iterator[Line]:
+        """Its own dice are on the line that it belongs to."""
+        return self.steps([each for each in working if each["step"] != "dice"], level)
+
+    def _rule(self, rule: RuleStep, level: int) -> Iterator[Line]:
+        steps, outer = rule["steps"], (self.in_view, self.row_text)
+        throws = ((at, each) for at, each in enumerate(steps) if each["step"] == "throw" or each["step"] == "roll")
+        at, first = next(throws, (0, None))
+        if level and not self.verbose and first is None and "changed_by" not in rule:
             yield from self.steps(steps, level)
             return
-        new = [thing for thing in rule.get("things", ()) if thing not in outer]
+        new = [thing for thing in rule.get("things", ()) if thing not in self.in_view]
         title = "  " * level + rule["title"] + (f" ({', '.join(new)})" if new and level else "")
-        self.in_view = outer + new
-        if at is not None and not _has_dice(steps[:at]):
-            yield [(title.ljust(_TITLE_WIDTH), "strong"), "  ", *self._throw(steps[at]), *_by(rule)]
-            yield from self._details(steps[at], level + 1)
+        self.in_view = self.in_view + new
+        self.row_text = "".join(each.get("text", "") for each in steps if each["step"] == "row" and "unnamed" in each)
+        if first and not any(each["step"] in ("dice", "pick", "ask") for each in entries(steps[:at])):
+            yield [(title.ljust(_TITLE_WIDTH), "strong"), "  ", *self._throw(first), *_by(rule)]
+            yield from self._working(first["working"], level + 1)
+            yield from self._details(first, first["DMs"], level + 1)
             yield from self.steps(steps[:at] + steps[at + 1 :], level + 1)
         else:
             yield [(title, "strong"), *_by(rule)]
             yield from self.steps(steps, level + 1)
-        self.in_view = outer
+        self.in_view, self.row_text = outer
 
-    def _throw(self, entry: Node) -> list[Span]:
-        spans = _faces(entry["working"])
-        if entry["rolled"] != sum(face for pool in entry["working"] for face in pool.get("faces", ())):
+    def _throw(self, entry: ThrowStep | RollStep) -> list[Span]:
+        pools = pools_in(entry["working"])
+        spans = face_spans(pools)
+        if entry["rolled"] != sum(pool["total"] for pool in pools) or not all(map(is_plain_sum, pools)):
             spans.append(f" ({entry['rolled']})")
-        spans += [*self._dms(entry), f"  = {entry['total']}"]
-        if "row" not in entry:
-            target, ends = entry["target"], ("+", " or more") if entry["needs"] == "at least" else ("-", " or less")
-            outcome = entry["outcome"], _OUTCOME_STYLES[entry["outcome"]]
-            return [*spans, f", needs {target}{ends[target < 0]}", *_by(entry), "   ", outcome]
-        read_as = f", read as {entry['read_as']}" if "read_as" in entry else ""
-        row = entry["row"]
-        return [*spans, read_as, *_by(entry), f"   row {row['range']}: ", (in_words(row["name"]), "strong"), *_by(row)]
+        spans += [*self._dms(entry["DMs"]), f"  = {entry['total']}"]
+        if entry["step"] == "roll":
+            row, read_as = entry["row"], f", read as {entry['read_as']}" if "read_as" in entry else ""
+            name = self.row_text or in_words(row["name"])
+            return [*spans, read_as, *_by(entry), f"   row {row['range']}: ", (name, "strong"), *_by(row)]
+        target, ends = entry["target"], ("+", " or more") if entry["needs"] == "at least" else ("-", " or less")
+        spans += [f", needs {target}{ends[target < 0]}", *_by(entry), "   "]
+        spans.append((entry["outcome"], _OUTCOME_STYLES[entry["outcome"]]))
+        if because := entry.get("because"):
+            spans += [f", because {because['condition']}", *_by(because)]
+        return spans
 
-    def _dms(self, entry: Node) -> list[Span]:
-        counted = (dm for dm in entry["DMs"] if dm["applied"] and (dm["value"] or self.verbose or "changed_by" in dm))
-        return [span for dm in counted for span in (f"  {dm['value']:+} {in_words(dm['name'])}", *_by(dm))]
+    def _dms(self, dms: Sequence[ModifierStep]) -> list[Span]:
+        counted = (dm for dm in dms if dm["applied"] and (dm["value"] or self.verbose or "changed_by" in dm))
+        return [span for dm in counted for span in (f"  {dm['value']:+} {dm['label']}", *_by(dm))]
 
-    def _details(self, entry: Node, level: int) -> Iterator[Line]:
-        if entry["step"] in ("throw", "roll"):
-            yield from self.steps([each for each in entry["working"] if each["step"] != "dice"], level)
+    def _details(self, entry: Placed, dms: Sequence[ModifierStep], level: int) -> Iterator[Line]:
         if not self.verbose:
             return
-        for dm in entry.get("DMs", ()):
+        for dm in dms:
             if not dm["applied"]:
-                yield [
-                    "  " * level,
-                    (f"no DM for {in_words(dm['name'])}: only if {dm['condition']}", "faint"),
-                    *_by(dm),
-                ]
-        for each in (entry, *(dm for dm in entry.get("DMs", ()) if dm["applied"])):
+                yield ["  " * level, (f"no DM for {dm['label']}: only if {dm.get('condition')}", "faint"), *_by(dm)]
+        for each in (entry, *(dm for dm in dms if dm["applied"])):
             for ruling in each.get("rulings", ()):
                 yield ["  " * level, (f"Ruling: {ruling}", "faint")]
 
-    def _other(self, entry: Node) -> list[Span]:
+    def _other(self, entry: Step) -> list[Span]:
         """Nothing, for the entries that only the verbose trace tells."""
         wanted = self.verbose or "changed_by" in entry
-        faces = _faces(entry.get("working", []))
-        dice: list[Span] = ["  (", *faces, ")"] if faces else []
         match entry["step"]:
-            case "dice":
-                return [f"{entry['dice']}: ", *_faces([entry]), f" = {entry['total']}" * (len(entry["faces"]) != 1)]
             case "lookup":
-                return [f"{entry['title']}: {_value(entry['keys'])} gives {_value(entry['value'])}"]
-            case "DMs" if self._dms(entry) or self.verbose:
-                return [f"{entry['title']}:", *self._dms(entry), f"  = {entry['total']}"]
+                read_as = f", read as {_value(entry['read_as'])}," if "read_as" in entry else ""
+                return [f"{entry['title']}: {_value(entry['keys'])}{read_as} gives {_value(entry['value'])}"]
+            case "DMs":
+                return self._sum(entry)
             case "pick":
-                faces = ["  (", (", ".join(map(str, entry["faces"])), "dice"), ")"] if entry["faces"] else []
-                return [f"Picked from {entry['among']}: {_value(entry['picked'])}", *faces]
-            case "set" if wanted or dice or (entry["thing"] and entry["from"] != entry["to"]):
-                what = capitalised(f"{entry['thing']} {in_words(entry['field'])}".strip())
-                held = f", held there from {_value(entry['unbounded'])}" if "unbounded" in entry else ""
-                return [f"{what}: {_value(entry['from'])} -> {_value(entry['to'])}{held}", *dice]
-            case "let" | "value" if wanted or dice:
-                return [f"{in_words(entry['name'])} = {_value(entry['value'])}", *dice]
-            case "branch" | "say" if wanted:
-                return [(entry["text"], "faint")]
-            case "on" if wanted:
-                return [(f"on {entry['name']}", "faint")]
-            case "row" if self.verbose and "text" in entry:
-                return [(entry["text"], "faint")]
-        return []
+                faces = (", ".join(map(str, entry["faces"])), "dice")
+                picked = f"Picked from {entry['among']}: {_value(entry['picked'])}"
+                return [picked, "  (", faces, ")"] if entry["faces"] else [picked]
+            case "ask":
+                answer = _value(entry["answer"]), "strong"
+                return [f"{entry['question']} ", answer, (" (by default)" * entry["by_default"], "faint")]
+            case "filled":
+                return [f"{capitalised(in_words(entry['name']))} was not given, so it is {_value(entry['value'])}"]
+            case "set":
+                return self._change(entry, wanted)
+            case "let" | "value":
+                return self._named(entry, wanted)
+            case "result":
+                return self._result(entry, wanted)
+            case "branch" | "say":
+                return [(entry["text"], "faint")] if wanted else []
+            case "on":
+                return [(f"on {entry['name']}", "faint")] if wanted else []
+            case "row":
+                return [(entry["text"], "faint")] if self.verbose and "text" in entry and not self.row_text else []
+            case "rule" | "throw" | "roll" | "dice" | "DM":
+                return []
+            case _:
+                assert_never(entry)
+
+    def _sum(self, entry: SumStep) -> list[Span]:
+        dms = self._dms(entry["DMs"])
+        return [f"{entry['title']}:", *dms, f"  = {entry['total']}"] if dms or self.verbose else []
+
+    def _change(self, entry: SetStep, wanted: bool) -> list[Span]:
+        old, new, pools = entry["from"], entry["to"], pools_in(entry["working"])
+        if not (wanted or pools or (entry["thing"] and old != new)):
+            return []
+        what = capitalised(f"{entry['thing']} {in_words(entry['field'])}".strip())
+        if _is_just_faces(new, pools):
+            return [f"{what}: {pools[0]['dice']}: ", *face_spans(pools)]
+        held = f", held there from {_value(entry['unbounded'])}" if "unbounded" in entry else ""
+        return [f"{what}: {_list_change(old, new) or f'{_value(old)} -> {_value(new)}'}{held}", *_bracketed(pools)]
+
+    def _named(self, entry: NamedStep, wanted: bool) -> list[Span]:
+        name, pools = in_words(entry["name"]), pools_in(entry["working"])
+        if _is_just_faces(entry["value"], pools):
+            return [f"{name} = {pools[0]['dice']}: ", *face_spans(pools)]
+        return [f"{name} = {_value(entry['value'])}", *_bracketed(pools)] if wanted or pools else []
+
+    def _result(self, entry: ResultStep, wanted: bool) -> list[Span]:
+        """Told where no throw accounts for it."""
+        value, condition = entry["value"], entry["condition"]
+        overrules = value in ("success", "failure") and any(outcome != value for outcome in self.outcomes)
+        if not (overrules or (condition and (wanted or self.reads_faces))):
+            return []
+        why = f", because {condition}" if condition else f", by the line at {entry.get('place')}"
+        return ["Result: ", (_value(value), _OUTCOME_STYLES.get(str(value), "strong")), why]
+
+
+def _is_just_faces(value: Shown, pools: Sequence[DiceStep]) -> bool:
+    return isinstance(value, list) and len(pools) == 1 and Counter(value) == Counter(standing(pools[0]))

@@ -1,240 +1,233 @@
-"""What the page can ask for, as plain data in and out, through the same API as the command line."""
+"""What the page can ask for, through the same API as the command line."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
-from throwbook.api import comparing
+from throwbook.api import comparing, outcomes
+from throwbook.api.at_hand import Draft
 from throwbook.api.loading import check, load
-from throwbook.api.ruleset import Ruleset, Things
-from throwbook.base.problems import ThrowbookError, fail
-from throwbook.base.tree import Node, only
-from throwbook.packs.files import Draft
+from throwbook.api.notices import ByDefault
+from throwbook.api.playing import OutOfDice, Plain, Question, Things, new_seed, rule_and_inputs
+from throwbook.api.ruleset import Ruleset
+from throwbook.api.telling import typed_fields
+from throwbook.base.data import JsonObject
+from throwbook.base.problems import ThrowbookError
+from throwbook.base.words import as_text
 from throwbook.present.definition_lines import change_lines, definition_lines
 from throwbook.present.odds_lines import percent, points
-from throwbook.present.text import Line, harmless
-from throwbook.present.trace_lines import roll_lines
-from throwbook.runtime.dice import OutOfDice, new_seed
-from throwbook.runtime.things import Thing, as_text
-from throwbook.runtime.typed_values import faces_from, inputs_from, whole_number
+from throwbook.present.text import Line
+from throwbook.present.trace_lines import roll_lines, trace_lines
 from throwbook.scene import glance
-from throwbook.scene.contents import Contents
-from throwbook.web import forms
+from throwbook.web import forms, replies
 from throwbook.web.desk import Desk
+from throwbook.web.replies import styled
+from throwbook.web.requests import Asked
 
 _LOG_ENTRIES = 30
 _MOST_BARS = 200
-
-
-def _field(request: Node, key: str, type_: type, default: Any = None) -> Any:
-    value = request.get(key, default)
-    return value if isinstance(value, type_) else fail("bad-input", f"The request lacks {key}.")
-
-
-def _inputs(request: Node, key: str = "inputs") -> dict[str, str]:
-    given = _field(request, key, dict, {})
-    if not all(isinstance(value, str) for value in given.values()):
-        fail("bad-input", "Inputs are text.")
-    return {**given, **inputs_from(_field(request, "words", str, "").split())}
-
-
-def _dm(request: Node) -> int:
-    number = whole_number(request.get("dm") or 0)
-    return number if number is not None else fail("bad-input", "Your own DM is a whole number, such as -2.")
-
-
-def _spans(lines: Iterable[Line]) -> list[list[tuple[str, str]]]:
-    return [
-        [(harmless(span), "") if isinstance(span, str) else (harmless(span[0]), span[1]) for span in line]
-        for line in lines
-    ]
 
 
 def _things(desk: Desk, ruleset: Ruleset | None = None) -> Things | None:
     return desk.scene().view(ruleset).things if desk.scene_path else None
 
 
-def stamp(desk: Desk, request: Node) -> Node:
+def stamp(desk: Desk, asked: Asked) -> replies.Stamp:
     return {"stamp": desk.stamp()}
 
 
-def state(desk: Desk, request: Node) -> Node:
+def state(desk: Desk, asked: Asked) -> replies.State:
     current, ruleset = desk.stamp(), desk.ruleset()
-    shown = ("name", "label", "title", "description", "provenance", "on")
     return {
         "stamp": current,
-        **forms.catalogue(ruleset),
+        "rules": forms.rule_forms(ruleset),
+        "kinds": forms.kind_forms(ruleset),
         "title": ruleset.title,
         "notices": ruleset.notices,
         "broken": [found.as_json() for found in desk.problems],
-        "variants": [only(pack, *shown) for pack in desk.variants()],
+        "variants": [
+            {
+                "name": pack.name,
+                "label": pack.label,
+                "title": pack.title,
+                "description": pack.description,
+                "provenance": pack.provenance,
+                "on": on,
+            }
+            for pack, on in desk.variants()
+        ],
         "unkept": desk.differs_from_scene,
         "files": desk.house_rules(),
         "scene": _scene(desk) if desk.scene_path else None,
     }
 
 
-def _scene(desk: Desk) -> Node:
+def _scene(desk: Desk) -> replies.SceneState:
     scene = desk.scene()
+    found: replies.SceneState = {"file": desk.scene_path, "cards": [], "log": [], "notices": [], "problems": []}
     try:
         contents, last = scene.view(), scene.last_roll()
-        log = [only(entry, "number", "summary", "lines", "action") for entry in islice(scene.log(), _LOG_ENTRIES)]
-        cards = [
-            {**card, "values": _values(thing)}
+        found["log"] = [
+            {"number": each["number"], "summary": each["summary"], "lines": each["lines"], "action": each["action"]}
+            for each in islice(scene.log(), _LOG_ENTRIES)
+        ]
+        found["cards"] = [
+            {**card, "values": typed_fields(thing)}
             for card, thing in zip(glance.cards(contents), contents.things.values(), strict=True)
         ]
-        notices = [notice for notice in contents.notices if notice not in contents.ruleset.notices]
-        facts = {
-            "undo": scene.can("undo"),
-            "redo": scene.can("redo"),
-            "last": last and {"rule": last[0], "inputs": {key: as_text(value) for key, value in last[1].items()}},
-        }
-        return {"file": desk.scene_path, "cards": cards, "log": log, "notices": notices, "problems": [], **facts}
+        found["notices"] = [notice for notice in contents.notices if notice not in contents.ruleset.notices]
+        found["undo"], found["redo"] = scene.can("undo"), scene.can("redo")
+        if last:
+            found["last"] = {"rule": last[0], "inputs": {key: as_text(value) for key, value in last[1].items()}}
     except ThrowbookError as error:
-        return {
-            "file": desk.scene_path,
-            "cards": [],
-            "log": [],
-            "notices": [],
-            "problems": [found.as_json() for found in error.problems],
-        }
+        found["problems"] = [each.as_json() for each in error.problems]
+    return found
 
 
-def _values(thing: Thing) -> dict[str, str]:
-    """Its fields as a form shows them."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, tuple):
-            return (
-                str(len(value))
-                if any(isinstance(each, Thing) and not each.name for each in value)
-                else ", ".join(map(text, value))
-            )
-        return value.name if isinstance(value, Thing) else "" if value is None else as_text(value)
-
-    keyed = {name: value for name, value in thing.fields.items() if isinstance(value, Thing) and not value.kind}
-    entries = {f"{name}.{key}": text(entry) for name, value in keyed.items() for key, entry in value.fields.items()}
-    return {**{name: text(value) for name, value in thing.fields.items() if name not in keyed}, **entries}
+def fields(desk: Desk, asked: Asked) -> replies.Fields:
+    return {"fields": forms.unfolded(desk.ruleset(), asked.text("rule"), asked.inputs, _things(desk))}
 
 
-def fields(desk: Desk, request: Node) -> Node:
-    return {
-        "fields": forms.telling_fields(desk.ruleset(), _field(request, "rule", str), _inputs(request), _things(desk))
-    }
-
-
-def rule_text(desk: Desk, request: Node) -> Node:
+def rule_text(desk: Desk, asked: Asked) -> replies.RuleText:
     ruleset = desk.ruleset()
-    return {"lines": _spans(definition_lines(ruleset, ruleset.rule(_field(request, "rule", str))))}
+    return {"lines": styled(definition_lines(ruleset, ruleset.rule(asked.text("rule"))))}
 
 
-def odds(desk: Desk, request: Node) -> Node:
-    rule, of = _field(request, "rule", str), _field(request, "of", str, "") or None
-    found = desk.ruleset().odds(rule, _inputs(request), of=of, dm=_dm(request), things=_things(desk))
-    chances = comparing.outcomes(found)
-    bars = [
-        {"label": label, "share": float(each), "percent": percent(each), "exact": str(each)}
-        for label, each in chances.items()
-    ]
+def odds(desk: Desk, asked: Asked) -> replies.Chart:
+    of = asked.text("of", "") or None
+    found = desk.ruleset().odds(asked.text("rule"), asked.inputs, of=of, dm=asked.dm, things=_things(desk))
+    chances, labels = outcomes.chances_in(found), outcomes.labels([found])
     return {
-        "bars": bars[:_MOST_BARS],
-        "more": len(bars[_MOST_BARS:]),
+        "bars": [
+            {"label": labels[outcome], "share": float(each), "percent": percent(each), "exact": str(each)}
+            for outcome, each in islice(chances.items(), _MOST_BARS)
+        ],
+        "more": max(len(chances) - _MOST_BARS, 0),
         "mean": None if found.mean is None else f"{float(found.mean):.2f}",
+        "notices": [notice.fact if isinstance(notice, ByDefault) else notice for notice in found.notices],
     }
 
 
-def roll(desk: Desk, request: Node) -> Node:
-    """With `dice`, too few of them is no fault: the answer says which to throw next, and nothing has happened."""
-    rule, inputs = _field(request, "rule", str), _inputs(request)
-    dice = faces_from(_field(request, "dice", list)) if "dice" in request else None
-    options: Node = {"dice": dice, "seed": new_seed() if dice is None else None, "dm": _dm(request)}
+class _Unanswered(Exception):
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+def roll(desk: Desk, asked: Asked) -> replies.Rolled | replies.NextDice | replies.NextQuestion:
+    """Too few dice or answers is no fault: the reply says what comes next, and nothing has happened."""
+    dice, answers = asked.dice, iter(asked.answers)
+    seed = None if dice is not None else new_seed() if asked.seed is None else asked.seed
+
+    def answer(question: Question) -> Plain:
+        if (typed := next(answers, None)) is None:
+            raise _Unanswered(question)
+        return typed.strip() or question.default
+
+    rule, inputs, dm = asked.text("rule"), asked.inputs, asked.dm
     try:
-        rolled = (
-            desk.scene().roll(rule, inputs, **options)[0]
-            if desk.scene_path
-            else desk.ruleset().roll(rule, inputs, **options)
-        )
+        if desk.scene_path:
+            rolled = desk.scene().roll(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer)[0]
+        else:
+            rolled = desk.ruleset().roll(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer)
+    except _Unanswered as stop:
+        return {"question": _answer_wanted(stop.question), "seed": seed}
     except ThrowbookError as error:
-        if isinstance(wanted := error.__cause__, OutOfDice):
-            return {"next": {"count": wanted.short, "sides": wanted.sides, "purpose": wanted.purpose}}
-        raise
+        if not isinstance(error.__cause__, OutOfDice):
+            raise
+        next_ = error.__cause__.wanted
+        return {
+            "next": {"count": next_.dice, "purpose": next_.purpose, "allowed": next_.allowed, "digits": next_.digits}
+        }
+    notices: list[Line] = [[(notice, "warn")] for notice in rolled.notices]
     return {
         "headline": rolled.headline,
         "seed": rolled.seed,
-        "trace": _spans(roll_lines(rolled)[2:]),
-        "detail": _spans(roll_lines(rolled, True)[2:]),
+        "trace": styled([*roll_lines(rolled)[2:], *notices]),
+        "detail": styled([*roll_lines(rolled, True)[2:], *notices]),
     }
 
 
-def _comparison(desk: Desk, before: Ruleset, after: Ruleset, request: Node) -> Node:
-    changes = _spans(change_lines(comparing.changes(before, after)))
-    words = _field(request, "roll", str, "").split()
-    answer: Node = {"changes": changes, "notices": after.notices, "shifts": [], "why_not": ""}
+def _answer_wanted(question: Question) -> replies.AnswerWanted:
+    so_far = styled(trace_lines(question.so_far))
+    return {"text": question.text, "default": as_text(question.default), "choices": question.choices, "so_far": so_far}
+
+
+def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> replies.Comparison:
+    shifts, why_not = list[comparing.Shift](), ""
     try:
-        if words:
-            of = _field(request, "of", str, "") or None
-            old, new = comparing.both_odds(
-                before, after, words[0], inputs_from(words[1:]), lambda side: _things(desk, side), of=of
-            )
-            for label, was, now in comparing.shifts(old, new)[:_MOST_BARS]:
-                sides = {"before": (float(was), percent(was)), "after": (float(now), percent(now))}
-                answer["shifts"].append({"label": label, **sides, "change": points(now - was)})
+        if words := asked.text("roll", "").split():
+            query = comparing.Query(*rule_and_inputs(words[0], words[1:]), asked.text("of", "") or None)
+            shifts = comparing.shifts(*comparing.both_odds(before, after, query, lambda side: _things(desk, side)))
     except ThrowbookError as error:
-        answer["why_not"] = error.problems[0].message
-    return answer
+        why_not = error.problems[0].message
+    bars: list[replies.ShiftBars] = [
+        {
+            "label": label,
+            "before": (float(was), percent(was)),
+            "after": (float(now), percent(now)),
+            "change": points(now - was),
+        }
+        for label, was, now in shifts[:_MOST_BARS]
+    ]
+    changes = styled(change_lines(comparing.changes(before, after)))
+    return {"changes": changes, "notices": after.notices, "shifts": bars, "why_not": why_not}
 
 
-def compare(desk: Desk, request: Node) -> Node:
-    return _comparison(desk, load(*desk.base), desk.ruleset(), request)
+def compare(desk: Desk, asked: Asked) -> replies.Comparison:
+    return _comparison(desk, load(*desk.base), desk.ruleset(), asked)
 
 
-def try_draft(desk: Desk, request: Node) -> Node:
+def try_draft(desk: Desk, asked: Asked) -> replies.Comparison:
     """A house rule as it is being typed, on top of everything else in use."""
-    path = desk.house_rule_path(_field(request, "name", str))
-    draft = Draft(str(path), _field(request, "text", str))
+    path = desk.house_rule_path(asked.text("name"))
+    draft = Draft(str(path), asked.text("text"))
     beneath = [each for each in (*desk.base, *desk.overlays) if each.path != path.resolve()]
     problems = check(draft, rules=beneath)
-    listed = [
+    listed: list[JsonObject] = [
         {**found.as_json(), "own": found.place is not None and found.place.file == draft.path} for found in problems
     ]
     if any(found.severity == "error" for found in problems):
         return {"problems_found": listed}
-    return {"problems_found": listed, **_comparison(desk, load(*beneath), load(*beneath, draft), request)}
+    return {**_comparison(desk, load(*beneath), load(*beneath, draft), asked), "problems_found": listed}
 
 
-def open_file(desk: Desk, request: Node) -> Node:
-    return dict(zip(("text", "version"), desk.read_house_rule(_field(request, "name", str)), strict=True))
+def open_file(desk: Desk, asked: Asked) -> replies.HouseRule:
+    text, version = desk.read_house_rule(asked.text("name"))
+    return {"text": text, "version": version}
 
 
-def save_file(desk: Desk, request: Node) -> Node:
-    return {"version": desk.save_house_rule(*(_field(request, key, str) for key in ("name", "text", "version")))}
+def save_file(desk: Desk, asked: Asked) -> replies.HouseRule:
+    return {"version": desk.save_house_rule(asked.text("name"), asked.text("text"), asked.text("version"))}
 
 
-def _doing(work: Callable[[Desk, Node], Node | tuple[Node, Contents] | None]) -> Callable[[Desk, Node], Node]:
-    def act(desk: Desk, request: Node) -> Node:
-        done = work(desk, request)
-        return only(done[0] if isinstance(done, tuple) else done or {}, "summary", "lines")
+def _doing(work: Callable[[Desk, Asked], object]) -> Callable[[Desk, Asked], replies.Stamp]:
+    """For a change, which the page sees by asking for the state."""
+
+    def act(desk: Desk, asked: Asked) -> replies.Stamp:
+        work(desk, asked)
+        return stamp(desk, asked)
 
     return act
 
 
-ACTIONS: dict[str, Callable[[Desk, Node], Node]] = {
-    **{
-        each.__name__: each
-        for each in (stamp, state, fields, rule_text, odds, roll, compare, try_draft, open_file, save_file)
-    },
-    "tick": _doing(lambda desk, request: desk.tick(_field(request, "label", str), _field(request, "on", bool))),
+ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
+    "stamp": stamp,
+    "state": state,
+    "fields": fields,
+    "rule_text": rule_text,
+    "odds": odds,
+    "roll": roll,
+    "compare": compare,
+    "try_draft": try_draft,
+    "open_file": open_file,
+    "save_file": save_file,
+    "tick": _doing(lambda desk, asked: desk.tick(asked.text("label"), asked.flag("on"))),
     "keep_packs": _doing(lambda desk, _: desk.keep_packs()),
     "start_scene": _doing(lambda desk, _: desk.start_scene()),
-    "add": _doing(
-        lambda desk, request: desk.scene().add(
-            _field(request, "name", str), _field(request, "is", str), _inputs(request)
-        )
-    ),
-    "set": _doing(lambda desk, request: desk.scene().set(_inputs(request))),
-    "remove": _doing(lambda desk, request: desk.scene().remove(_field(request, "name", str))),
-    "undo": _doing(lambda desk, request: desk.scene().undo(_field(request, "force", bool, False))),
-    "redo": _doing(lambda desk, request: desk.scene().redo(_field(request, "force", bool, False))),
+    "add": _doing(lambda desk, asked: desk.scene().add(asked.text("name"), asked.text("is"), asked.inputs)),
+    "set": _doing(lambda desk, asked: desk.scene().set(asked.inputs)),
+    "remove": _doing(lambda desk, asked: desk.scene().remove(asked.text("name"))),
+    "undo": _doing(lambda desk, asked: desk.scene().undo(asked.flag("force", False))),
+    "redo": _doing(lambda desk, asked: desk.scene().redo(asked.flag("force", False))),
 }
 SLOW = ("odds", "compare", "try_draft")
 """These wait their turn apart from the rest, so that a hard question never holds up a roll."""

@@ -8,16 +8,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from throwbook.api import at_hand
+from throwbook.api.at_hand import Location, PackFacts
 from throwbook.api.loading import base_packs, load, locate
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Problem, ThrowbookError, fail
-from throwbook.base.tree import Node
 from throwbook.base.writing import write_file
-from throwbook.packs import files
-from throwbook.packs.files import Location
-from throwbook.packs.gather import available
 from throwbook.scene.scene import Scene
-from throwbook.syntax.yaml_data import Document
+from throwbook.scene.scene_text import SceneText
 
 NEW_SCENE = "scene.yaml"
 _HOUSE_RULE = re.compile(r"\w[\w .-]{0,80}\.rules")
@@ -57,15 +55,9 @@ class Desk:
     def differs_from_scene(self) -> bool:
         return bool(self.scene_path) and {each.path for each in self.overlays} != {each.path for each in self._saved[1]}
 
-    def _read_packs(self) -> list[object]:
-        required = (files.location_of(pack) for pack in self._ruleset.packs if not pack["chosen"])
-        found: list[object] = []
-        for location in (*self.base, *self.overlays, *required):
-            try:
-                found.append((location, files.read(location)))
-            except ThrowbookError as error:
-                found.append(error.problems)
-        return found
+    def _read_packs(self) -> object:
+        required = (at_hand.location_of(pack) for pack in self._ruleset.packs if not pack.chosen)
+        return at_hand.on_disk((*self.base, *self.overlays, *required))
 
     def ruleset(self) -> Ruleset:
         """The rules as they are on disk or, while those are broken, the last good ones."""
@@ -89,12 +81,12 @@ class Desk:
         facts = self.generation, self.differs_from_scene, [(str(path), _status(path)) for path in watched]
         return version_of(repr(facts).encode())
 
-    def variants(self) -> list[Node]:
-        """The packs that can be ticked: those in use, and those at hand that build on the base."""
+    def variants(self) -> list[tuple[PackFacts, bool]]:
+        """The packs that can be ticked, and whether each is: those in use, and those at hand that build on the base."""
         base = load(*self.base) if not self.problems else self._ruleset
-        in_base = {pack["name"] for pack in base.packs if not self.problems or not pack["chosen"]}
-        known = {pack["path"]: pack for pack in available(self.folder)}
-        requires = {pack["name"]: pack["requires"] for pack in known.values()}
+        in_base = {pack.name for pack in base.packs if not self.problems or not pack.chosen}
+        known = {pack.path: pack for pack in at_hand.packs_at_hand(self.folder)}
+        requires = {pack.name: pack.requires for pack in known.values()}
 
         def builds_on_base(name: str, level: int = 0) -> bool:
             return name in in_base or (
@@ -104,20 +96,18 @@ class Desk:
         offered = {
             path: pack
             for path, pack in known.items()
-            if pack["name"] not in in_base and (not pack["bundled"] or builds_on_base(pack["name"]))
+            if pack.name not in in_base and (not pack.bundled or builds_on_base(pack.name))
         }
         for location in (*self._saved[1], *self._ticked):
-            offered.setdefault(
-                str(location.path), {"name": location.path.name, "label": location.label, "path": str(location.path)}
-            )
+            offered.setdefault(str(location.path), PackFacts(location.path.name, location.label, str(location.path)))
         on, fixed = ({str(location.path) for location in side} for side in (self.overlays, self.base))
-        return [{**pack, "on": path in on} for path, pack in offered.items() if path not in fixed]
+        return [(pack, path in on) for path, pack in offered.items() if path not in fixed]
 
     def tick(self, label: str, on: bool) -> None:
         """A pack that does not load with the others stays off."""
         with self._lock:
-            pack = next((pack for pack in self.variants() if pack["label"] == label), None)
-            location = files.location_of(pack) if pack else fail("missing-pack", f"{label} is not on offer.")
+            pack = next((pack for pack, _ in self.variants() if pack.label == label), None)
+            location = at_hand.location_of(pack) if pack else fail("missing-pack", f"{label} is not on offer.")
             if on:
                 load(*self.base, overlays=[*self.overlays, location])
                 self._ticked.append(location)
@@ -149,7 +139,7 @@ class Desk:
     def house_rules(self) -> list[str]:
         return sorted(
             path.name
-            for path in files.listing(self.folder)
+            for path in at_hand.listing(self.folder)
             if _HOUSE_RULE.fullmatch(path.name) and path.is_file() and not path.is_symlink()
         )
 
@@ -163,8 +153,8 @@ class Desk:
     def read_house_rule(self, name: str) -> tuple[str, str]:
         """Its text and its version, which is empty if there is no such file."""
         path = self.house_rule_path(name)
-        data = files.read_file(path, name) if path.exists() else None
-        return ("", "") if data is None else (files.decode(data, name), version_of(data))
+        data = at_hand.read_file(path, name) if path.exists() else None
+        return ("", "") if data is None else (at_hand.decode(data, name), version_of(data))
 
     def save_house_rule(self, name: str, text: str, replacing: str) -> str:
         """Only over the version that the page has seen."""
@@ -180,7 +170,7 @@ class _SceneAtDesk(Scene):
         super().__init__(path, rules=desk.base if some_left_out else ())
         self._desk = desk
 
-    def ruleset(self, document: Document) -> Ruleset:
+    def ruleset(self, scene: SceneText) -> Ruleset:
         return self._desk.ruleset()
 
 

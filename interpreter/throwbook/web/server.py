@@ -9,7 +9,6 @@ import webbrowser
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from importlib import resources
-from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -19,9 +18,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from throwbook.base import limits
+from throwbook.base.data import JsonObject
 from throwbook.base.problems import Refused, ThrowbookError, fail, problem
 from throwbook.web.actions import ACTIONS, SLOW
 from throwbook.web.desk import Desk
+from throwbook.web.replies import Reply
+from throwbook.web.requests import Asked
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -35,7 +37,7 @@ _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg"
 _SLOW_AT_ONCE = 2
 
 
-def _json(status: int, document: Any) -> Response:
+def _json(status: int, document: Reply | JsonObject) -> Response:
     return Response(json.dumps(document), status, _HEADERS, "application/json")
 
 
@@ -91,7 +93,7 @@ def application(desk: Desk, port: int) -> Starlette:
             async with slow_turns if name in SLOW else nullcontext():
                 if name in SLOW and await request.is_disconnected():
                     return _refusal(400, "The page no longer wants this.")
-                return _json(200, await run_in_threadpool(ACTIONS[name], desk, asked))
+                return _json(200, await run_in_threadpool(ACTIONS[name], desk, Asked(asked)))
         # These are answers for the page to show, and no fault of the request.
         except Refused as refusal:
             return _json(200, {"refused": refusal.reason})

@@ -12,7 +12,7 @@ function bar(share, className = "") {
 const figure = (text, className = "") => el("td", { className: `figure ${className}` }, text);
 const rowHeading = (label) => el("th", { scope: "row" }, label.includes(" ") ? label : inWords(label));
 
-export function oddsChart({ bars, more, mean }) {
+export function oddsChart({ bars, more, mean, notices }) {
   const largest = Math.max(...bars.map((each) => each.share));
   const rows = bars.map((each) => el("tr", {},
     rowHeading(each.label), figure(each.percent), el("td", {}, bar(each.share / largest)),
@@ -21,6 +21,7 @@ export function oddsChart({ bars, more, mean }) {
     el("table", { className: "chart", ariaLabel: "Odds" }, el("tbody", {}, rows)),
     ...(more ? [faint(`And ${more} more.`)] : []),
     ...(mean ? [el("p", {}, `Mean ${mean}`)] : []),
+    ...notices.map((text) => faint(text)),
   ];
 }
 

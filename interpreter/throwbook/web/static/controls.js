@@ -10,7 +10,7 @@ const namedThings = (kind) => things().filter((thing) => thing.kind === kind).ma
 function widget(field, asTick) {
   const unset = field.required ? "Choose…" : field.default ? inWords(field.default) : "–";
   if (field.many) {
-    return el("input", { placeholder: field.kind ? "How many, or names with commas" : "With commas between" });
+    return el("input", { placeholder: field.kind ? "How many, or names with commas" : field.default || "With commas between" });
   }
   if (field.kind) {
     const kind = store.state.kinds[field.kind];
@@ -21,7 +21,7 @@ function widget(field, asTick) {
   if (field.sort === "flag" && asTick) return el("input", { type: "checkbox" });
   if (field.choices.length) return el("select", {}, option("", unset), field.choices.map((choice) => option(choice)));
   const bounds = field.sort === "number" ? { type: "number", min: field.low ?? "", max: field.high ?? "" } : {};
-  return el("input", { placeholder: field.default, ...bounds });
+  return el("input", { placeholder: field.default || (field.sort === "dice" ? "Such as 2d6+1" : ""), ...bounds });
 }
 
 export function control(field, path, values, changed, { label = inWords(field.name), asTick = false } = {}) {
@@ -45,15 +45,16 @@ export function control(field, path, values, changed, { label = inWords(field.na
   const hint = { title: field.title ?? "" };
   if (input.type === "checkbox") return el("label", { className: "tick", ...hint }, input, label);
   const labelled = el("label", hint, label, input);
-  return field.many && field.kind ? el("div", { className: "wide group" }, labelled, adder(field, input, label)) : labelled;
+  return field.many && (field.kind || field.choices.length) ? el("div", { className: "wide group" }, labelled, adder(field, input, label)) : labelled;
 }
 
 function adder(field, input, label) {
-  const options = namedThings(field.kind);
-  const select = el("select", { ariaLabel: `Add to ${label}` }, option("", "Add from the scene…"), options);
+  const options = field.kind ? namedThings(field.kind) : field.choices.map((choice) => option(choice));
+  const select = el("select", { ariaLabel: `Add to ${label}` }, option("", field.kind ? "Add from the scene…" : "Add…"), options);
   select.onchange = () => {
     const names = input.value.split(",").map((name) => name.trim()).filter((name) => !/^\d*$/.test(name));
-    input.value = [...new Set([...names, select.value])].join(", ");
+    // A thing can be in a list only once, and a member any number of times.
+    input.value = [...(field.kind ? new Set([...names, select.value]) : [...names, select.value])].join(", ");
     select.value = "";
     input.oninput();
   };

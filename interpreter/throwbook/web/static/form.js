@@ -21,24 +21,34 @@ export function chosenRoll() {
   return { words: rule ? [rule.name, ...inputs, extras.words ?? ""].join(" ").trim() : "", of: $("of").value };
 }
 
+/** The server says whether they can be read. */
+function plainDice(text) {
+  const looksLikeDice = /^[\s(\d+-]*d(f?$|[^a-z_])/i.test(text) || /^\(?\d+d/i.test(text);
+  return looksLikeDice ? { name: text, title: text, inputs: [], plain: true } : null;
+}
+
+const ruleCalled = (name) => store.state.rules.find((each) => each.name === name) ?? plainDice(name);
+
 function matches() {
   const words = $("search").value.toLowerCase().replace(/_/g, " ").split(/\s+/).filter(Boolean);
   const name = (each) => each.name.toLowerCase().replace(/_/g, " ");
   const rank = (each) => 4 * each.helper + 2 * (name(each) !== words.join(" ")) + !name(each).startsWith(words[0] ?? "");
   const fits = (each) => words.every((word) => `${name(each)} ${each.title} ${each.pack}`.toLowerCase().includes(word));
   const found = store.state.rules.filter((each) => (words.length ? fits(each) : !each.helper));
-  return found.sort((a, b) => rank(a) - rank(b) || a.title.localeCompare(b.title));
+  found.sort((a, b) => rank(a) - rank(b) || a.title.localeCompare(b.title));
+  const typed = ruleCalled($("search").value.trim());
+  return typed?.plain ? [typed, ...found] : found;
 }
 
 function showMatches(open = !rule || $("search").value !== "") {
   $("matches").hidden = !open;
-  const items = matches().slice(0, 200).map((each) => el("li", {}, button([each.title, el("small", {}, each.name)], () => choose(each.name))));
+  const items = matches().slice(0, 200).map((each) => el("li", {}, button([each.title, el("small", {}, each.plain ? "plain dice" : each.name)], () => choose(each.name))));
   $("matches").replaceChildren(...(items.length ? items : [el("li", { className: "faint" }, "No rule matches.")]));
 }
 
 export function choose(name, inputs = null) {
   const previous = values;
-  rule = store.state.rules.find((each) => each.name === name) ?? null;
+  rule = ruleCalled(name);
   // The same person is usually still acting, on the same thing.
   const carried = Object.entries(previous).filter(([path]) => rule?.inputs.some((input) => input.name === path && input.kind && !input.optional));
   values = inputs ?? remembered.get(name) ?? Object.fromEntries(carried);
@@ -83,6 +93,7 @@ function build() {
   $("roll-form").hidden = !rule;
   if (!rule) return $("odds").replaceChildren(faint("Choose a rule to see its odds."));
   $("rule-title").textContent = rule.title;
+  $("rule-text").hidden = Boolean(rule.plain);
   const isRare = (input) => input.optional || input.keys;
   const common = rule.inputs.filter((input) => !isRare(input)).map((input) => {
     const telling = el("div", { className: "fields" });
@@ -118,9 +129,8 @@ const askFields = latest("fields", 30, ({ fields = [] }) => {
     const focused = box.contains(document.activeElement) && document.activeElement.name;
     box.dataset.paths = paths;
     box.replaceChildren(...own.map((field) => {
-      const now = field.now === null ? "" : field.now === true ? "yes" : field.now === false ? "no" : String(field.now);
       const label = inWords(field.name.slice(box.dataset.root.length + 1));
-      return control({ ...field, required: false, default: now }, field.name, values, changed, { label, asTick: true });
+      return control(field, field.name, values, changed, { label, asTick: true });
     }));
     [...box.querySelectorAll("[name]")].find((input) => input.name === focused)?.focus();
   }
@@ -149,7 +159,7 @@ onState((state) => {
   if (source === builtFrom) return rule && update();
   builtFrom = source;
   if (first && state.scene?.last) return choose(state.scene.last.rule, { ...state.scene.last.inputs });
-  rule = state.rules.find((each) => each.name === rule?.name) ?? null;
+  rule = rule && ruleCalled(rule.name);
   for (const path of Object.keys(values)) {
     const [root, field] = path.split(".");
     const input = rule?.inputs.find((each) => each.name === root);

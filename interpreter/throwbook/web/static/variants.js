@@ -13,7 +13,7 @@ async function act(action, request) {
 
 function pack({ label, name, title, description, on }) {
   const tick = el("input", { type: "checkbox", checked: on, name: label, onchange: () => act("tick", { label, on: tick.checked }) });
-  return el("li", {}, el("label", { className: "tick" }, tick, el("span", {}, el("b", {}, title ?? name), el("small", {}, description ?? label))));
+  return el("li", {}, el("label", { className: "tick" }, tick, el("span", {}, el("b", {}, title || name), el("small", {}, description || label))));
 }
 
 onState((state) => {

@@ -1,0 +1,148 @@
+"""What the page is told."""
+
+from collections.abc import Iterable, Sequence
+from typing import NotRequired, TypeAlias, TypedDict
+
+from throwbook.base.data import JsonObject
+from throwbook.present.text import Line, harmless
+from throwbook.scene.glance import Card
+from throwbook.web.forms import Control, KindForm, RuleForm
+
+Styled: TypeAlias = list[list[tuple[str, str]]]
+"""Lines of spans, each a text and its style."""
+
+
+def styled(lines: Iterable[Line]) -> Styled:
+    return [
+        [(harmless(span), "") if isinstance(span, str) else (harmless(span[0]), span[1]) for span in line]
+        for line in lines
+    ]
+
+
+class Stamp(TypedDict):
+    stamp: str
+
+
+class Variant(TypedDict):
+    name: str
+    label: str
+    title: str
+    description: str
+    provenance: str
+    on: bool
+
+
+class Logged(TypedDict):
+    number: int
+    action: str
+    summary: str
+    lines: Sequence[str]
+
+
+class LastRoll(TypedDict):
+    rule: str
+    inputs: dict[str, str]
+
+
+class ThingCard(Card):
+    values: dict[str, str]
+
+
+class SceneState(TypedDict):
+    file: str | None
+    cards: list[ThingCard]
+    log: list[Logged]
+    notices: list[str]
+    problems: list[JsonObject]
+    undo: NotRequired[bool]
+    redo: NotRequired[bool]
+    last: NotRequired[LastRoll]
+
+
+class State(Stamp):
+    rules: list[RuleForm]
+    kinds: dict[str, KindForm]
+    title: str
+    notices: list[str]
+    broken: list[JsonObject]
+    variants: list[Variant]
+    unkept: bool
+    files: list[str]
+    scene: SceneState | None
+
+
+class Fields(TypedDict):
+    fields: list[Control]
+
+
+class RuleText(TypedDict):
+    lines: Styled
+
+
+class Bar(TypedDict):
+    label: str
+    share: float
+    percent: str
+    exact: str
+
+
+class Chart(TypedDict):
+    bars: list[Bar]
+    more: int
+    mean: str | None
+    notices: list[str]
+
+
+class DiceWanted(TypedDict):
+    count: int
+    purpose: str
+    allowed: str
+    digits: bool
+    """Each face is one digit, so that nothing need be typed between them."""
+
+
+class NextDice(TypedDict):
+    next: DiceWanted
+
+
+class AnswerWanted(TypedDict):
+    text: str
+    default: str
+    choices: Sequence[str]
+    so_far: Styled
+
+
+class NextQuestion(TypedDict):
+    question: AnswerWanted
+    seed: int | None
+    """To be sent with the answer, so that the dice fall as they have."""
+
+
+class Rolled(TypedDict):
+    headline: str
+    seed: int | None
+    trace: Styled
+    detail: Styled
+
+
+class ShiftBars(TypedDict):
+    label: str
+    before: tuple[float, str]
+    after: tuple[float, str]
+    change: str
+
+
+class Comparison(TypedDict, total=False):
+    changes: Styled
+    notices: list[str]
+    shifts: list[ShiftBars]
+    why_not: str
+    problems_found: list[JsonObject]
+
+
+class HouseRule(TypedDict):
+    version: str
+    text: NotRequired[str]
+
+
+Reply: TypeAlias = Stamp | State | Fields | RuleText | Chart | NextDice | NextQuestion | Rolled | Comparison | HouseRule
