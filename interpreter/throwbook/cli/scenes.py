@@ -1,24 +1,26 @@
 """throwbook scene ..."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
 import click
 
 from throwbook.base.problems import fail
-from throwbook.base.tree import Node
+from throwbook.base.roll_words import inputs_from
+from throwbook.base.words import name_key
 from throwbook.cli import options, output
 from throwbook.cli.roll import dice_options, roll_and_show
-from throwbook.present.scene_lines import card_lines, log_lines, log_markdown
 from throwbook.present.text import Line
-from throwbook.runtime.typed_values import inputs_from, name_key
 from throwbook.scene import glance
 from throwbook.scene.contents import Contents
+from throwbook.scene.entries import Entry
 from throwbook.scene.scene import Scene
+from throwbook.scene.scene_lines import card_lines, log_lines, log_markdown
 
 _shared = options.together(options.rules_option, options.with_option, options.json_option)
+_DONE = {"undo": "Undid", "redo": "Redid"}
 
 
 def _words(usage: str = "") -> Callable[[options.Command], options.Command]:
@@ -41,20 +43,25 @@ def _split(words: Sequence[str], fewest: int = 0, most: int | None = None) -> tu
 
 def _leading_name(words: Sequence[str]) -> tuple[str | None, Sequence[str]]:
     """A first word that is no part of a name=value, and the other words."""
-    named = bool(words) and "=" not in words[0] and not "".join(words[1:2]).startswith("=")
+    named = bool(words) and "=" not in words[0] and not "".join(words[1:2]).startswith(("=", "+="))
     return words[0] if named else None, words[named:]
 
 
-def _cards_and_states(contents: Contents, names: Iterable[str]) -> tuple[list[Node], dict[str, Node]]:
-    keys = set(map(name_key, names))
-    cards = [card for card in glance.cards(contents) if name_key(card["name"]) in keys]
-    return cards, {name: state for name, state in glance.states(contents).items() if name_key(name) in keys}
+def _fields(words: Sequence[str]) -> dict[str, str]:
+    """As `inputs_from`, and spaces may stand around += too."""
+    joined: list[str] = []
+    for word in words:
+        joined.append(joined.pop() + word if joined and word.startswith("+=") else word)
+    return inputs_from(joined)
 
 
-def _report(entry: Node, contents: Contents, names: Sequence[str]) -> None:
-    cards, states = _cards_and_states(contents, names)
-    lines = card_lines(cards) or [[f"Done: {entry['summary']}"]]
-    output.answer({"entry": entry, "things": states}, [*lines, *([line] for line in entry["lines"])], contents.notices)
+def _report(entry: Entry, contents: Contents, names: Sequence[str]) -> None:
+    names = [name for word in names for name in word.split(",")]
+    if output.wants_json():
+        output.answer({"entry": entry, "things": glance.states(contents, names)}, (), contents.notices)
+    else:
+        lines = card_lines(glance.cards(contents, names)) or [[f"Done: {entry['summary']}"]]
+        output.answer({}, [*lines, *([line] for line in entry["lines"])], contents.notices)
 
 
 @click.group()
@@ -78,23 +85,24 @@ def new(words: Sequence[str], example: str | None, rules: Sequence[str], overlay
 
 @scene.command()
 @_words("NAME KIND_OR_PRESET [FIELD=VALUE]...")
+@click.option("--count", type=int, metavar="N", help="Make NAME a group of N, numbered from 1.")
 @_shared
-def add(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> None:
+def add(words: Sequence[str], count: int | None, rules: Sequence[str], overlays: Sequence[str]) -> None:
     """Add a thing, or several alike: jo,kes."""
     path, (names, base, *fields) = _split(words, fewest=2)
-    _report(*Scene(path, rules=rules, overlays=overlays).add(names, base, inputs_from(fields)), names.split(","))
+    _report(*Scene(path, rules=rules, overlays=overlays).add(names, base, _fields(fields), count), [names])
 
 
 @scene.command("set")
 @_words("[NAME] [NAME.]FIELD=VALUE...")
 @_shared
 def set_(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> None:
-    """Change the fields of things."""
+    """Change the fields of things or groups. FIELD+=5 adds, and FIELD-=5 subtracts."""
     path, rest = _split(words, fewest=1)
     name, rest = _leading_name(rest)
     if not rest:
         raise click.UsageError(f"Say what to change, as in {name} FIELD=VALUE.")
-    fields = {f"{name}.{key}" if name else key: value for key, value in inputs_from(rest).items()}
+    fields = {f"{name}.{key}" if name else key: value for key, value in _fields(rest).items()}
     _report(*Scene(path, rules=rules, overlays=overlays).set(fields), [key.partition(".")[0] for key in fields])
 
 
@@ -114,11 +122,17 @@ def show(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) ->
     """Show the state of things at a glance."""
     path, names = _split(words)
     contents = Scene(path, rules=rules, overlays=overlays).view()
-    for name in {*map(name_key, names)} - {*map(name_key, contents.written)}:
-        fail("unknown-name", f"The scene has no {name}.")
-    cards, states = _cards_and_states(contents, names or contents.written)
-    document = {"things": states, "cards": cards, "packs": [pack["name"] for pack in contents.ruleset.packs]}
-    output.answer(document, card_lines(cards) or [["The scene is empty."]], contents.notices)
+    chosen, written = [name for word in names for name in word.split(",")] or None, set(map(name_key, contents.written))
+    for name in chosen or ():
+        if name_key(name) not in written:
+            contents.named(name)
+    cards = glance.cards(contents, chosen)
+    if output.wants_json():
+        facts = {"things": glance.states(contents, chosen), "cards": cards, "groups": contents.groups}
+        output.answer({**facts, "packs": [pack.name for pack in contents.ruleset.packs]}, (), contents.notices)
+    else:
+        groups = [[f"{name}: {', '.join(members)}"] for name, members in contents.groups.items() if not chosen]
+        output.answer({}, [*(card_lines(cards) or [["The scene is empty."]]), *groups], contents.notices)
 
 
 @scene.command()
@@ -140,13 +154,14 @@ def _reverse(action: str, words: Sequence[str], force: bool, rules: Sequence[str
     path, rest = _split(words, most=1)
     if rest and not (rest[0].isascii() and rest[0].isdigit() and len(rest[0]) < 9):
         raise click.UsageError(f"STEPS is a number, and cannot be {rest[0]!r}.")
-    opened, entries = Scene(path, rules=rules, overlays=overlays), list[Node]()
+    opened, entries = Scene(path, rules=rules, overlays=overlays), list[Entry]()
     for _ in range(int(rest[0]) if rest else 1):
         if entries and not opened.can(action):
             break
         entries.append(opened.undo(force) if action == "undo" else opened.redo(force))
         # Told at once, in case a later step is stopped by a hand edit.
-        done = f"{'Undid' if action == 'undo' else 'Redid'}: {entries[-1]['about']}"
+        verb = f"Could not {action} all of" if entries[-1].get("partial") else _DONE[action]
+        done = f"{verb}: {entries[-1]['about']}"
         output.show([[done], *([(line, "warn")] for line in entries[-1]["lines"])], err=output.wants_json())
     output.answer({"entries": entries}, ())
 

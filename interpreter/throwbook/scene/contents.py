@@ -1,18 +1,24 @@
-"""Between the things in a scene's YAML and the things that rules act on."""
+"""From the things in a scene's YAML to the things that rules act on."""
 
 import re
-from copy import deepcopy
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from throwbook.api import describe
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.problems import Problem, ThrowbookError, did_you_mean, fail, problem, with_sources
-from throwbook.base.tree import Node
-from throwbook.packs.names import ambiguity
-from throwbook.runtime.building import BASE_KEY, Builder, item_of
-from throwbook.runtime.things import Thing, as_text
-from throwbook.runtime.typed_values import name_key, whole_number
-from throwbook.syntax.yaml_data import Document
+from throwbook.base.data import Yaml
+from throwbook.base.problems import Problem, ThrowbookError, fail, problem, with_sources
+from throwbook.base.words import did_you_mean, name_key
+from throwbook.packs.names import Heading, ambiguity
+from throwbook.program.code import Declared
+from throwbook.program.values import Thing, Things, copied, reachable
+from throwbook.runtime.building import BASE_KEY, item_of
+from throwbook.runtime.run import Missing, Run
+from throwbook.runtime.trace import entries
+from throwbook.runtime.typed_values import Input, Inputs
+from throwbook.scene.scene_builder import SceneBuilder, whole
+from throwbook.scene.scene_text import SceneText, Written
+
+KeyPath = tuple[str | int, ...]
 
 _NAME = re.compile(r"[^\W\d][\w '’-]{0,99}")
 _SURELY_MISSPELT = 0.8
@@ -21,198 +27,177 @@ _SURELY_MISSPELT = 0.8
 class Contents:
     """What no loaded pack defines is left out of the things, kept in the data, and told of in `notices`."""
 
-    def __init__(self, ruleset: Ruleset, document: Document, packs_left_out: bool) -> None:
-        self.ruleset, self.document, self._lenient = ruleset, document, packs_left_out
+    def __init__(self, ruleset: Ruleset, scene: SceneText, packs_left_out: bool) -> None:
+        self.ruleset, self.scene, self._lenient = ruleset, scene, packs_left_out
         self.things: dict[str, Thing] = {}
+        """By lower-case name."""
         self.notices = list(ruleset.notices)
-        self.builder = Builder(ruleset.untraced, self.things)
-        self.written: dict[str, Node] = document.data.get("things") or {}
-        self._unknown: set[tuple[Any, ...]] = set()
-        self._fresh: dict[str, Node] = {}
+        self.builder = SceneBuilder(ruleset, self.things)
+        self.written, self.groups = dict(scene.things), dict[str, list[str]]()
+        self.unknown: set[KeyPath] = set()
+        """Where the file has what no loaded pack defines."""
+        self.naming: dict[KeyPath, bool] = {}
+        """Where the file gives things by a bare name, which may be a preset's, and whether a list is wanted there."""
+        self._bases: dict[str, Heading | None] = {}
         self._faults: list[Problem] = []
-        for stage in (self._create, self._fill, self._check_complete):
-            for name in self.written:
-                self._attempt(("things", name), stage, name)
-            if self._faults:
-                raise ThrowbookError(with_sources(self._faults, {document.file: document.text}))
-        self._before = {thing.name: self._fields(thing) for thing in self.things.values()}
+        for name, written in self.written.items():
+            self._create(name, str(written[BASE_KEY]))
+        for name, members in scene.groups.items():
+            self._group(name, members)
+        self._stop_at_faults()
+        for thing in self.things.values():
+            self._fill(thing)
+        self._stop_at_faults()
+        self.as_written = copied(self.things)
+        """The things before any default has read another field, and before anything has happened to them."""
+        for thing in self.things.values():
+            with self._at("things", thing.name):
+                self.builder.finish(thing, complete=True)
+        self._stop_at_faults()
 
-    def _attempt(self, path: tuple[Any, ...], work: Any, *arguments: Any) -> None:
+    def _stop_at_faults(self) -> None:
+        if self._faults:
+            self.scene.refuse(self._faults)
+
+    @contextmanager
+    def _at(self, *path: str | int) -> Iterator[None]:
         try:
-            work(*arguments)
+            yield
         except ThrowbookError as error:
-            self._faults += [problem(found.code, found.message, self.document.at(*path)) for found in error.problems]
+            self._faults += [problem(found.code, found.message, self.scene.at(*path)) for found in error.problems]
 
-    def base(self, name: str) -> Node | None:
+    def base(self, name: str) -> Heading | None:
         """The kind or preset of that name."""
-        found = [each for each in self.ruleset.find(name) if each["is"] in ("kind", "preset")]
-        found = [each for each in found if each["is"] == "preset"] or found
-        return fail("ambiguous-name", ambiguity(name, found)) if len(found) > 1 else next(iter(found), None)
+        if name not in self._bases:
+            found = [each for each in self.ruleset.find(name) if each.sort in ("kind", "preset")]
+            found = [each for each in found if each.sort == "preset"] or found
+            if len(found) > 1:
+                fail("ambiguous-name", ambiguity(name, found))
+            self._bases[name] = next(iter(found), None)
+        return self._bases[name]
 
     def bases(self) -> list[str]:
-        return [self.ruleset.name_of(each) for each in self.ruleset.definitions if each["is"] in ("kind", "preset")]
+        return [self.ruleset.name_of(each) for each in self.ruleset.definitions if each.sort in ("kind", "preset")]
 
-    def make(self, name: str, base: Node) -> Thing:
+    def check_free(self, name: str) -> None:
         if not _NAME.fullmatch(name):
             fail("bad-input", f'"{name[:60]}" cannot name a thing. Start with a letter, and use letters, digits and _.')
-        if name_key(name) in self.things:
-            fail("duplicate-name", f"The scene already has {self.things[name_key(name)].name}.")
-        builder, id_ = self.builder, base["id"]
-        thing = builder.from_preset(id_, name) if base["is"] == "preset" else builder.blank(id_, name, name)
-        thing.name = thing.title = name
-        self.things[name_key(name)] = thing
+        if name_key(name) in self.things or name_key(name) in self.builder.groups:
+            fail("duplicate-name", f"The scene already has {name}.")
+
+    def make(self, name: str, base: Heading) -> Thing:
+        self.check_free(name)
+        self.things[name_key(name)] = thing = self.builder.make(base.id)
+        thing.name, thing.own_title = name, ""
         return thing
 
-    def _create(self, name: str) -> None:
-        written = self.written[name][BASE_KEY]
-        if base := self.base(written):
-            self.make(name, base)
-        else:
-            self._not_defined(("things", name, BASE_KEY), written, self.bases(), f"{name} is {written}, which")
+    def take(self, things: Things) -> None:
+        """Puts the things that a roll left in place of those that it was given."""
+        self.builder.named = self.things = dict(things)
 
-    def _not_defined(self, path: tuple[Any, ...], word: str, known: list[str], subject: str) -> None:
-        at, hint = self.document.at(*path), did_you_mean(word, known, closeness=_SURELY_MISSPELT)
+    def set_group(self, name: str, members: list[str]) -> None:
+        self.groups[name] = members
+        self.builder.groups[name_key(name)] = [each for each in members if name_key(each) in self.things]
+
+    def named(self, name: str) -> list[Thing]:
+        """The thing of that name, or the members of the group."""
+        key = name_key(name)
+        if key not in self.things and key not in self.builder.groups:
+            known = [*(thing.name for thing in self.things.values()), *self.groups]
+            fail("unknown-name", f"The scene has no {name}." + did_you_mean(name, known, "It has"))
+        return [self.things[name_key(each)] for each in self.builder.members(name)]
+
+    def spelt_out(self, rule: str, inputs: Inputs) -> dict[str, Input]:
+        """A rule's inputs, with the members of a group wherever it is given for a list."""
+        given, spelt = {each.name.lower(): each for each in self.ruleset.binders[rule].inputs}, dict(inputs)
+        for path, value in inputs.items() if self.groups else ():
+            first, *keys = path.split(".")
+            declared = self.builder.declared_at(given[name_key(first)], keys) if name_key(first) in given else None
+            if declared and declared.type.many and declared.type.sort == "kind":
+                spelt[path] = self.builder.spelt_out(value)
+        return spelt
+
+    def settle(self, only_if_changed: bool = False) -> list[str]:
+        """Tries the `when` lines of every thing, and gives what they said."""
+        if not self.ruleset.program.settling:
+            return []
+        run = Run()
+        run.roots = (*self.things.values(),)
+        try:
+            self.ruleset.traced.settle(reachable(run.roots), run)
+        except Missing as missing:
+            path = f"{missing.owner.path}.{missing.name}" if missing.owner else missing.name
+            found = problem("missing-input", f"A `when` line needs {path}, which is not known.", missing.at)
+            raise ThrowbookError(with_sources([found], self.ruleset.checked.sources)) from None
+        changed = any(thing.fields[key] != old for thing, key, old in run.journal)
+        said = [step["text"] for step in entries(run.trace) if step["step"] == "say"]
+        return said if changed or not only_if_changed else []
+
+    def _create(self, name: str, written: str) -> None:
+        with self._at("things", name):
+            if base := self.base(written):
+                self.make(name, base)
+            else:
+                self._not_defined(("things", name, BASE_KEY), written, self.bases(), f"{name} is {written}, which")
+
+    def _group(self, name: str, members: list[str]) -> None:
+        with self._at("groups", name):
+            self.check_free(name)
+        known, seen = {name_key(each) for each in self.written}, set[str]()
+        for place, member in enumerate(members):
+            with self._at("groups", name, place):
+                if name_key(member) not in known:
+                    fail("unknown-name", f"The scene has no {member}." + did_you_mean(member, self.written))
+                if name_key(member) in seen:
+                    fail("duplicate-name", f"{name} lists {member} twice.")
+                seen.add(name_key(member))
+        self.set_group(name, members)
+
+    def _not_defined(self, path: KeyPath, word: str, known: list[str], subject: str) -> None:
+        at, hint = self.scene.at(*path), did_you_mean(word, known, closeness=_SURELY_MISSPELT)
         if hint and not self._lenient:
             self._faults.append(problem("unknown-name", f"{subject} no loaded pack defines.{hint}", at))
         else:
-            self._unknown.add(path)
-            self.notices.append(f"{at[1]}:{at[2]}: {subject} no loaded pack defines. It is kept, and not used.")
+            self.unknown.add(path)
+            self.notices.append(f"{at.file}:{at.line}: {subject} no loaded pack defines. It is kept, and not used.")
 
-    def _fill(self, name: str) -> None:
-        if thing := self.things.get(name_key(name)):
-            declared = {"name": name, "type": ("kind", thing.kind, False, ""), "optional": False}
-            fields = self._known(self.written[name], declared, ("things", name))
-            for key in sorted(fields.keys() - {BASE_KEY}, key=lambda key: (key.count("."), key)):
-                self._attempt(("things", name, key), self.builder.assign, thing, key.split("."), fields[key])
+    def _fill(self, thing: Thing) -> None:
+        fields = self._known_fields(self.written[thing.name], whole(thing), ("things", thing.name))
+        for key in sorted(fields.keys() - {BASE_KEY}, key=lambda key: self.builder.turn(thing, key)):
+            with self._at("things", thing.name, key):
+                self.builder.assign(thing, key.split("."), fields[key])
 
-    def _check_complete(self, name: str) -> None:
-        if thing := self.things.get(name_key(name)):
-            self.check_complete(thing)
-
-    def check_complete(self, thing: Thing) -> None:
-        for path in self.builder.lacking_in(thing, set()):
-            fail("missing-input", f"Give {path}: there is no default.")
-
-    def _known(self, value: Any, declared: Node, path: tuple[Any, ...]) -> Any:
+    def _known(self, value: Yaml, declared: Declared, path: KeyPath) -> Yaml | None:
         """The value less its unknown fields. A plain value is tried here, where its line is known."""
-        sort, id_, many, by = declared["type"]
-        if isinstance(value, list) and many:
-            return [self._known(item, item_of(declared), (*path, index)) for index, item in enumerate(value)]
-        if not isinstance(value, dict):
-            if sort != "kind" and not many and not by:
-                faults = len(self._faults)
-                self._attempt(path, self.builder.value, value, declared, ".".join(map(str, path[1:])))
-                return _FAULTY if len(self._faults) > faults else value
-            return value
-        inside = [{**each, "name": name} for name, each in describe.inside(self.ruleset, declared).items()]
-        derived = self.ruleset.codes[id_]["derived"] if sort == "kind" and not many else ()
-        found, seen = {}, dict[str, str]()
-        for key, item in value.items():
-            inner = describe.declared_at(self.ruleset, inside, key)
+        type_ = declared.type
+        if isinstance(value, dict):
+            return self._known_fields(value, declared, path)
+        if isinstance(value, list) and type_.many:
+            items = [self._known(item, item_of(declared), (*path, index)) for index, item in enumerate(value)]
+            return [item for item in items if item is not None]
+        if type_.sort == "kind":
+            self.naming[path] = type_.many
+        elif type_.single and len(path) > 3:
+            with self._at(*path):
+                self.builder.value(value, declared, ".".join(map(str, path[1:])))
+                return value
+            return None
+        return None if value == "" and type_.by else value
+
+    def _known_fields(self, written: Written, declared: Declared, path: KeyPath) -> Written:
+        builder, type_ = self.builder, declared.type
+        derived = [each.name.lower() for each in builder.program.kinds[type_.id].derived] if type_.is_a("kind") else []
+        found, seen = Written(), dict[str, str]()
+        for key, item in written.items():
+            *outer_keys, last = key.split(".")
             if seen.setdefault(name_key(key), key) != key:
-                self._faults.append(problem("yaml", f"{key} is given twice.", self.document.at(*path, key)))
-            elif key == BASE_KEY or not inside or name_key(key) in map(str.lower, derived):
+                self._faults.append(problem("yaml", f"{key} is given twice.", self.scene.at(*path, key)))
+            elif key == BASE_KEY or type_.plain or name_key(key) in derived:
                 found[key] = item
-            elif inner is None:
-                outer = describe.declared_at(self.ruleset, inside, key.rpartition(".")[0])
-                known = list(describe.inside(self.ruleset, outer)) if outer else [each["name"] for each in inside]
-                self._not_defined((*path, key), key.rpartition(".")[2], known, f"{path[1]} has {key}, which")
-            elif (item != "" or not inner["type"][3]) and (
-                kept := self._known(item, inner, (*path, key))
-            ) is not _FAULTY:
+            elif (inner := builder.declared_at(declared, key.split("."))) is None:
+                outer = builder.declared_at(declared, outer_keys) or declared
+                known = [each.name for each in builder.inside(outer.type).values()]
+                self._not_defined((*path, key), last, known, f"{path[1]} has {key}, which")
+            elif (kept := self._known(item, inner, (*path, key))) is not None:
                 found[key] = kept
         return found
-
-    # From things back to data
-
-    def _plain(self, value: Any) -> Any:
-        if isinstance(value, tuple):
-            return [self._plain(item) for item in value]
-        if not isinstance(value, Thing):
-            return "" if value is None else as_text(value)
-        if not value.kind:
-            return {key: as_text(entry) for key, entry in value.fields.items() if entry is not None}
-        return value.name or self.stored(value)
-
-    def _fields(self, thing: Thing) -> Node:
-        return {name: self._plain(value) for name, value in thing.fields.items()}
-
-    def stored(self, thing: Thing) -> Node:
-        """What it is, and the fields in which it differs from a new one."""
-        base = thing.preset or thing.kind
-        if base not in self._fresh:
-            builder = self.ruleset.untraced.builder()
-            self._fresh[base] = {}
-            self._fresh[base] = self._fields(
-                builder.from_preset(base, "") if thing.preset else builder.blank(base, "", "")
-            )
-        fresh = self._fresh[base]
-        changed = {
-            name: _cleared(fresh.get(name), value)
-            for name, value in self._fields(thing).items()
-            if value != fresh.get(name)
-        }
-        return {BASE_KEY: self.ruleset.name_of(self.ruleset.names.definitions[base]), **changed}
-
-    def data(self) -> Node:
-        """The scene's data, with what has changed in its things since they were read."""
-        written = {name: deepcopy(thing) for name, thing in self.written.items()}
-        for name in self._before.keys() - {thing.name for thing in self.things.values()}:
-            del written[name]
-        for thing in self.things.values():
-            if thing.name in self._before:
-                self._merge(written[thing.name], self._before[thing.name], self._fields(thing), ("things", thing.name))
-            else:
-                written[thing.name] = self.stored(thing)
-        return {**self.document.data, "things": written}
-
-    def _merge(self, written: Node, before: Node, after: Node, path: tuple[Any, ...], entries: bool = False) -> None:
-        """Changes `written` as the thing changed, in its author's spelling, and leaves its other keys alone."""
-        for name in {**before, **after}:
-            if before.get(name) == after.get(name):
-                continue
-            key = next((key for key in written if name_key(key) == name.lower()), name)
-            dotted = [each for each in written if name_key(each).startswith(f"{name.lower()}.")]
-            dotted = [each for each in dotted if (*path, each) not in self._unknown]
-            for each in dotted:
-                del written[each]
-            if name not in after and not entries:
-                written.pop(key, None)
-            elif dotted:
-                written[key] = self._merged(written.get(key), None, after[name], (*path, key))
-            else:
-                written[key] = self._merged(written.get(key), before.get(name), after.get(name, ""), (*path, key))
-
-    def _merged(self, written: Any, before: Any, after: Any, path: tuple[Any, ...]) -> Any:
-        if isinstance(after, list):
-            if isinstance(written, dict):
-                places = {whole_number(key): key for key in written}
-                keys = [places.get(place, "") for place in range(1, len(after) + 1)]
-                return [
-                    self._merged(written.get(key), None, item, (*path, key))
-                    for key, item in zip(keys, after, strict=True)
-                ]
-            if not isinstance(written, list) or not isinstance(before, list) or len(written) != len(before):
-                return after
-            if len(after) != len(before):
-                return [written[before.index(item)] if item in before else item for item in after]
-            pairs = enumerate(zip(written, before, after, strict=True))
-            return [
-                old if was == now else self._merged(old, was, now, (*path, index)) for index, (old, was, now) in pairs
-            ]
-        if not isinstance(after, dict) or not isinstance(written, dict):
-            return _cleared(before, after)
-        if not isinstance(before, dict) or before.get(BASE_KEY) != after.get(BASE_KEY):
-            return {**{key: value for key, value in written.items() if (*path, key) in self._unknown}, **after}
-        self._merge(written, before, after, path, entries=BASE_KEY not in after)
-        return written
-
-
-_FAULTY = object()
-
-
-def _cleared(before: Any, after: Any) -> Any:
-    """An entry that is gone is written as empty, since its preset may supply one."""
-    if isinstance(before, dict) and isinstance(after, dict) and BASE_KEY not in after:
-        return {**dict.fromkeys(before, ""), **after}
-    return after

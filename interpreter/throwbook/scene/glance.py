@@ -1,48 +1,106 @@
 """A scene's things at a glance."""
 
-from throwbook.base.tree import Node, heading, in_words
+from collections.abc import Iterable, Iterator
+from typing import TypedDict
+
+from throwbook.base.data import JsonObject
+from throwbook.base.words import in_words, name_key
+from throwbook.program.effects import Survey, name_of
+from throwbook.program.values import Thing, spoken, things_in
 from throwbook.runtime.building import BASE_KEY
 from throwbook.runtime.state import StateReader
-from throwbook.runtime.things import Thing, spoken
 from throwbook.scene.contents import Contents
+from throwbook.scene.saving import Saver, code_of
+
+_Base = TypedDict("_Base", {"is": str})
 
 
-def cards(contents: Contents) -> list[Node]:
-    """For each thing: what its `show` lines say, the other facts set on it, and the things that it holds."""
-    ruleset = contents.ruleset
-    reader = StateReader(ruleset.untraced)
-    found = []
-    for thing in contents.things.values():
-        code = ruleset.codes[thing.kind]
-        shown = ruleset.reads(code["shows"]) if code["shows"] else code["fields"].keys()
-        stored, details, holds = contents.stored(thing), [], []
-        for name, value in thing.fields.items():
-            if code["fields"][name]["type"][0] == "kind":
-                inside = [_mention(each, reader) for each in (value if isinstance(value, tuple) else [value]) if each]
-                holds += [f"{in_words(name)}: {', '.join(inside)}"] if inside and name in stored else []
-            elif isinstance(value, Thing):
-                details += [
-                    f"{in_words(key)} {spoken(value.fields[key])}"
-                    for key in stored.get(name, ())
-                    if value.fields.get(key) is not None
-                ]
-            elif name in stored and name not in shown and value is not None:
-                details.append(f"{in_words(name)} {spoken(value)}")
-        title = heading(ruleset.names.definitions[thing.preset or thing.kind])
-        facts = {"glance": reader.glance(thing), "details": details, "holds": holds}
-        found.append({"name": thing.name, BASE_KEY: stored[BASE_KEY], "title": title, "kind": thing.kind, **facts})
+class Card(_Base):
+    name: str
+    own_title: str
+    """What it is called beside its name, if anything."""
+    title: str
+    """That of its kind or preset."""
+    kind: str
+    groups: list[str]
+    glance: list[str]
+    """What its `show` lines say."""
+    details: list[str]
+    """The other facts that were set on it."""
+    holds: list[str]
+
+
+def _chosen(contents: Contents, names: Iterable[str] | None) -> list[str]:
+    """The things as the file spells them, in its order. A group stands for its members."""
+    keys = {name_key(member) for name in names or () for member in contents.builder.members(name)}
+    return [name for name in contents.written if names is None or name_key(name) in keys]
+
+
+def cards(contents: Contents, names: Iterable[str] | None = None) -> list[Card]:
+    """Of every thing, or only of those named."""
+    dealer, keys = _Dealer(contents), map(name_key, _chosen(contents, names))
+    return [dealer.card(contents.things[key]) for key in keys if key in contents.things]
+
+
+class _Dealer:
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.program, self.saver = contents, contents.ruleset.program, Saver(contents)
+        self.reader = StateReader(contents.ruleset.machine, contents.things)
+        self._survey = Survey(self.program)
+        self._shown: dict[str, set[str]] = {}
+        self._groups = {name: set(map(name_key, members)) for name, members in contents.groups.items()}
+
+    def card(self, thing: Thing) -> Card:
+        fresh = self.saver.fresh(thing)
+        differing = [name for name, value in thing.fields.items() if not self.saver.same(value, fresh.fields[name])]
+        holding = [name for name in differing if self.program.fields[thing.kind][name.lower()].type.sort == "kind"]
+        mentions = {name: ", ".join(map(self._mention, things_in(thing.fields[name]))) for name in holding}
+        return {
+            "name": thing.name,
+            "is": self.saver.base_name(thing),
+            "own_title": thing.own_title,
+            "title": self.program.names.headings[thing.preset or thing.kind].words,
+            "kind": thing.kind,
+            "groups": [name for name, members in self._groups.items() if name_key(thing.name) in members],
+            "glance": self.reader.glance(thing),
+            "details": list(self._details(thing, fresh, [name for name in differing if name not in holding])),
+            "holds": [f"{in_words(name)}: {inside}" for name, inside in mentions.items() if inside],
+        }
+
+    def _details(self, thing: Thing, fresh: Thing, differing: list[str]) -> Iterator[str]:
+        told = set(self._shown_by(thing.kind))
+        for digits in self.program.kinds[thing.kind].digits:
+            if (thing.name, digits.name.lower()) in self.contents.builder.codes_given:
+                yield f"{in_words(digits.name)} {(code := code_of(thing, digits))}"
+                told.update(name for name, digit in zip(digits.fields, code, strict=True) if digit != "?")
+        for name in differing:
+            value, usual = thing.fields[name], fresh.fields[name]
+            if isinstance(value, Thing) and isinstance(usual, Thing):
+                entries = ((key, entry) for key, entry in value.fields.items() if entry is not None)
+                yield from (
+                    f"{in_words(key)} {spoken(entry)}" for key, entry in entries if entry != usual.fields.get(key)
+                )
+            elif name not in told and value is not None:
+                yield f"{in_words(name)} {spoken(value)}"
+
+    def _shown_by(self, id_: str) -> set[str]:
+        """The fields that a kind's `show` lines read. Without such lines, every field is shown."""
+        if id_ not in self._shown:
+            kind = self.program.kinds[id_]
+            read = {name_of(place) for show in kind.shows for place in self._survey.of_routine(show).reads}
+            self._shown[id_] = read if kind.shows else {field.name for field in kind.fields}
+        return self._shown[id_]
+
+    def _mention(self, thing: Thing) -> str:
+        facts = [] if thing.name else self.reader.glance(thing)
+        return f"{thing.title} ({', '.join(facts)})" if facts else thing.title
+
+
+def states(contents: Contents, names: Iterable[str] | None = None) -> dict[str, JsonObject]:
+    """Every field of every thing, or of those named. What no loaded pack defines is given as it is written."""
+    reader, found = StateReader(contents.ruleset.machine, contents.things), dict[str, JsonObject]()
+    for name in _chosen(contents, names):
+        thing, written = contents.things.get(name_key(name)), contents.written[name]
+        title = {"title": thing.own_title} if thing and thing.own_title else {}
+        found[name] = {BASE_KEY: written[BASE_KEY], **title, **(reader.fields(thing) if thing else written)}
     return found
-
-
-def _mention(thing: Thing, reader: StateReader) -> str:
-    facts = [] if thing.name else reader.glance(thing)
-    return f"{thing.title} ({', '.join(facts)})" if facts else thing.title
-
-
-def states(contents: Contents) -> dict[str, Node]:
-    """Every field of every thing. What no loaded pack defines is given as it is written."""
-    reader = StateReader(contents.ruleset.untraced)
-    known = {thing.name: reader.plain(thing) for thing in contents.things.values()}
-    return {
-        name: {BASE_KEY: written[BASE_KEY], **known.get(name, written)} for name, written in contents.written.items()
-    }

@@ -1,47 +1,56 @@
 """Undo and redo. Each is logged as a change of its own, so a redo is just the undoing of an undo."""
 
-import difflib
-import hashlib
-from collections.abc import Iterable, Iterator
-from copy import deepcopy
-from typing import Any
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
+from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
-from throwbook.base.tree import Node
-from throwbook.scene.splicing import inline, rewritten, without_empties
-from throwbook.syntax.yaml_data import Document
+from throwbook.base.words import name_key
+from throwbook.scene.entries import Change, Entry
+from throwbook.scene.scene_text import SceneText, Written, digest, spelling
+
+Keys = Sequence[str | int]
+
+_SECTIONS = ("things", "groups")
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+def record(entry: Entry, old: SceneText, new: SceneText) -> None:
+    """Adds what it takes to undo: the old lines, and the old values in case the file is edited meanwhile."""
+    entry["after"], entry["edits"] = digest(new.text), []
+    entry["changes"] = list(_changes([], old.data, new.data))
+    if old.text != new.text:
+        from difflib import SequenceMatcher
+
+        was = old.text.split("\n")
+        edits = SequenceMatcher(None, new.text.split("\n"), was).get_opcodes()
+        entry["edits"] = [(start, end, was[first:last]) for how, start, end, first, last in edits if how != "equal"]
 
 
-def reversal(old_text: str, old: Document, new: Document) -> Node:
-    """What a log entry needs to be undone: the old lines, and the old values in case the file is edited meanwhile."""
-    was, now = old_text.split("\n"), new.text.split("\n")
-    edits = difflib.SequenceMatcher(None, now, was).get_opcodes()
-    return {
-        "after": _digest(new.text),
-        "edits": [[start, end, was[first:last]] for verdict, start, end, first, last in edits if verdict != "equal"],
-        "changes": list(_changes([], old.data, new.data)),
-    }
-
-
-def _changes(path: list[Any], old: Any, new: Any) -> Iterator[Node]:
-    """A value that is absent is None."""
-    if path == ["things"] or (len(path) > 2 and isinstance(new, dict) and not old and "is" not in new):
+def _changes(path: Keys, old: Yaml | None, new: Yaml | None) -> Iterator[Change]:
+    if old == new:
+        return
+    is_section = len(path) == 1 and path[0] in _SECTIONS
+    if is_section or (len(path) > 2 and isinstance(new, dict) and not old and "is" not in new):
         old, new = old or {}, new or {}
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
             yield from _changes([*path, key], old.get(key), new.get(key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        within = _digest_of(new)
         for index, pair in enumerate(zip(old, new, strict=True)):
-            yield from _changes([*path, index], *pair)
-    elif old != new:
-        yield {"path": path, "from": old, "to": new}
+            for change in _changes([*path, index], *pair):
+                change["within"] = within
+                yield change
+    else:
+        yield {"path": list(path), "from": old, "to": new}
 
 
-def latest(entries: Iterable[Node], action: str) -> Node | None:
+def _digest_of(value: Yaml | None) -> str:
+    return digest(json.dumps(value, sort_keys=True))[:12]
+
+
+def latest(entries: Iterable[Entry], action: str) -> Entry | None:
     """The entry that an undo, or a redo, would reverse. `entries` run backwards in time."""
     skipping = 0
     for entry in entries:
@@ -56,48 +65,128 @@ def latest(entries: Iterable[Node], action: str) -> Node | None:
     return None
 
 
-def reversed_(entry: Node, text: str, document: Document, force: bool) -> tuple[Document, list[str]]:
-    """The scene with the entry reversed, and a sentence for each hand edit that this overwrites."""
+def comings_and_goings(entry: Entry) -> dict[str, bool]:
+    """For each thing or group that the entry added or took out, by lower-case name: whether it was added."""
     try:
-        if entry["after"] == _digest(text):
-            lines = text.split("\n")
+        whole = (change for change in entry.get("changes", ()) if len(change["path"]) == 2)
+        return {name_key(change["path"][1]): change["from"] is None for change in whole}
+    except (LookupError, TypeError):
+        return {}
+
+
+class _Obstacle(NamedTuple):
+    path: Keys
+    says: str
+    placeless: bool
+    """Even by force, there is no telling where the old value should go."""
+
+
+class Reversed(NamedTuple):
+    scene: SceneText
+    warnings: list[str]
+    partial: bool = False
+
+
+def reversed_(entry: Entry, scene: SceneText, force: bool) -> Reversed:
+    try:
+        if entry["after"] == digest(scene.text):
+            lines = scene.text.split("\n")
             for start, end, old_lines in reversed(entry["edits"]):
                 lines[start:end] = old_lines
-            return Document("\n".join(lines), document.file), []
-        data = {key: _unshared(value) for key, value in document.data.items()}
-        lost = [(change["path"], edit) for change in entry["changes"] if (edit := _reverse(data, change))]
-    except (KeyError, TypeError, ValueError, IndexError):
+            return Reversed(SceneText("\n".join(lines), scene.label), [])
+        # Through JSON, so that values which the file shares by an alias come apart.
+        data: Written = json.loads(json.dumps(scene.data))
+        reverser, obstacles = _Reverser(scene.data, entry["changes"]), dict[str, _Obstacle]()
+        for change in entry["changes"]:
+            if obstacle := reverser.obstacle(change):
+                obstacles[obstacle.says] = obstacle
+            if not obstacle or not obstacle.placeless:
+                _put_back(data, change)
+    except (LookupError, TypeError, ValueError, AttributeError):
         fail("unreadable", f"Entry {entry['number']} of the log is damaged, so it cannot be reversed.")
-    if lost and not force:
-        edits = "; ".join(edit for _, edit in lost[:5])
-        message = f"That would discard a hand edit: {edits}. Nothing was changed. Add --force to go ahead."
-        fail("would-overwrite", message, document.at(*lost[0][0]))
-    return rewritten(document, data), [f"Discarded a hand edit: {edit}." for _, edit in lost]
+    found = list(obstacles.values())
+    partial = any(each.placeless for each in found)
+    if found and not force:
+        edits = "; ".join(each.says for each in found[:5])
+        message = (
+            f"A hand edit is in the way: {edits}. Nothing was changed. Put that back, or add --force to leave it out."
+            if partial
+            else f"That would discard a hand edit: {edits}. Nothing was changed. Add --force to go ahead."
+        )
+        fail("would-overwrite", message, scene.at(*found[0].path))
+    warnings = [f"{'Not restored' if each.placeless else 'Discarded a hand edit'}: {each.says}." for each in found]
+    return Reversed(scene.holding(data), warnings, partial)
 
 
-def _unshared(value: Any) -> Any:
-    return {key: _unshared(item) for key, item in value.items()} if isinstance(value, dict) else deepcopy(value)
+def _at(value: Yaml | None, path: Keys) -> Yaml | None:
+    for step in path:
+        if isinstance(step, int):
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+        else:
+            value = value.get(spelling(value, step)) if isinstance(value, dict) else None
+    return value
 
 
-def _reverse(data: Node, change: Node) -> str:
-    """Puts the old value back. If a hand edit was in the way, says what it was."""
+def _name(path: Keys) -> str:
+    return ".".join(str(step + 1) if isinstance(step, int) else step for step in path[len(path) > 1 :])
+
+
+class _Reverser:
+    """Finds what stands between a change and its reversal, in a file that has been edited since."""
+
+    def __init__(self, data: Written, changes: Sequence[Change]) -> None:
+        self.data = data
+        self.old_values = {tuple(change["path"]): change["from"] for change in changes}
+
+    def obstacle(self, change: Change) -> _Obstacle | None:
+        from throwbook.scene.splicing import alike, inline
+
+        path, current = change["path"], _at(self.data, change["path"])
+        for depth in range(2, len(path) + 1):
+            held, step = _at(self.data, path[:depth]), path[depth] if depth < len(path) else None
+            if step is None:
+                gone = held is None and (isinstance(path[-1], int) or (depth == 2 and change["from"] is None))
+            else:
+                gone = (
+                    not isinstance(held, list) if isinstance(step, int) else not isinstance(held, dict) and held != ""
+                )
+            if gone:
+                return _Obstacle(path, f"{_name(path[:depth])} has been renamed, rewritten or taken out", True)
+        if moved := self._reordered(change):
+            return _Obstacle(path, f"the items of {_name(moved)} may have changed places", True)
+        if alike(current, change["to"]):
+            return None
+        now = "was taken out" if current is None else f"is now {inline(current)[:200]}"
+        return _Obstacle(path, f"{_name(path)} {now}", False)
+
+    def _reordered(self, change: Change) -> Keys | None:
+        """A list on the path in which some other item could be the one that was changed."""
+        path = change["path"]
+        for depth, step in enumerate(path):
+            if isinstance(step, int) and isinstance(items := _at(self.data, path[:depth]), list):
+                if change.get("within") == _digest_of(items):
+                    return None
+                in_place = _at(self.data, path) == change["to"]
+                for place, item in enumerate(items):
+                    twin = (*path[:depth], place, *path[depth + 1 :])
+                    changed_alike = twin in self.old_values and self.old_values[twin] == change["from"]
+                    if _at(item, path[depth + 1 :]) == change["to"] and not (in_place and changed_alike):
+                        return path[:depth]
+        return None
+
+
+def _put_back(data: Written, change: Change) -> None:
     *parents, key = change["path"]
-    name = ".".join(str(step + 1) if isinstance(step, int) else step for step in change["path"][len(parents) > 0 :])
-    holder: Any = data
-    for depth, step in enumerate((*parents, key)):
-        fits = isinstance(holder, list) and step < len(holder) if isinstance(step, int) else isinstance(holder, dict)
-        if not fits:
-            return ""
-        if depth < len(parents):
-            # A mapping that has been emptied reads as empty text.
-            if not isinstance(step, int) and holder.get(step, "" if step == "things" else None) == "":
-                holder[step] = {}
-            holder = holder[step] if isinstance(step, int) else holder.get(step)
-    current = holder[key] if isinstance(key, int) else holder.get(key)
-    if change["from"] is None:
-        holder.pop(key, None)
+    holder = _at(data, parents)
+    if not holder and parents:
+        # A mapping that has been emptied reads as empty text.
+        holder = {}
+        _put_back(data, {"path": parents, "from": holder, "to": ""})
+    if isinstance(holder, list) and change["from"] is not None:
+        holder[int(key)] = change["from"]
+    elif not isinstance(holder, dict):
+        raise TypeError(key)
+    elif change["from"] is None:
+        holder.pop(spelling(holder, str(key)), None)
     else:
-        holder[key] = change["from"]
-    if without_empties(current) in (without_empties(change["to"]), without_empties(change["from"])):
-        return ""
-    return f"{name} was taken out" if current is None else f"{name} is now {inline(current)[:200]}"
+        holder[spelling(holder, str(key))] = change["from"]

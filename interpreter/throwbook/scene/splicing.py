@@ -2,28 +2,34 @@
 
 import json
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from functools import cached_property
 
+from throwbook.base.data import Yaml
 from throwbook.base.problems import ThrowbookError, fail
-from throwbook.syntax.yaml_data import Document
+from throwbook.syntax.yaml_data import NULLS, Document, Extent, KeyPath
 
-Path = tuple[Any, ...]
 Splice = tuple[int, int, str]
 
 _PLAIN = re.compile(r"(-?\w|\.{1,2}/)([\w ./()+-]*[\w)])?")
 _COMMENT = re.compile(r"(?:^|\s)(#.*)", re.MULTILINE)
+_JOINERS = "\u200c\u200d"
 
 
-def inline(value: Any) -> str:
+def inline(value: Yaml) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(inline, value)) + "]"
-    return str(value) if _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=not value.isprintable())
+    if _PLAIN.fullmatch(value) and value not in NULLS:
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return "".join(each if each.isprintable() or each in _JOINERS else f"\\U{ord(each):08x}" for each in quoted)
 
 
-def block(key: str, value: Any, indent: str) -> str:
+def block(key: str, value: Yaml, indent: str) -> str:
     """A key with its value, each line preceded by a line break."""
     if isinstance(value, dict):
         inside = "".join(block(inner, item, indent + "  ") for inner, item in value.items())
@@ -33,31 +39,37 @@ def block(key: str, value: Any, indent: str) -> str:
     return f"\n{indent}{inline(key)}: {inline(value)}"
 
 
-def without_empties(value: Any) -> Any:
+def without_empties(value: Yaml) -> Yaml:
     """An empty mapping is written as a key with nothing after it, which reads back as empty text."""
     if isinstance(value, dict):
         return {key: without_empties(item) for key, item in value.items()} or ""
     return [without_empties(item) for item in value] if isinstance(value, list) else value
 
 
-def rewritten(document: Document, data: dict[str, Any]) -> Document:
-    """The document with `data`, whose plain values are all text, in place of its own."""
-    if without_empties(document.data) == without_empties(data):
+def alike(one: Yaml | None, other: Yaml | None) -> bool:
+    return one == other or (one is not None and other is not None and without_empties(one) == without_empties(other))
+
+
+def rewritten(document: Document, data: dict[str, Yaml]) -> Document:
+    """The document with `data` in place of its own."""
+    if alike(document.data, data):
         return document
-    try:
-        if document.aliases:
-            # Otherwise a change to one thing would also change those that borrow from it.
-            expansions = [(extent.start, extent.end, inline(value)) for extent, value in document.aliases]
-            document = Document(_spliced(document.text, expansions), document.file)
-        splices = list(_Splicer(document).between((), document.data, data, in_brackets=False))
-        result = Document(_spliced(document.text, splices), document.file)
-        if without_empties(result.data) == without_empties(data):
+    with suppress(ThrowbookError, LookupError):
+        if result := _attempt(document, data):
             return result
-    except (ThrowbookError, KeyError):
-        pass
-    fail(
-        "yaml", "This file's YAML is too unusual to change safely. Write it as plain `key: value` lines.", document.at()
-    )
+    with suppress(ThrowbookError, LookupError):
+        # A change to a thing that others borrow from must not change them too.
+        expansions = [(extent.start, extent.end, inline(value)) for extent, value in document.aliases]
+        if expansions and (result := _attempt(Document(_spliced(document.text, expansions), document.file), data)):
+            return result
+    message = "This file's YAML is too unusual to change safely. Write it as plain `key: value` lines."
+    fail("yaml", message, document.at())
+
+
+def _attempt(document: Document, data: Yaml) -> Document | None:
+    splices = list(_Splicer(document).between((), document.data, data, in_brackets=False))
+    result = Document(_spliced(document.text, splices), document.file)
+    return result if alike(result.data, data) else None
 
 
 def _spliced(text: str, splices: list[Splice]) -> str:
@@ -71,58 +83,72 @@ def _spliced(text: str, splices: list[Splice]) -> str:
 class _Splicer:
     def __init__(self, document: Document) -> None:
         self.text, self.extents, self.keys = document.text, document.extents, document.keys
+        self.aliases = [extent for extent, _ in document.aliases]
+
+    def _extent(self, path: KeyPath) -> Extent:
+        """A key whose value has no extent of its own is followed by an alias."""
+        return self.extents.get(path) or self.aliases[bisect(self.aliases, self.keys[path])]
 
     def _line_end(self, offset: int) -> int:
-        return (self.text + "\n").index("\n", offset)
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
 
     def _column(self, offset: int) -> int:
         return offset - self.text.rfind("\n", 0, offset) - 1
 
+    @cached_property
+    def _masked(self) -> str:
+        """The text with its keys and plain values blotted out, so that any # that is left starts a comment."""
+        holders = {path[:-1] for path in (*self.extents, *self.keys)}
+        plain = (extent for path, extent in self.extents.items() if path not in holders and not extent.in_brackets)
+        return _spliced(
+            self.text, [(start, end, "x" * (end - start)) for start, end, _ in (*plain, *self.keys.values())]
+        )
+
     def _comments(self, start: int, end: int, indent: str) -> str:
         """The comments in a stretch that is about to go, each on a line of its own."""
-        outside_quotes = re.sub(r'"(?:[^"\\\n]|\\.)*"', "", self.text[start:end])
-        return "".join(f"\n{indent}{comment}" for comment in _COMMENT.findall(outside_quotes))
+        return "".join(f"\n{indent}{comment}" for comment in _COMMENT.findall(self._masked[start:end]))
 
-    def between(self, path: Path, old: Any, new: Any, in_brackets: bool) -> Iterator[Splice]:
-        if without_empties(old) == without_empties(new):
+    def between(self, path: KeyPath, old: Yaml, new: Yaml, in_brackets: bool) -> Iterator[Splice]:
+        if alike(old, new):
             return
-        inside_brackets = in_brackets or self.extents[path].in_brackets
+        inside_brackets = in_brackets or self._extent(path).in_brackets
         if isinstance(old, dict) and isinstance(new, dict) and self._can_edit_keys(path, old, new, inside_brackets):
             yield from self._keys(path, old, new, inside_brackets)
-        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and path in self.extents:
             for index, pair in enumerate(zip(old, new, strict=True)):
                 yield from self.between((*path, index), *pair, inside_brackets)
         else:
             yield from self._whole(path, old, new, in_brackets)
 
-    def _can_edit_keys(self, path: Path, old: dict[str, Any], new: dict[str, Any], in_brackets: bool) -> bool:
+    def _can_edit_keys(self, path: KeyPath, old: dict[str, Yaml], new: dict[str, Yaml], in_brackets: bool) -> bool:
         gone = [self.keys.get((*path, key)) for key in old if key not in new]
-        on_own_lines = all(
-            key and not self.text[key.start - self._column(key.start) : key.start].strip() for key in gone
-        )
-        return bool(old) and (not gone or (on_own_lines and not in_brackets))
+        if gone and (in_brackets or (*path, "<<") in self.keys):
+            return False
+        on_own_lines = (key and not self.text[key.start - self._column(key.start) : key.start].strip() for key in gone)
+        return bool(old) and path in self.extents and all(on_own_lines)
 
-    def _keys(self, path: Path, old: dict[str, Any], new: dict[str, Any], in_brackets: bool) -> Iterator[Splice]:
-        written = [key for key in (*old, "<<") if (*path, key) in self.keys]
-        indent = " " * self._column(self.keys[(*path, written[0])].start)
+    def _keys(self, path: KeyPath, old: dict[str, Yaml], new: dict[str, Yaml], in_brackets: bool) -> Iterator[Splice]:
+        written = dict.fromkeys(key for key in (*old, "<<") if (*path, key) in self.keys)
+        indent = " " * self._column(self.keys[(*path, next(iter(written), ""))].start)
         for key in old:
             if key not in new:
-                start, end = self.keys[(*path, key)].start, self._line_end(self.extents[(*path, key)].end)
+                start, end = self.keys[(*path, key)].start, self._line_end(self._extent((*path, key)).end)
                 yield max(start - len(indent) - 1, 0), end, self._comments(start, end, indent)
             elif key in written:
                 yield from self.between((*path, key), old[key], new[key], in_brackets)
         added = {key: value for key, value in new.items() if key not in written and old.get(key) != value}
-        end = max(self.extents[(*path, key)].end for key in written)
+        end = max(self._extent((*path, key)).end for key in written)
         if added and in_brackets:
             yield end, end, ", " + inline(added)[1:-1]
         elif added:
             end = self._line_end(end)
             yield end, end, "".join(block(key, value, indent) for key, value in added.items())
 
-    def _whole(self, path: Path, old: Any, new: Any, in_brackets: bool) -> Iterator[Splice]:
-        start, end, _ = self.extents[path]
+    def _whole(self, path: KeyPath, old: Yaml, new: Yaml, in_brackets: bool) -> Iterator[Splice]:
+        start, end, _ = self._extent(path)
         key = self.keys.get(path)
-        if key is None or (in_brackets and end > start) or (isinstance(old, str) and isinstance(new, str) and old):
+        if key is None or (end > start and (in_brackets or (isinstance(old, str) and isinstance(new, str)))):
             yield start, end, inline(new)
         elif in_brackets:
             yield key.end, end, f": {inline(new)}"

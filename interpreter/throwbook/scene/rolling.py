@@ -1,0 +1,220 @@
+"""A roll among a scene's things, by one or by each of several in turn. Nothing here is saved."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, cast
+
+from throwbook.api.rolls import Roll
+from throwbook.base import limits
+from throwbook.base.data import JsonObject
+from throwbook.base.problems import Refused, fail
+from throwbook.base.words import as_text, counted, in_words, listed, name_key
+from throwbook.present.text import Line, plain
+from throwbook.present.trace_lines import glance_line, roll_lines
+from throwbook.program.values import Plain, Thing, Things, reachable, spoken, things_in
+from throwbook.runtime.draws import Answered, Answers, Asker, Dice, GivenDice, Question, RandomDice, RealDice, Wanted
+from throwbook.runtime.typed_values import Input, Inputs
+from throwbook.scene.contents import Contents
+from throwbook.scene.edits import refuse_signed
+from throwbook.scene.entries import Entry, as_typed, new_entry
+from throwbook.scene.scene_builder import items_of
+
+
+class Turn(NamedTuple):
+    member: str
+    title: str
+    roll: Roll | None
+    """None if the rules refused it."""
+    refusal: str = ""
+
+
+class Volley(NamedTuple):
+    """One roll for each of several, each made on the state that the last one left."""
+
+    input: str
+    """The one that each member took in turn."""
+    turns: list[Turn]
+    dice: list[int]
+    answers: list[Answered]
+    seed: int | None
+
+    @property
+    def rolls(self) -> list[Roll]:
+        return [turn.roll for turn in self.turns if turn.roll]
+
+    @property
+    def things(self) -> Things | None:
+        return self.rolls[-1].things
+
+    @property
+    def changed(self) -> dict[str, list[str]]:
+        return {title: facts for roll in self.rolls for title, facts in roll.changed.items()}
+
+    @property
+    def headline(self) -> str:
+        results = [spoken(roll.result) for roll in self.rolls]
+        tally = ", ".join(f"{result} ({results.count(result)})" for result in dict.fromkeys(results))
+        skipped = len(self.turns) - len(results)
+        return f"{counted(len(results), 'roll')}: {tally}." + f" {skipped} skipped." * bool(skipped)
+
+    def lines(self, verbose: bool = False) -> list[Line]:
+        """A line for each member, or with `verbose` each one's whole roll."""
+        lines: list[Line] = [[(self.headline, "strong")], []]
+        for turn in self.turns:
+            if turn.roll is None:
+                lines.append([(turn.title, "strong"), ": ", (f"skipped. {turn.refusal}", "warn")])
+            elif verbose:
+                lines += [[(f"{turn.title}:", "strong")], *(["  ", *line] for line in roll_lines(turn.roll, True)), []]
+            else:
+                faces = f"  [{' '.join(map(str, turn.roll.dice))}]" if turn.roll.dice else ""
+                lines.append([(turn.title, "strong"), ": ", turn.roll.headline, (faces, "dice")])
+        changed = [glance_line(title, facts) for title, facts in self.changed.items()]
+        return [*lines, [], *changed] if changed else lines
+
+    def as_json(self) -> JsonObject:
+        return {
+            "rule": self.rolls[0].rule,
+            "each": self.input,
+            "headline": self.headline,
+            "rolls": {turn.member: turn.roll.as_json() for turn in self.turns if turn.roll},
+            "skipped": {turn.member: turn.refusal for turn in self.turns if not turn.roll},
+            "changed": self.changed,
+            "dice": self.dice,
+            "seed": self.seed,
+        }
+
+
+class _SharedDice(RealDice):
+    """Real dice that last through several rolls, and keep count of those that a refused roll took."""
+
+    def __init__(self, source: RealDice) -> None:
+        self.source, self.taken = source, list[int]()
+
+    def read(self, wanted: Wanted) -> list[int]:
+        faces = self.source.read(wanted)
+        self.taken += faces
+        return faces
+
+
+def several(contents: Contents, rule: str, inputs: Inputs) -> tuple[str, list[Input]] | None:
+    """The input that takes one thing and is given a group or a list, with the members."""
+    single = {each.name.lower() for each in contents.ruleset.binders[rule].inputs if each.type.is_a("kind")}
+    found: list[tuple[str, list[Input]]] = []
+    for key, value in inputs.items():
+        members = items_of(contents.builder.spelt_out(value)) if name_key(key) in single else [value]
+        if len(members) > 1 or (members != [value] and name_key(value) in contents.builder.groups):
+            found.append((key, members))
+    if len(found) > 1:
+        fail("bad-input", f"Only one input can be given several, and here {listed(dict(found), 'and')} are.")
+    return found[0] if found else None
+
+
+def play(
+    contents: Contents,
+    rule: str,
+    inputs: Inputs,
+    *,
+    dice: Dice | Iterable[int] | None = None,
+    seed: int | None = None,
+    dm: int = 0,
+    answers: Answers | None = None,
+) -> Roll | Volley:
+    """As `Ruleset.roll`, with groups. Raises Refused only if nobody may roll."""
+    ruleset, given = contents.ruleset, contents.spelt_out(rule, inputs)
+    each = several(contents, rule, inputs)
+    for path, thing in given_to_things(inputs, contents):
+        refuse_signed(contents, thing, path.partition(".")[2], inputs[path])
+    if each is None:
+        return ruleset.roll(rule, given, dice=dice, seed=seed, dm=dm, answers=answers, things=contents.things)
+    key, members = each
+    names = list(map(as_text, members))
+    if not 0 < len(names) <= limits.LIST_LENGTH:
+        fail("bad-input", f"{key} takes from 1 to the limit of {limits.LIST_LENGTH:,} members.")
+    if len(set(map(name_key, names))) < len(names):
+        fail("bad-input", f"{key} lists one of them twice.")
+    source = RandomDice(seed) if dice is None else cast(Dice, dice) if hasattr(dice, "faces") else GivenDice(dice)
+    shared = _SharedDice(source) if isinstance(source, RealDice) else None
+    things: Things | None = contents.things
+    turns, heard = list[Turn](), list[Answered]()
+    if callable(answers):
+        answers = _noting(answers, heard)
+    for name, member in zip(names, members, strict=True):
+        title = named.title if (named := contents.things.get(name_key(name))) else name
+        try:
+            roll = ruleset.roll(
+                rule, {**given, key: member}, dice=shared or source, dm=dm, answers=answers, things=things
+            )
+        except Refused as refusal:
+            turns.append(Turn(name, title, None, refusal.reason))
+        else:
+            turns.append(Turn(name, title, roll))
+            things = roll.things
+    if not any(turn.roll for turn in turns):
+        raise Refused(" ".join(dict.fromkeys(turn.refusal for turn in turns)))
+    if type(source) is GivenDice:
+        source.check_all_used()
+    faces = shared.taken if shared else [face for turn in turns if turn.roll for face in turn.roll.dice]
+    heard = heard or [answer for turn in turns if turn.roll for answer in turn.roll.answers]
+    return Volley(key, turns, faces, heard, seed if dice is None else None)
+
+
+def _noting(asker: Asker, heard: list[Answered]) -> Asker:
+    """Keeps the answers that a refused roll took too, so that the whole can be played again."""
+
+    def ask(question: Question) -> Plain | None:
+        answer = asker(question)
+        heard.append(
+            Answered(question.name, question.default if answer is None else question.check(answer), answer is None)
+        )
+        return answer
+
+    return ask
+
+
+def given_to_things(inputs: Inputs, contents: Contents) -> Iterator[tuple[str, Thing]]:
+    """The inputs that set a field of one of the scene's things, such as `target.size`, each with that thing."""
+    roots = {name_key(key): value for key, value in inputs.items() if isinstance(value, (str, list, tuple))}
+    for path in inputs:
+        root, dot, _ = path.partition(".")
+        names = items_of(contents.builder.spelt_out(roots.get(name_key(root), ()))) if dot else []
+        found = (contents.builder.in_scene(name) for name in names if isinstance(name, str))
+        if thing := next(filter(None, found), None):
+            yield path, thing
+
+
+def not_kept(played: Roll | Volley) -> list[str]:
+    """A notice, if the roll changed things that the scene does not hold."""
+    titles: dict[str, None] = {}
+    for roll in played.rolls if isinstance(played, Volley) else [played]:
+        changed = roll.changed_things
+        kept = set(reachable((roll.things or {}).values())) if changed else set()
+        titles |= dict.fromkeys(thing.title for thing in changed if thing not in kept)
+    verb = "is" if len(titles) == 1 else "are"
+    return [f"The change was not kept: {listed(titles, 'and')} {verb} not in the scene."] if titles else []
+
+
+def entry_for(played: Roll | Volley, contents: Contents, rule: str, inputs: Inputs, dm: int) -> Entry:
+    ruleset, routine = contents.ruleset, contents.ruleset.binders[rule].routine
+    name = ruleset.name_of(ruleset.rule(rule)) if ruleset.find(rule) else routine.name
+    entry = new_entry("roll", " ".join([name, *as_typed(inputs), *[f"--dm {dm}"] * bool(dm)]), ruleset)
+    entry.update({"rule": name, "inputs": dict(inputs), "dm": dm, "dice": played.dice, "seed": played.seed})
+    if isinstance(played, Volley):
+        entry["results"] = {turn.member: turn.roll.result for turn in played.turns if turn.roll}
+        rolls, lines = played.rolls, played.lines()
+    else:
+        entry["result"] = played.result
+        rolls, lines = [played], roll_lines(played)
+    entry["lines"] = [plain(line) for line in lines if line]
+    if parts := list(_parts(rolls, inputs)):
+        entry["account"] = f"{routine.title or name} ({'; '.join(parts)})"
+    if played.answers:
+        entry["answers"] = [each._asdict() for each in played.answers]
+    return entry
+
+
+def _parts(rolls: Sequence[Roll], inputs: Inputs) -> Iterator[str]:
+    """The things that took part, by input, less those that a default made up."""
+    given = {name_key(path.partition(".")[0]) for path in inputs}
+    for name in rolls[0].inputs:
+        things = (thing for roll in rolls for thing in things_in(roll.inputs[name]) if thing.kind)
+        if titles := dict.fromkeys(thing.title for thing in things if thing.name or name.lower() in given):
+            yield f"{in_words(name)}: {listed(titles, 'and')}"
