@@ -131,7 +131,7 @@ class _Rolling:
         if self.scene:
             view = self.scene.view()
             ruleset, things, notices = options.Table(view.ruleset, view.things, view.notices)
-            inputs = view.spelt_out(self.rule, self.inputs)
+            inputs: Inputs = view.spelt_out(self.rule, self.inputs)
         else:
             ruleset, things, notices = options.table(self.settings["rules"], self.settings["overlays"], None)
             inputs = self.inputs

@@ -183,8 +183,8 @@ class Steps:
             found = scope.mistake(message, part.at, found.type)
         self.results.append((found.type, part))
         result = found.code
-        if found.type.sort == "outcome" and not {"success", "failure"}.isdisjoint(scope.outcomes):
-            why = line(part) if isinstance(node, tree.Choose) else self._condition
+        why = line(part) if isinstance(node, tree.Choose) else self._condition
+        if found.type.sort == "outcome" and (why or not {"success", "failure"}.isdisjoint(scope.outcomes)):
             result = code.Noted(marks.Decided(origin(part), why), result)
         return [*found.before, code.Return(result)]
 

@@ -104,7 +104,7 @@ class _Writer:
                 yield from self._working(entry["working"], level + 1)
                 yield from self._details(entry, entry["DMs"], level + 1)
             elif entry["step"] == "dice":
-                total = f" = {entry['total']}" * (not entry.get("as_list") and entry["faces"] != [entry["total"]])
+                total = f" = {entry['total']}" * (not entry.get("as_list") and len(standing(entry)) != 1)
                 yield ["  " * level, f"{entry['dice']}: ", *face_spans([entry]), total]
             else:
                 if entry["step"] == "set" or entry["step"] == "let" or entry["step"] == "value":
@@ -141,9 +141,10 @@ class _Writer:
     def _throw(self, entry: ThrowStep | RollStep) -> list[Span]:
         pools = pools_in(entry["working"])
         spans = face_spans(pools)
-        if entry["rolled"] != sum(pool["total"] for pool in pools) or not all(map(is_plain_sum, pools)):
+        dms, adds_up = self._dms(entry["DMs"]), entry["rolled"] == sum(pool["total"] for pool in pools)
+        if (not adds_up) if all(map(is_plain_sum, pools)) else dms:
             spans.append(f" ({entry['rolled']})")
-        spans += [*self._dms(entry["DMs"]), f"  = {entry['total']}"]
+        spans += [*dms, f"  = {entry['total']}"]
         if entry["step"] == "roll":
             row, read_as = entry["row"], f", read as {entry['read_as']}" if "read_as" in entry else ""
             name = self.row_text or in_words(row["name"])
@@ -192,7 +193,7 @@ class _Writer:
             case "let" | "value":
                 return self._named(entry, wanted)
             case "result":
-                return self._result(entry, wanted)
+                return self._result(entry)
             case "branch" | "say":
                 return [(entry["text"], "faint")] if wanted else []
             case "on":
@@ -224,13 +225,16 @@ class _Writer:
             return [f"{name} = {pools[0]['dice']}: ", *face_spans(pools)]
         return [f"{name} = {_value(entry['value'])}", *_bracketed(pools)] if wanted or pools else []
 
-    def _result(self, entry: ResultStep, wanted: bool) -> list[Span]:
+    def _result(self, entry: ResultStep) -> list[Span]:
         """Told where no throw accounts for it."""
         value, condition = entry["value"], entry["condition"]
         overrules = value in ("success", "failure") and any(outcome != value for outcome in self.outcomes)
-        if not (overrules or (condition and (wanted or self.reads_faces))):
+        if not (overrules or (condition and self.reads_faces)):
             return []
-        why = f", because {condition}" if condition else f", by the line at {entry.get('place')}"
+        if condition.startswith("result "):
+            why = f", by the rule: {condition.removeprefix('result ')}"
+        else:
+            why = f", because {condition}" if condition else f", by the line at {entry.get('place')}"
         return ["Result: ", (_value(value), _OUTCOME_STYLES.get(str(value), "strong")), why]
 
 
