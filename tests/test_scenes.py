@@ -147,6 +147,50 @@ def test_undo_says_so_before_it_discards_a_hand_edit():
     assert text() == edited
 
 
+@pytest.mark.parametrize("command", [ALL_CREW, "scene add s.yaml kes character"])
+def test_undo_stops_at_a_renamed_thing(command):
+    run(command)
+    write("s.yaml", renamed := text().replace("Mira", "Myra").replace("kes", "kestrel"))
+    assert "has been renamed" in run("scene undo s.yaml", 1)
+    assert text() == renamed
+    forced = run("scene undo s.yaml --force")
+    assert "Not restored" in forced and "Undid" not in forced
+
+
+def test_undo_stops_when_two_things_have_swapped_names():
+    run("scene set s.yaml mira.wounds=5")
+    write("s.yaml", text().replace("Mira:", "JO:").replace("jo:", "Mira:"))
+    assert "Mira.wounds is now 02" in run("scene undo s.yaml", 1)
+
+
+def test_undo_follows_things_that_are_reordered_or_respelt():
+    run(ALL_CREW)
+    mira = next(line for line in text().splitlines(keepends=True) if "Mira:" in line)
+    write("s.yaml", text().replace(mira, "") + mira.replace("Mira", "MIRA"))
+    run("scene undo s.yaml")
+    assert (things()["MIRA"]["wounds"], things()["jo"]["wounds"]) == (0, 2)
+
+
+@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("other", [0, 4])
+def test_undo_stops_at_a_reordered_list(other, released):
+    edit("occupants: 2", f"occupants: [{{is: character, DEX: 3}}, {{is: character, wounds: {other}}}]")
+    run("scene set s.yaml car.occupants.1.wounds=4")
+    if released:
+        write("s.yaml.log", Path("s.yaml.log").read_text().replace('"within"', '"unused"'))
+    first, second = "{is: character, DEX: 3, wounds: 4}", f"{{is: character, wounds: {other}}}"
+    edit(f"{first}, {second}", f"{second}, {first}")
+    assert "changed places" in run("scene undo s.yaml", 1)
+
+
+def test_undo_in_a_list_keeps_a_hand_edit_elsewhere():
+    edit("occupants: 2", "occupants: [{is: character}, {is: character, wounds: 4}]")
+    run("scene set s.yaml car.occupants.1.wounds=4")
+    edit("dex: 10", "dex: 11")
+    run("scene undo s.yaml")
+    assert [each["wounds"] for each in things()["car"]["occupants"]] == [0, 4]
+
+
 def test_the_log_only_grows_and_reads_as_it_was_rolled():
     pack("garden", GARDEN)
     run("scene new g.yaml --rules garden")
@@ -227,11 +271,47 @@ def test_things_that_borrow_from_each_other_in_yaml_stay_apart():
     assert [(each["wounds"], each["DEX"]) for each in things().values()] == [(1, 9), (0, 9), (0, 3)]
 
 
+def test_merges_and_null_are_read_and_left_in_place():
+    lines = "format: 1\nthings:\n  a: &a {is: character, DEX: 9}\n  b: &b {is: character, DEX: 2, wounds: 1}\n"
+    write("s.yaml", lines := lines + "  t: {is: tank, TL: null}\n  c:\n    <<: [*a, *b]\n")
+    run("scene set s.yaml c.wounds+=2 t.TL=9")
+    assert text() == lines.replace("null", "9") + "    wounds: 3\n"
+    run("scene set s.yaml a.DEX=4")
+    assert (things()["a"]["DEX"], things()["c"]["DEX"], things()["c"]["wounds"]) == (4, 9, 3)
+
+
+@pytest.mark.parametrize("quote", "'\"")
+def test_a_hash_inside_quotes_is_no_comment(quote):
+    edit("wounds: 02 ", f"title: {quote}Medic #2{quote}")
+    assert things()["jo"]["title"] == "Medic #2"
+    run("scene remove s.yaml jo")
+    assert "#2" not in text() and "# old scar" in text()
+
+
+def test_joined_emoji_are_written_as_they_are():
+    run("scene set s.yaml jo title=👩\u200d🚀")
+    assert "👩\u200d🚀" in text() and things()["jo"]["title"] == "👩\u200d🚀"
+
+
+def test_a_change_that_would_not_read_back_is_refused():
+    edit("is: air_raft", "is: air_raft\n        occupants.2.wounds: 5")
+    assert "from inside another thing" in run("scene set s.yaml jo.wounds=1", 1)
+    assert things()["jo"]["wounds"] == 5
+
+
+@pytest.mark.parametrize("path", ["/", ".", "", "new/", "s.yaml/a.yaml", "a" * 300, "a\0b", "/missing/.."])
+def test_a_path_that_cannot_be_a_scene(path):
+    assert fault(Scene.new, path).code == "unreadable"
+    assert fault(lambda: Scene(path).view()).code == "unreadable"
+
+
 def test_new_never_overwrites():
     assert (fault(Scene.new, "s.yaml").code, text()) == ("would-overwrite", BY_HAND)
 
 
-@pytest.mark.parametrize("value", ["a: b", "# no", "no", "08", "'", "- x", " lead", "é\x1b", "*a", "{x}", "a\nb"])
+@pytest.mark.parametrize(
+    "value", ["a: b", "# no", "no", "08", "'", "- x", " lead", "é\x1b", "*a", "{x}", "a\nb", "null", "~", "“a”"]
+)
 def test_any_text_can_be_stored(value):
     scene = Scene.new("t.yaml", rules=[write("k.rules", 'kind k\n  words: text = "?"')])
     scene.add("one", "k", {"words": value})

@@ -1,5 +1,7 @@
 """From the things in a scene's YAML to the things that rules act on."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,5 +1,7 @@
 """A scene's things at a glance."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 

@@ -1,5 +1,7 @@
 """Undo and redo. Each is logged as a change of its own, so a redo is just the undoing of an undo."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,5 +1,7 @@
 """A roll among a scene's things, by one or by each of several in turn. Nothing here is saved."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
@@ -10,8 +12,8 @@ from throwbook.base.problems import Refused, fail
 from throwbook.base.words import as_text, counted, in_words, listed, name_key
 from throwbook.present.text import Line, plain
 from throwbook.present.trace_lines import glance_line, roll_lines
-from throwbook.program.values import Plain, Thing, Things, reachable, spoken, things_in
-from throwbook.runtime.draws import Answered, Answers, Asker, Dice, GivenDice, Question, RandomDice, RealDice, Wanted
+from throwbook.program.values import Thing, Things, reachable, spoken, things_in
+from throwbook.runtime.draws import Answered, Answers, Dice, GivenDice, RandomDice, RealDice, Wanted
 from throwbook.runtime.typed_values import Input, Inputs
 from throwbook.scene.contents import Contents
 from throwbook.scene.edits import refuse_signed
@@ -34,7 +36,6 @@ class Volley(NamedTuple):
     """The one that each member took in turn."""
     turns: list[Turn]
     dice: list[int]
-    answers: list[Answered]
     seed: int | None
 
     @property
@@ -44,6 +45,10 @@ class Volley(NamedTuple):
     @property
     def things(self) -> Things | None:
         return self.rolls[-1].things
+
+    @property
+    def answers(self) -> list[Answered]:
+        return [answer for roll in self.rolls for answer in roll.answers]
 
     @property
     def changed(self) -> dict[str, list[str]]:
@@ -65,7 +70,7 @@ class Volley(NamedTuple):
             elif verbose:
                 lines += [[(f"{turn.title}:", "strong")], *(["  ", *line] for line in roll_lines(turn.roll, True)), []]
             else:
-                faces = f"  [{' '.join(map(str, turn.roll.dice))}]" if turn.roll.dice else ""
+                faces = f"  ({' '.join(map(str, turn.roll.dice))})" if turn.roll.dice else ""
                 lines.append([(turn.title, "strong"), ": ", turn.roll.headline, (faces, "dice")])
         changed = [glance_line(title, facts) for title, facts in self.changed.items()]
         return [*lines, [], *changed] if changed else lines
@@ -134,9 +139,7 @@ def play(
     source = RandomDice(seed) if dice is None else cast(Dice, dice) if hasattr(dice, "faces") else GivenDice(dice)
     shared = _SharedDice(source) if isinstance(source, RealDice) else None
     things: Things | None = contents.things
-    turns, heard = list[Turn](), list[Answered]()
-    if callable(answers):
-        answers = _noting(answers, heard)
+    turns: list[Turn] = []
     for name, member in zip(names, members, strict=True):
         title = named.title if (named := contents.things.get(name_key(name))) else name
         try:
@@ -153,21 +156,7 @@ def play(
     if type(source) is GivenDice:
         source.check_all_used()
     faces = shared.taken if shared else [face for turn in turns if turn.roll for face in turn.roll.dice]
-    heard = heard or [answer for turn in turns if turn.roll for answer in turn.roll.answers]
-    return Volley(key, turns, faces, heard, seed if dice is None else None)
-
-
-def _noting(asker: Asker, heard: list[Answered]) -> Asker:
-    """Keeps the answers that a refused roll took too, so that the whole can be played again."""
-
-    def ask(question: Question) -> Plain | None:
-        answer = asker(question)
-        heard.append(
-            Answered(question.name, question.default if answer is None else question.check(answer), answer is None)
-        )
-        return answer
-
-    return ask
+    return Volley(key, turns, faces, seed if dice is None else None)
 
 
 def given_to_things(inputs: Inputs, contents: Contents) -> Iterator[tuple[str, Thing]]:

@@ -1,5 +1,7 @@
 """From things back to a scene's data, changing only what they changed."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Iterator

@@ -1,5 +1,7 @@
 """Changes the data in a YAML text by the smallest edits, so that comments, order and layout stay as they were."""
 
+from __future__ import annotations
+
 import json
 import re
 from bisect import bisect
