@@ -52,6 +52,11 @@ procedure recruit
   given camp: camp
   put veteran in camp.scouts
 
+procedure enrol
+  given camp: camp
+  given who: scout
+  put who in camp.scouts
+
 procedure post
   given camp: camp
   set camp.guard = camp.scouts.1
@@ -111,6 +116,18 @@ def test_fresh_things_in_a_list_stay_apart():
     run("roll strike who=ann target=base.scouts.3 --dice 5")
     assert [(each["luck"], each["wounds"]) for each in things()["base"]["scouts"]] == [(0, 0), (2, 0), (2, 5)]
     assert "that list has 3" in run("roll strike who=ann target=base.scouts.4", 1)
+
+
+def test_a_rule_may_list_a_thing_twice_and_a_referee_may_not():
+    assert "lists ann twice" in run("scene add base camp scouts=ann,ann", 1)
+    run("scene add base camp scouts=ann")
+    run("roll enrol camp=base who=ann")
+    assert "scouts: ann, ann" in run("scene show base")
+
+
+def test_the_file_takes_no_path_for_a_thing():
+    by_hand("  base: {is: camp, guard: base.scouts.1, scouts: 2}\n")
+    assert "a name of its own" in run("scene show", 1)
 
 
 def test_a_nameless_thing_held_twice_stays_one_thing():

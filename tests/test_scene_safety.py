@@ -23,7 +23,7 @@ PAY = ["roll", "pay", "--scene", "s.yaml", "target=pot"]
 # Runs the real command, and stops the process dead just before the Nth step of saving.
 DYING = """
 import os, sys
-from throwbook.cli.main import main
+from throwbook.__main__ import main
 signal, steps = int(sys.argv.pop(1)), [int(sys.argv.pop(1))]
 def fatal(work):
     def step(*arguments):

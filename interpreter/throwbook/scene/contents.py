@@ -50,6 +50,7 @@ class Contents:
         for thing in self.things.values():
             self._fill(thing)
         self._stop_at_faults()
+        self.builder.reading = False
         self.as_written = copied(self.things)
         """The things before any default has read another field, and before anything has happened to them."""
         for thing in self.things.values():
@@ -179,6 +180,10 @@ class Contents:
             return [item for item in items if item is not None]
         if type_.sort == "kind":
             self.naming[path] = type_.many
+            if isinstance(value, str) and "." in value:
+                message = "In the file, a path would go wrong when a list changes. Give that thing a name of its own."
+                self._faults.append(problem("bad-input", message, self.scene.at(*path)))
+                return None
         elif type_.single and len(path) > 3:
             with self._at(*path):
                 self.builder.value(value, declared, ".".join(map(str, path[1:])))

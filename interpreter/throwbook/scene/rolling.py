@@ -20,6 +20,8 @@ from throwbook.scene.edits import refuse_signed
 from throwbook.scene.entries import Entry, as_typed, new_entry
 from throwbook.scene.scene_builder import items_of
 
+_FACES_SHOWN = 8
+
 
 class Turn(NamedTuple):
     member: str
@@ -70,7 +72,10 @@ class Volley(NamedTuple):
             elif verbose:
                 lines += [[(f"{turn.title}:", "strong")], *(["  ", *line] for line in roll_lines(turn.roll, True)), []]
             else:
-                faces = f"  ({' '.join(map(str, turn.roll.dice))})" if turn.roll.dice else ""
+                dice = turn.roll.dice
+                faces = f"  ({' '.join(map(str, dice[:_FACES_SHOWN]))}{' ...' * (len(dice) > _FACES_SHOWN)})" * bool(
+                    dice
+                )
                 lines.append([(turn.title, "strong"), ": ", turn.roll.headline, (faces, "dice")])
         changed = [glance_line(title, facts) for title, facts in self.changed.items()]
         return [*lines, [], *changed] if changed else lines

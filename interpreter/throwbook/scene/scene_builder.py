@@ -39,6 +39,8 @@ class SceneBuilder(Builder):
         """The names of each group's members, by its lower-case name."""
         self.codes_given: set[tuple[str, str]] = set()
         """The path of each thing that was given a `digits` word, and the word's lower-case name."""
+        self.reading = True
+        """While the file is read, a list may hold a thing twice, since a rule may have put it there twice."""
         self._inside: dict[Type, dict[str, Declared]] = {}
 
     def assign(self, thing: Thing, keys: Sequence[str], value: Input) -> None:
@@ -59,6 +61,9 @@ class SceneBuilder(Builder):
     def value(self, value: Input, declared: Declared, path: str, current: Value = None) -> Value:
         if declared.type.sort == "kind" and declared.type.many:
             value = self.spelt_out(value)
+            if self.reading and isinstance(value, list) and len(value) <= limits.LIST_LENGTH:
+                one = item_of(declared)
+                return tuple(self.value(item, one, f"{path}.{place}") for place, item in enumerate(value, 1))
         elif declared.type.sort == "kind" and isinstance(value, str) and self.groups.get(name_key(value)):
             fail("bad-input", f"{path} takes one, and {value} is a group. Name one, such as {self.members(value)[0]}.")
         return super().value(value, declared, path, current)
