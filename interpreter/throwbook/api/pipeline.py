@@ -14,6 +14,8 @@ from throwbook.compile.lints.linter import lint
 from throwbook.packs.files import Location, decode
 from throwbook.packs.gather import Pack, gather
 from throwbook.packs.layering import layer
+from throwbook.packs.subjects import check_chapters
+from throwbook.packs.words import check_words
 from throwbook.program.cache import Checked, RecordingReader
 from throwbook.syntax.reading import read_rules
 from throwbook.syntax.tree import File
@@ -34,6 +36,8 @@ def build(chosen: Sequence[Location], report: Report) -> Checked:
         try:
             program = Compiler(names, written, report).program()
             lint(program, written, report)
+            check_words(names, written, report)
+            check_chapters(packs, names, report)
         except RecursionError:
             fail("limit", "Values and derived fields depend on each other past the limit of nesting.")
     report.stop_on_errors()

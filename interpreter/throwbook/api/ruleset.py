@@ -141,7 +141,7 @@ class Ruleset:
         before = run.trace
         if before:
             run.trace = []
-        result = self.traced.callable[binder.routine.id](frame, run)
+        result = self.traced.callable[binder.bound.id](frame, run)
         if before or self.program.settling:
             whole, steps = run.trace, cast(RuleStep, run.trace[0])["steps"]
             steps[:0] = before if before is not whole else ()
@@ -241,7 +241,7 @@ class Ruleset:
         def posed(watcher: Watcher | None = None) -> "Posed":
             run = Run()
             frame = binder.bind(inputs, things and copied(things), run, watcher.watch if watcher else None)
-            return Posed(binder.routine, question, frame, run.roots, _checked_dm(dm), asker or None)
+            return Posed(binder.bound, question, frame, run.roots, _checked_dm(dm), asker or None)
 
         def tell() -> list[str]:
             watcher = Watcher(binder, inputs)

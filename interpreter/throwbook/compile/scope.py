@@ -25,7 +25,8 @@ class Lowered(NamedTuple):
     """What these dice are for, if that is not the rule in hand."""
 
 
-BROKEN = Lowered(code.ZERO, UNKNOWN)
+BROKEN = Lowered(code.Const(0), UNKNOWN)
+"""Its 0 is a node of its own, which the lints tell from a real one."""
 
 ANY_RESULT = Type("outcome")
 

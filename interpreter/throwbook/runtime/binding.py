@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from throwbook.base import limits
+from throwbook.base.nodes import replace
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem
 from throwbook.base.words import bounds_text, did_you_mean, listed, name_key
 from throwbook.program import code
@@ -24,6 +25,10 @@ class Binder:
     def __init__(self, machine: Machine, routine: Routine) -> None:
         """`machine` is the traced one, so that what `when` lines say before the roll is told."""
         self.machine, self.routine, self.inputs = machine, routine, routine.inputs
+        filled = sum(bool(given.default or given.type.by) for given in self.inputs)
+        self.bound = replace(routine, id=f"{routine.id}!", body=routine.body[filled:])
+        """The rule without the statements that fill in its defaults, since binding does that."""
+        machine.program.routines.setdefault(self.bound.id, self.bound)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
         self._blank: Frame = [
             given.default.value if isinstance(given.default, code.Const) and not given.type.by else None

@@ -9,7 +9,7 @@ from throwbook.program.code import Expr
 from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.values import Thing, Things, Value, Worded, plain
 from throwbook.runtime.building import Builder
-from throwbook.runtime.notes import placed
+from throwbook.runtime.notes import add_origin, placed
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
 from throwbook.runtime.trace import RuleStep, Step
@@ -44,10 +44,11 @@ class Machine:
         return made
 
     def settle(self, things: Sequence[Thing], run: Run) -> None:
-        """Tries the `when` lines of each thing."""
-        for thing in things:
-            if thing.kind in self.program.settling:
-                self.callable[self.program.kinds[thing.kind].settle]([thing], run)
+        """Tries the `when` lines of each thing, kind by kind in the order in which the kinds are defined."""
+        for kind in self.program.settling:
+            for thing in things:
+                if thing.kind == kind:
+                    self.callable[self.program.kinds[kind].settle]([thing], run)
 
     def _callable(self, id_: str) -> Evaluate:
         enter = self._entered[id_]
@@ -118,7 +119,7 @@ class Machine:
             result = quietly(frame, run)
             given = result if type(result) is str else plain(result) if isinstance(result, (int, Worded)) else ""
             entry: RuleStep = {"step": "rule", "name": name, "title": title, "steps": steps, "result": given}
-            entry.update(origin)
+            add_origin(entry, origin)
             if things:
                 held = (list.__getitem__(frame, slot) for slot in things)
                 entry["things"] = [thing.title for thing in held if isinstance(thing, Thing)]

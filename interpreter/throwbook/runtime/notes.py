@@ -26,6 +26,8 @@ GetNumbers: TypeAlias = Callable[[Frame, Run], list[int]]
 
 _LETTERS_A_STEP = 20
 
+add_origin = cast(Callable[[Placed, Placed], None], dict.update)
+
 
 class Scales(Protocol):
     weight: int
@@ -95,7 +97,7 @@ def _modified(mark: marks.Modified, value: Callable[[Frame, Run], int]) -> Evalu
         "applied": mark.applied,
         "value": 0,
     }
-    start.update(placed(mark.origin))
+    add_origin(start, placed(mark.origin))
     if mark.condition:
         start["condition"] = mark.condition
     always = not mark.if_any
@@ -138,7 +140,7 @@ def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
             "needs": needs,
             "outcome": "success" if succeeded else "failure",
         }
-        entry.update(origin)
+        add_origin(entry, origin)
         if mark.again:
             entry["again"] = True
             account += next(earlier["DMs"] for earlier in reversed(run.trace) if earlier["step"] == "throw")
@@ -176,7 +178,7 @@ def _rolled_on(mark: marks.RolledOn, body: Evaluate, values: GetNumbers) -> Eval
             "row": found,
             "outcome": row.name,
         }
-        entry.update(origin)
+        add_origin(entry, origin)
         if (nearest := _nearest(total, row.low, row.high)) != total:
             entry["read_as"] = nearest
         run.trace.append(entry)
@@ -220,7 +222,7 @@ def _looked_up(mark: marks.LookedUp, body: Evaluate, values: GetValues) -> Evalu
             "keys": keys,
             "value": shown(value, run, mark.origin),
         }
-        entry.update(origin)
+        add_origin(entry, origin)
         ends = zip(keys, mark.ends[::2], mark.ends[1::2], strict=True)
         if (read := [_nearest(key, low, high) if isinstance(key, int) else key for key, low, high in ends]) != keys:
             entry["read_as"] = read
@@ -281,7 +283,7 @@ def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: l
         "to": shown(new, run, mark.origin),
         "working": working,
     }
-    entry.update(origin)
+    add_origin(entry, origin)
     if new != values[0]:
         entry["unbounded"] = shown(values[0], run, mark.origin)
     return entry
@@ -293,7 +295,7 @@ def _plainly(mark: marks.Entered | marks.Told | marks.Decided, body: Evaluate, v
     def entered(frame: Frame, run: Run) -> None:
         assert isinstance(mark, marks.Entered)
         entry: BlockStep = {"step": mark.step, "name": mark.name}
-        entry.update(origin)
+        add_origin(entry, origin)
         for text in values(frame, run):
             entry["text"] = str(text)
         run.trace.append(entry)

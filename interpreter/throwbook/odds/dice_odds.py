@@ -1,0 +1,211 @@
+"""The chances of what some dice come to, without listing the ways that they can fall."""
+
+import math
+import operator
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from throwbook.odds.weights import Budget, Key, Mass, arithmetic
+from throwbook.program.dice import DiceSum, Pool, Suffix
+
+Faces = tuple[int, ...]
+"""Highest first."""
+Figures = tuple[int | None, ...]
+"""One for each tally. None is the highest or the lowest of no faces."""
+
+NEGLIGIBLE = 1e-13
+"""Dice that explode are followed until the chance of their going on is less than this."""
+_LONGEST_POWER = 300_000
+_JOIN: dict[str, Callable[[int, int], int]] = {
+    "sum": operator.add,
+    "count": operator.add,
+    "highest": max,
+    "lowest": min,
+}
+
+
+class DiceOdds:
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._dice: dict[tuple[int, Faces, bool, tuple[Suffix, ...]], Mass[Faces]] = {}
+
+    def total(self, dice: DiceSum) -> Mass[int]:
+        if len(dice.pools) == 1 and not dice.bonus and dice.pools[0].sign == 1:
+            return self._total(dice.pools[0])
+        found = Mass({dice.bonus: 1})
+        for pool in dice.pools:
+            found = found.combined(self._total(pool), operator.add if pool.sign > 0 else operator.sub, self.budget)
+        return found
+
+    def faces(self, dice: DiceSum) -> Mass[Faces]:
+        found: Mass[Faces] = Mass({(dice.bonus,) if dice.bonus else (): 1})
+        for pool in dice.pools:
+            faces = self._faces(pool)
+            found = found.combined(faces if pool.sign > 0 else faces.mapped(_negated), _merged, self.budget)
+        return found
+
+    def tallied(self, dice: DiceSum, hows: Sequence[str], counts: Callable[[int], Sequence[bool]]) -> Mass[Faces]:
+        """The figures of some tallies. `counts` says which of them take a face."""
+        joins = [_JOIN[how] for how in hows]
+
+        def join(first: Figures, second: Figures) -> Figures:
+            triples = zip(joins, first, second, strict=True)
+            return tuple([b if a is None else a if b is None else both(a, b) for both, a, b in triples])
+
+        def figures(faces: Faces) -> Figures:
+            each = (
+                [
+                    (1 if how == "count" else face) if takes else None
+                    for how, takes in zip(hows, counts(face), strict=True)
+                ]
+                for face in faces
+            )
+            return reduce(join, map(tuple, each), nothing)
+
+        nothing: Figures = (None,) * len(hows)
+        pool = dice.pools[0] if len(dice.pools) == 1 and not dice.bonus else None
+        if pool is None or pool.sign < 0 or any(suffix.cuts for suffix in pool.suffixes):
+            ways = self.faces(dice)
+            self.budget.spend(sum(map(len, ways.weights)) * len(hows))
+            return ways.mapped(figures).mapped(_with_zeros)
+        die = self._one_die(pool, pool.suffixes).mapped(figures).reduced()
+        if all(each is operator.add for each in joins):
+            return self._added(die.mapped(_with_zeros), pool.count)
+        return self._repeated(die, pool.count, join, nothing).mapped(_with_zeros)
+
+    def _total(self, pool: Pool) -> Mass[int]:
+        first_cut = _first_cut(pool)
+        die, cuts = self._one_die(pool, pool.suffixes[:first_cut]), pool.suffixes[first_cut:]
+        if not cuts:
+            return self._power(die.mapped(sum), pool.count)
+        if not all(suffix.cuts for suffix in cuts) or any(len(faces) != 1 for faces in die.weights):
+            return self._faces(pool).mapped(sum)
+        kept = range(pool.count)
+        for suffix in cuts:
+            places = suffix.kept(len(kept))
+            kept = kept[places.start : places.stop]
+        return self._kept(die.mapped(sum), pool.count, kept)
+
+    def _faces(self, pool: Pool) -> Mass[Faces]:
+        first_cut = _first_cut(pool)
+        die = self._one_die(pool, pool.suffixes[:first_cut])
+        self.budget.spend(math.comb(pool.count + len(die.weights) - 1, pool.count) * (1 + pool.count // 8))
+        found: Mass[Faces] = self._repeated(die, pool.count, _merged, ())
+        for suffix in pool.suffixes[first_cut:]:
+            found = self._after(found, suffix, pool)
+        return found
+
+    def _one_die(self, pool: Pool, suffixes: tuple[Suffix, ...]) -> Mass[Faces]:
+        """It may turn into several."""
+        key = pool.sides, pool.own_faces, pool.paired, suffixes
+        if key not in self._dice:
+            self.budget.spend(len(pool.faces))
+            if suffixes:
+                self._dice[key] = self._after(self._one_die(pool, suffixes[:-1]), suffixes[-1], pool)
+            else:
+                self._dice[key] = Mass({(face,): ways for face, ways in Counter(pool.faces).items()}, len(pool.faces))
+        return self._dice[key]
+
+    def _after(self, before: Mass[Faces], suffix: Suffix, pool: Pool) -> Mass[Faces]:
+        if suffix.cuts:
+            return before.mapped(lambda faces: tuple([faces[place] for place in suffix.kept(len(faces))]))
+        top, explodes = max(pool.faces), suffix.verb == "exploding"
+        more = self._chain(suffix, pool) if explodes else self._one_die(pool, ())
+        by_count: dict[int, dict[Faces, int]] = {}
+        for faces, weight in before.weights.items():
+            others = tuple([face for face in faces if not suffix.takes(face, top)])
+            staying = by_count.setdefault(len(faces) - len(others), {})
+            staying[faces if explodes else others] = staying.get(faces if explodes else others, 0) + weight
+        return Mass.sum(
+            Mass(staying, before.whole).combined(self._repeated(more, count, _merged, ()), _merged, self.budget)
+            for count, staying in by_count.items()
+        ).reduced()
+
+    def _chain(self, suffix: Suffix, pool: Pool) -> Mass[Faces]:
+        """The dice that one which explodes adds."""
+        die, top = self._one_die(pool, ()), max(pool.faces)
+        going = Mass({faces: ways for faces, ways in die.weights.items() if suffix.takes(faces[0], top)}, die.whole)
+        stopping = Mass({faces: ways for faces, ways in die.weights.items() if faces not in going.weights}, die.whole)
+        ended = [stopping]
+        for _ in range(math.ceil(math.log(NEGLIGIBLE, sum(going.weights.values()) / die.whole)) - 1):
+            self.budget.spend(len(ended[-1].weights) * len(going.weights) * len(ended) // 8)
+            ended.append(ended[-1].combined(going, _merged, self.budget))
+        return Mass.sum(ended)
+
+    def _repeated(self, die: Mass[Key], count: int, join: Callable[[Key, Key], Key], nothing: Key) -> Mass[Key]:
+        found = die if count else Mass({nothing: 1})
+        for _ in range(count - 1):
+            found = found.combined(die, join, self.budget)
+        return found
+
+    def _power(self, die: Mass[int], count: int) -> Mass[int]:
+        """The sum of so many, by J. C. P. Miller's recurrence for the power of a polynomial."""
+        lowest = min(die.weights)
+        span = (max(die.weights) - lowest) * count
+        if count < 2 or span > _LONGEST_POWER:
+            return self._repeated(die, count, operator.add, 0)
+        terms = sorted((value - lowest, ways) for value, ways in die.weights.items() if value > lowest)
+        self.budget.spend(span * len(terms) * arithmetic(count * die.whole.bit_length()) // 3)
+        first, ways = die.weights[lowest], [die.weights[lowest] ** count]
+        for place in range(1, span + 1):
+            total = 0
+            for step, weight in terms:
+                if step > place:
+                    break
+                total += ((count + 1) * step - place) * weight * ways[place - step]
+            ways.append(total // (place * first))
+        return Mass({lowest * count + place: weight for place, weight in enumerate(ways) if weight}, die.whole**count)
+
+    def _added(self, die: Mass[Faces], count: int) -> Mass[Faces]:
+        """Several sums at once, each as one digit of a number."""
+        columns = list(zip(*die.weights, strict=True))
+        lows = [min(column) for column in columns]
+        bases = [(max(column) - low) * count + 1 for column, low in zip(columns, lows, strict=True)]
+        places = [math.prod(bases[:index]) for index in range(len(bases))]
+
+        def packed(figures: Faces) -> int:
+            return sum((figure - low) * place for figure, low, place in zip(figures, lows, places, strict=True))
+
+        digits = list(zip(places, bases, (low * count for low in lows), strict=True))
+        sums = self._power(die.mapped(packed), count)
+        return sums.mapped(lambda number: tuple([number // place % base + low for place, base, low in digits]))
+
+    def _kept(self, die: Mass[int], count: int, kept: range) -> Mass[int]:
+        """Deals out the dice face by face from the top, and stops following them once the last kept one is known."""
+        found: dict[int, int] = {}
+        dealt = {(0, 0): 1}
+        lower = sum(die.weights.values())
+        cost = arithmetic(count * die.whole.bit_length())
+        for face, ways in sorted(die.weights.items(), reverse=True):
+            following: dict[tuple[int, int], int] = {}
+            for (used, total), weight in dealt.items():
+                left, short = count - used, kept.stop - used
+                rest = lower**left
+                self.budget.spend((short + 1) * cost * 2)
+                for showing in range(max(short, 0)):
+                    share = math.comb(left, showing) * ways**showing
+                    rest -= share * (lower - ways) ** (left - showing)
+                    key = used + showing, total + face * max(used + showing - max(used, kept.start), 0)
+                    following[key] = following.get(key, 0) + weight * share
+                if rest:
+                    total += face * max(kept.stop - max(used, kept.start), 0)
+                    found[total] = found.get(total, 0) + weight * rest
+            dealt, lower = following, lower - ways
+        return Mass(found, die.whole**count)
+
+
+def _first_cut(pool: Pool) -> int:
+    return next((index for index, suffix in enumerate(pool.suffixes) if suffix.cuts), len(pool.suffixes))
+
+
+def _merged(first: Faces, second: Faces) -> Faces:
+    return tuple(sorted(first + second, reverse=True))
+
+
+def _negated(faces: Faces) -> Faces:
+    return tuple([-face for face in reversed(faces)])
+
+
+def _with_zeros(figures: Figures) -> Faces:
+    return tuple([figure or 0 for figure in figures])

@@ -1,0 +1,190 @@
+"""Answers questions about a rule, exactly or by sampling, through the stages of this package."""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from threading import Lock
+from typing import NamedTuple, TypeVar
+
+from throwbook.base import limits
+from throwbook.base.nodes import find_all
+from throwbook.base.problems import ThrowbookError, fail
+from throwbook.base.words import did_you_mean
+from throwbook.odds import exact
+from throwbook.odds.answers import Estimate, Odds, in_order
+from throwbook.odds.liveness import Plan, Planner
+from throwbook.odds.passes import Chunks, Ending, Stop
+from throwbook.odds.posing import pose
+from throwbook.odds.quieting import quiet
+from throwbook.odds.reshaping import Reshaping
+from throwbook.odds.rows import rows_alone
+from throwbook.odds.sampling import sample
+from throwbook.odds.specialising import Specialiser
+from throwbook.odds.weights import Budget, Mass, TooMuchWork
+from throwbook.odds.world import Crowded, World
+from throwbook.program import code
+from throwbook.program.definitions import OnDemand, Program, Routine
+from throwbook.program.effects import REFEREE, Place, Survey
+from throwbook.program.values import Plain, Value, plain
+from throwbook.runtime.draws import Asker, RandomDice
+from throwbook.runtime.machine import Machine
+from throwbook.runtime.run import Frame, Missing, Run
+from throwbook.runtime.typed_values import plain_value
+
+Found = TypeVar("Found", Odds, Estimate)
+
+
+class Posed(NamedTuple):
+    """A rule with its inputs, and what is asked about it."""
+
+    rule: Routine
+    question: Routine | None
+    frame: Frame
+    roots: "Collection[Value]"
+    dm: int = 0
+    asker: Asker | None = None
+
+
+class Reach(NamedTuple):
+    """What some way through a rule comes to, with the inputs that it was given."""
+
+    slots: set[int]
+    reads: set[Place]
+    asks: set[str]
+    takes_dm: bool
+
+
+class _Stage:
+    """A program with its plans and their closures, none of which depend on the inputs."""
+
+    def __init__(self, program: Program, maker: Machine) -> None:
+        self.source, self._planner, self._lock = Machine(program, maker=maker), Planner(program), Lock()
+        self.chunks = Chunks(Machine(self._planner.program, maker=maker))
+
+    def plan(self, routine: str, budget: Budget) -> Plan:
+        with self._lock:
+            return self._planner.settled(routine, budget)
+
+
+class Oracle:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.program = machine, machine.program
+        self._quiet: dict[bool, Machine] = OnDemand(self._quieted)
+        self._exact: dict[bool, _Stage] = OnDemand(self._reshaped)
+        self._posed: dict[tuple[Routine, Routine | None], tuple[str, str]] = OnDemand(self._pose)
+
+    def _quieted(self, referee: bool) -> Machine:
+        return Machine(
+            self.program.with_routines(lambda id_: quiet(self.program.routines[id_], referee)), maker=self.machine
+        )
+
+    def _reshaped(self, referee: bool) -> _Stage:
+        program = self._quiet[referee].program
+        survey = Survey(program)
+        return _Stage(
+            program.with_routines(lambda id_: Reshaping(program.routines[id_], survey).routine()), self.machine
+        )
+
+    def _pose(self, key: tuple[Routine, Routine | None]) -> tuple[str, str]:
+        routines = pose(*key, self.program)
+        self.program.routines.update({routine.id: routine for routine in routines})
+        return routines[0].id, routines[1].id
+
+    def _specialised(self, posed: Posed, machine: Machine, unrolling: bool) -> tuple[Specialiser, Routine]:
+        specialiser = Specialiser(machine, tuple(posed.roots), unrolling)
+        whole = self._posed[posed.rule, posed.question][0]
+        return specialiser, specialiser.specialised(whole, [code.Const(value) for value in posed.frame], set())
+
+    def exact(self, posed: Posed, units: int = limits.ODDS_WORK) -> Odds:
+        try:
+            endings = self._endings(posed, Budget(units))
+        except (TooMuchWork, RecursionError):
+            budget = f"the limit of {limits.ODDS_WORK:,} units of work"
+            fail("too-much-work", f"An exact answer needs more than {budget}. Estimate it with `throwbook simulate`.")
+        ways = endings.mapped(lambda ending: ending[0] if isinstance(ending[0], Stop) else plain(ending[0]))
+        shares = {way: weight for way, weight in ways.weights.items() if not isinstance(way, Stop)}
+        odds = Odds(
+            {value: Fraction(weight, ways.whole) for value, weight in in_order(shares, self._ranks(posed)).items()},
+            {way.reason: Fraction(weight, ways.whole) for way, weight in ways.weights.items() if isinstance(way, Stop)},
+            Fraction(ways.whole - sum(ways.weights.values()), ways.whole),
+        )
+        return self._worded(odds, odds.chances, posed)
+
+    def _endings(self, posed: Posed, budget: Budget) -> Mass[Ending]:
+        def answer(stage: _Stage, whole: str, most_heaps: int) -> Mass[Ending]:
+            world = World(tuple(posed.roots), posed.dm, posed.asker, budget, most_heaps)
+            try:
+                return exact.endings_of(stage.plan(whole, budget), tuple(posed.frame), world, stage.chunks)
+            finally:
+                world.roll_back()
+                world.load(world.start)
+
+        stage = self._exact[bool(posed.dm)]
+        with suppress(Crowded):
+            if exact.CROWDED:
+                return answer(stage, self._posed[posed.rule, posed.question][0], exact.CROWDED)
+        specialiser, whole = self._specialised(posed, stage.source, unrolling=True)
+        return answer(_Stage(specialiser.program, self.machine), whole.id, limits.ODDS_WORK)
+
+    def estimate(self, rolls: int, seed: int, progress: Callable[[int], object] | None, posed: Posed) -> Estimate:
+        machine, whole = self._quiet[bool(posed.dm)], self._posed[posed.rule, posed.question][0]
+        # A program too large to cut down is sampled as it is.
+        with suppress(TooMuchWork, RecursionError):
+            specialiser, routine = self._specialised(posed, machine, unrolling=False)
+            stage = _Stage(specialiser.program, self.machine)
+            whole, machine = stage.plan(routine.id, Budget()).id, stage.chunks.machine
+        run = Run()
+        run.dice, run.dm, run.asker, run.roots = RandomDice(seed), posed.dm, posed.asker, tuple(posed.roots)
+        counts, refusals = sample(machine.callable[whole], posed.frame, run, rolls, progress)
+        estimate = Estimate(in_order(Mass(counts).mapped(plain).weights, self._ranks(posed)), refusals, rolls, seed)
+        return self._worded(estimate, estimate.counts, posed)
+
+    def _ranks(self, posed: Posed) -> Mapping[str, int] | None:
+        type_ = (posed.question or posed.rule).type
+        return self.program.ranks[type_.id] if type_.sort == "scale" else None
+
+    def _worded(self, found: Found, values: Collection[Plain], posed: Posed) -> Found:
+        """A row that has only text is shown by that, unless two tables give its name to different texts."""
+        type_, texts = (posed.question or posed.rule).type, dict[Plain, set[str]]()
+        for id_ in type_.id.split("|") if type_.sort in ("outcome", "mixed") else ():
+            for giver in self.program.givers(id_):
+                for wording in () if giver.startswith("type/") else self.program.routines[giver].wordings:
+                    if wording.name in values:
+                        texts.setdefault(wording.name, set()).add(wording.text)
+        found.texts = {name: " / ".join(sorted(each)) for name, each in texts.items()}
+        return found
+
+    def reach(self, posed: Posed) -> Reach:
+        specialiser, whole = self._specialised(posed, self._quiet[bool(posed.dm)], unrolling=False)
+        effects = specialiser.survey.of_routine(whole.id)
+        slots = specialiser.slots_read.get(self._posed[posed.rule, posed.question][1], set())
+        asked = Survey(self.program).of_body(posed.question.body).slots if posed.question else set()
+        return Reach(slots | asked, effects.reads, effects.asks, REFEREE in effects.reads)
+
+    def check_answers(self, rule: Routine, answers: Mapping[str, Plain]) -> None:
+        """Each must be to a question that the rule can come to, and fit it."""
+        reached, questions = [rule.id], dict[str, list[code.Declared]]()
+        seen = set(reached)
+        for id_ in reached:
+            routine = self.program.routines[id_]
+            for asked in find_all(code.Asked, *routine.body):
+                questions.setdefault(asked.declared.name.lower(), []).append(asked.declared)
+            reached += (fresh := [used for used in routine.uses if used.startswith("rule/") and used not in seen])
+            seen.update(fresh)
+        for name, answer in answers.items():
+            if name not in questions:
+                hint = did_you_mean(name, (each[0].name for each in questions.values()), "It asks")
+                fail("bad-input", f"{rule.name} never asks {name}.{hint}")
+            for declared in questions[name]:
+                plain_value(answer, declared, declared.name, self.program)
+
+    def row_chances(self, table: Routine) -> list[Fraction] | None:
+        if (found := rows_alone(table, self.program)) is None:
+            return None
+        routine, rows = found
+        routine = self.program.routines.setdefault(routine.id, routine)
+        try:
+            chances = self.exact(Posed(routine, None, [], ()), limits.ODDS_WORK // 20).chances
+        except (ThrowbookError, Missing):
+            return None
+        return [chances.get(index, Fraction(0)) for index in range(rows)]

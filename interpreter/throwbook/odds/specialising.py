@@ -1,0 +1,159 @@
+"""Makes a copy of a program for one set of inputs, in which all that follows from those is already worked out."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from throwbook.base.nodes import replace
+from throwbook.odds.folding import Folding, alike, listed_in
+from throwbook.odds.weights import Budget
+from throwbook.program import code
+from throwbook.program.code import Const, Expr, Slot, Stmt
+from throwbook.program.definitions import Program, Routine
+from throwbook.program.effects import LINKS, Place, Survey, place_of
+from throwbook.program.shapes import assigned, ends, with_expressions
+from throwbook.program.values import Thing, Value, things_in
+from throwbook.runtime.machine import Machine
+from throwbook.runtime.run import Run
+
+_WORK = 600_000
+"""Past this, what is left stays as it is, which is slower and as right."""
+_DEEPEST = 24
+
+
+class Specialiser:
+    def __init__(self, machine: Machine, roots: Sequence[Value], unrolling: bool) -> None:
+        """With `unrolling`, a loop over known things is written out for each, so that their fields are told apart."""
+        self.machine, self.unrolling = machine, unrolling
+        self.program: Program = machine.program.with_routines(machine.program.routines.__getitem__)
+        self.survey, self.budget, self.run = Survey(self.program), Budget(_WORK), Run()
+        self.run.roots = roots
+        self.slots_read: dict[str, set[int]] = {}
+        """For each routine, as it was first called."""
+        self._made: dict[tuple[str, tuple[Value, ...], frozenset[Place]], tuple[Routine, set[Place]]] = {}
+        self._open: list[str] = []
+
+    def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine:
+        """Adds to `written` what the routine may change."""
+        routine = self.program.routines[id_]
+        if id_ in self._open or self.budget.left < 0 or len(self._open) > _DEEPEST:
+            written |= self.survey.of_routine(id_).writes
+            return routine
+        known: dict[int, Expr] = {slot: each for slot, each in enumerate(arguments) if isinstance(each, Const)}
+        key = id_, tuple((each.value,) if isinstance(each, Const) else () for each in arguments), frozenset(written)
+        if key not in self._made:
+            self._open.append(id_)
+            copy = _Copy(self, routine.size, known, set(written))
+            body = copy.block(routine.body)
+            self._open.pop()
+            made = replace(routine, id=f"{id_} @{len(self._made)}", size=copy.size, body=body)
+            self.program.routines[made.id], self.slots_read[id_] = made, copy.slots_read
+            self._made[key] = made, copy.written | copy.written_by_the_end
+        made, changed = self._made[key]
+        written |= changed
+        return made
+
+
+class _Copy(Folding):
+    def __init__(self, specialiser: Specialiser, size: int, known: dict[int, Expr], written: set[Place]) -> None:
+        super().__init__(specialiser, known, written)
+        self.specialiser, self.size = specialiser, size
+        self.written_by_the_end: set[Place] = set()
+        """On the ways that have already given a result."""
+
+    def block(self, body: Sequence[Stmt]) -> list[Stmt]:
+        found: list[Stmt] = []
+        for statement in body:
+            found += (more := self._statement(statement))
+            if ends(more):
+                break
+        return found
+
+    def _statement(self, statement: Stmt) -> list[Stmt]:
+        match statement:
+            case code.Assign(slot, value):
+                before, folded = self._snapshot(self.fold(value))
+                if slot is not None:
+                    self.known.pop(slot, None)
+                    self.known.update({slot: folded} if isinstance(folded, (Const, code.Subset)) else {})
+                return [*before, code.Assign(slot, folded)]
+            case code.Branch():
+                return self._branch(statement)
+            case code.Loop() | code.While():
+                return self._loop(statement)
+            case code.Store() | code.Draw() | code.Call() | code.Return() | code.Refuse():
+                return [self._simple(with_expressions(statement, self.fold))]
+            case code.Note():
+                raise AssertionError("Only quiet routines are specialised.")
+            case _:
+                assert_never(statement)
+
+    def _simple(self, statement: Stmt) -> Stmt:
+        if isinstance(statement, code.Store):
+            self.written.update((place_of(statement.place), LINKS) if statement.links else (place_of(statement.place),))
+        elif isinstance(statement, code.Call):
+            routine = self.specialiser.specialised(statement.routine, statement.arguments, self.written)
+            statement = replace(statement, routine=routine.id)
+        if isinstance(statement, (code.Draw, code.Call)) and statement.slot is not None:
+            self.known.pop(statement.slot, None)
+        return statement
+
+    def _snapshot(self, value: Expr) -> tuple[list[Stmt], Expr]:
+        """A list is fixed when it is worked out, so the tests of a subset go into slots of their own."""
+        if not isinstance(value, code.Subset):
+            return [], value
+        slots = range(self.size, self.size + len(value.tests))
+        self.size += len(slots)
+        before: list[Stmt] = [code.Assign(slot, test) for slot, test in zip(slots, value.tests, strict=True)]
+        return before, code.Subset(value.items, [Slot(slot) for slot in slots])
+
+    def _branch(self, branch: code.Branch) -> list[Stmt]:
+        index = self.fold(branch.index)
+        if isinstance(index, Const) and isinstance(index.value, int):
+            return self.block(branch.arms[index.value].body)
+        known, written, arms = self.known, self.written, []
+        going_on: list[tuple[dict[int, Expr], set[Place]]] = []
+        for arm in branch.arms:
+            self.setting.budget.left -= 2 + (len(known) + len(written)) // 16
+            self.known, self.written = dict(known), set(written)
+            arms.append(code.Arm(self.block(arm.body)))
+            if ends(arms[-1].body):
+                self.written_by_the_end |= self.written
+            else:
+                going_on.append((self.known, self.written))
+        self.known, self.written = going_on[0] if going_on else (known, written)
+        for other_known, other_written in going_on[1:]:
+            self.known = {slot: each for slot, each in self.known.items() if alike(each, other_known.get(slot))}
+            self.written |= other_written
+        return [code.Branch(index, arms)]
+
+    def _loop(self, loop: code.Loop | code.While) -> list[Stmt]:
+        if isinstance(loop, code.Loop):
+            loop = replace(loop, items=self.fold(loop.items))
+            if (listed := listed_in(loop.items)) and self._unrolls(loop, listed[0]):
+                return self._unrolled(loop)
+        changing = {*assigned([loop])}
+        known = {slot: each for slot, each in self.known.items() if slot not in changing}
+        while True:
+            self.known, written = dict(known), set(self.written)
+            done = replace(loop, test=self.fold(loop.test)) if isinstance(loop, code.While) else loop
+            done = replace(done, body=self.block(loop.body))
+            self.known = known
+            self.written |= written
+            if self.written == written:
+                return [done]
+
+    def _unrolls(self, loop: code.Loop, items: Sequence[Value]) -> bool:
+        """Numbers that only count the rounds are left as they are."""
+        if len(items) < 2:
+            return True
+        named = any(things_in(tuple(items))) or isinstance(items[0], (str, Thing))
+        return self.specialiser.unrolling and named and self.setting.budget.left > 0
+
+    def _unrolled(self, loop: code.Loop) -> list[Stmt]:
+        found, items = self._snapshot(loop.items)
+        values, tests = listed_in(items) or ((), ())
+        for item, test in zip(values, tests, strict=True):
+            found += (more := self._branch(code.when(test, [code.Assign(loop.slot, Const(item)), *loop.body])))
+            if ends(more):
+                break
+        return found

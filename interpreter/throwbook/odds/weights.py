@@ -1,0 +1,88 @@
+"""Chances as whole-number weights over one denominator, and the budget for working with them."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from fractions import Fraction
+from math import gcd, lcm
+from typing import Generic, TypeVar
+
+from throwbook.base import limits
+
+Key = TypeVar("Key", bound=Hashable)
+Other = TypeVar("Other", bound=Hashable)
+
+
+class TooMuchWork(Exception):
+    pass
+
+
+class Budget:
+    """A unit is about a microsecond."""
+
+    def __init__(self, units: int = limits.ODDS_WORK) -> None:
+        self.left = units
+
+    def spend(self, units: int) -> None:
+        self.left -= units
+        if self.left < 0:
+            raise TooMuchWork
+
+
+def arithmetic(bits: int) -> int:
+    """What one product and sum of whole numbers of this size counts as."""
+    return 1 + bits // 1_000 + bits * bits // 4_000_000
+
+
+class Mass(Generic[Key]):
+    """The weights may come to less than the whole. The rest has gone elsewhere, or is unresolved."""
+
+    __slots__ = ("weights", "whole")
+
+    def __init__(self, weights: dict[Key, int], whole: int = 1) -> None:
+        self.weights, self.whole = weights, whole
+
+    @staticmethod
+    def of(chances: Mapping[Other, Fraction]) -> "Mass[Other]":
+        whole = lcm(*(chance.denominator for chance in chances.values()))
+        return Mass({key: chance.numerator * (whole // chance.denominator) for key, chance in chances.items()}, whole)
+
+    @staticmethod
+    def sum(parts: Iterable["Mass[Other]"]) -> "Mass[Other]":
+        filled = [part for part in parts if part.weights]
+        if len(filled) == 1:
+            return filled[0]
+        weights: dict[Other, int] = {}
+        whole = lcm(*{part.whole for part in filled})
+        for part in filled:
+            scale = whole // part.whole
+            for key, weight in part.weights.items():
+                weights[key] = weights.get(key, 0) + weight * scale
+        return Mass(weights, whole)
+
+    def chances(self) -> dict[Key, Fraction]:
+        return {key: Fraction(weight, self.whole) for key, weight in self.weights.items()}
+
+    def reduced(self) -> "Mass[Key]":
+        common = gcd(self.whole, *self.weights.values())
+        if self.whole.bit_length() - common.bit_length() > limits.ODDS_FRACTION_BITS:
+            raise TooMuchWork
+        if common == 1:
+            return self
+        return Mass({key: weight // common for key, weight in self.weights.items()}, self.whole // common)
+
+    def mapped(self, change: Callable[[Key], Other]) -> "Mass[Other]":
+        weights: dict[Other, int] = {}
+        for key, weight in self.weights.items():
+            changed = change(key)
+            weights[changed] = weights.get(changed, 0) + weight
+        return Mass(weights, self.whole)
+
+    def combined(self, other: "Mass[Key]", join: Callable[[Key, Key], Key], budget: Budget) -> "Mass[Key]":
+        """Of two that are independent."""
+        whole = self.whole * other.whole
+        budget.spend(len(self.weights) * len(other.weights) * arithmetic(whole.bit_length()))
+        weights: dict[Key, int] = {}
+        for left, first in self.weights.items():
+            for right, second in other.weights.items():
+                key = join(left, right)
+                weights[key] = weights.get(key, 0) + first * second
+        return Mass(weights, whole)

@@ -1,0 +1,150 @@
+"""Holds the things in any one of the many states that a rule may be in."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeAlias, cast
+
+from throwbook.odds.weights import Budget
+from throwbook.program import code
+from throwbook.program.effects import LINKS, MADE, REFEREE, Cell, Place, name_of
+from throwbook.program.values import Thing, Value, reachable, things_in
+from throwbook.runtime.draws import Asker
+from throwbook.runtime.run import Run
+
+PENDING = "#pending"
+"""Marks a state whose chance is a multiple of one that is still to be solved for."""
+
+Cells: TypeAlias = dict[Cell, Value]
+
+
+class Crowded(Exception):
+    """The things are in so many states that it is worth telling their fields apart."""
+
+
+class Heap:
+    """The cells that differ from how they started. There is one Heap for each such state."""
+
+    __slots__ = ("cells", "parts")
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self.parts: dict[frozenset[Place], Heap] = {}
+        """What is left of it where only some places are live."""
+
+
+class World(Run):
+    def __init__(self, roots: Sequence[Value], dm: int, asker: Asker | None, budget: Budget, most_heaps: int) -> None:
+        super().__init__()
+        self.roots, self.dm, self.asker, self.budget, self._most_heaps = roots, dm, asker, budget, most_heaps
+        self.heap = self.start = Heap({})
+        self.made: dict[Thing, int] = {}
+        """Which making each fresh thing came from. States that make things alike share them, and so can be merged."""
+        self._own = Thing("#", {REFEREE: False, MADE: 0, PENDING: None})
+        self._heaps = {frozenset[tuple[Cell, Value]](): self.start}
+        self._originals: Cells = {}
+        self._fresh: dict[tuple[str, int | None, Value, int], Value] = {}
+
+    def take_dm(self) -> int:
+        return 0 if self._change(REFEREE, True) else self.dm
+
+    def fresh(self, new: code.New, absent: Value, make: Callable[[], Value]) -> Value:
+        number = cast(int, self._own.fields[MADE])
+        self._change(MADE, number + 1)
+        if (key := (new.base, new.count, absent, number)) not in self._fresh:
+            self._fresh[key] = make()
+            self.made.update(dict.fromkeys(reachable([self._fresh[key]]), number))
+        return self._fresh[key]
+
+    def _change(self, name: str, value: Value) -> Value:
+        self.journal.append((self._own, name, was := self._own.fields[name]))
+        self._own.fields[name] = value
+        return was
+
+    def load(self, heap: Heap) -> None:
+        for cell in self.heap.cells:
+            cell[0].fields[cell[1]] = self._originals[cell]
+        for (thing, key), value in heap.cells.items():
+            thing.fields[key] = value
+        self.budget.left -= len(heap.cells) // 4
+        self.heap = heap
+
+    def commit(self) -> Heap:
+        """The heap that the journal's changes lead to. The things go back to the one that is loaded."""
+        cells, originals = dict(self.heap.cells), self._originals
+        for thing, key, was in self.journal:
+            cell = thing, key
+            cells[cell] = value = thing.fields[key]
+            if value == originals.setdefault(cell, was):
+                del cells[cell]
+        self.roll_back()
+        return self._heap(cells)
+
+    def _heap(self, cells: Cells) -> Heap:
+        self.budget.spend(2 + len(cells) // 2)
+        if (heap := self._heaps.get(key := frozenset(cells.items()))) is None:
+            self.budget.left -= 2 + len(cells)
+            heap = self._heaps[key] = Heap(cells)
+            if len(self._heaps) > self._most_heaps:
+                raise Crowded
+        return heap
+
+    def only(self, heap: Heap, live: frozenset[Place]) -> Heap:
+        if (part := heap.parts.get(live)) is None:
+            kept = {
+                cell: value
+                for cell, value in heap.cells.items()
+                if self._is_among(cell, value, live) or cell[1] == PENDING
+            }
+            part = heap.parts[live] = heap if len(kept) == len(heap.cells) else self._heap(kept)
+        return part
+
+    def _is_among(self, cell: Cell, value: Value, places: frozenset[Place]) -> bool:
+        if cell in places or name_of(cell) in places:
+            return True
+        return LINKS in places and any(things_in((value, self._originals[cell])))
+
+    def without(self, heap: Heap, places: frozenset[Place]) -> Heap:
+        kept = {cell: value for cell, value in heap.cells.items() if not self._is_among(cell, value, places)}
+        return heap if len(kept) == len(heap.cells) else self._heap(kept)
+
+    def joined(self, first: Heap, second: Heap) -> Heap:
+        return (
+            self._heap({**first.cells, **second.cells})
+            if first.cells and second.cells
+            else first
+            if first.cells
+            else second
+        )
+
+    def pending(self, heap: Heap) -> Hashable:
+        return heap.cells.get((self._own, PENDING))
+
+    def marked(self, heap: Heap, mark: Hashable) -> Heap:
+        """With that mark in place of its own. None is no mark."""
+        cell = self._own, PENDING
+        self._originals[cell] = None
+        cells = {other: value for other, value in heap.cells.items() if other != cell}
+        return self._heap(cells if mark is None else {**cells, cell: cast(Value, mark)})
+
+    def count_made(self, heap: Heap) -> int:
+        return cast(int, heap.cells.get((self._own, MADE), 0))
+
+    def collected(self, heap: Heap, held: tuple[Value, ...], floor: int) -> Heap:
+        """Without the fresh things, from the making `floor` on, that nothing holds any more."""
+        if self.count_made(heap) <= floor:
+            return heap
+        alive: set[int] = set()
+
+        def is_alive(thing: Thing) -> bool:
+            return (number := self.made.get(thing, -1)) < floor or number in alive
+
+        while True:
+            values = (
+                *held,
+                *(value for (thing, key), value in heap.cells.items() if is_alive(thing) and key != PENDING),
+            )
+            if not (more := {self.made[thing] for thing in things_in(values) if not is_alive(thing)}):
+                break
+            alive |= more
+        cells = {cell: value for cell, value in heap.cells.items() if is_alive(cell[0])}
+        cells[self._own, MADE] = max([floor, *(number + 1 for number in alive)])
+        return self._heap({cell: value for cell, value in cells.items() if value != 0 or cell != (self._own, MADE)})
