@@ -1,11 +1,118 @@
 """Runs every lint on the compiled definitions."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
+from throwbook.compile.lints.endings import check_endings
+from throwbook.compile.lints.flow import Flow, Flows
+from throwbook.compile.lints.tables import check_lookup, check_table
 from throwbook.packs.layered import Layered
-from throwbook.program.definitions import Program
+from throwbook.program.definitions import Kind, Preset, Program, Routine
+from throwbook.syntax import tree
+from throwbook.syntax.parts import body_of
 
 
 def lint(program: Program, written: Mapping[str, Layered], report: Report) -> None:
-    pass
+    Linter(program, written, report).run()
+
+
+class Linter:
+    def __init__(self, program: Program, written: Mapping[str, Layered], report: Report) -> None:
+        self.program, self.written, self.report = program, written, report
+        errors = [found for found in report.problems if found.severity == "error"]
+        self.faulty_lines = {(found.place.file, found.place.line) for found in errors if found.place}
+        self.faulty = {
+            id_ for id_, each in written.items() if each.incomplete or (errors and self._has_fault([each.definition]))
+        }
+        """The definitions in which something stands in for a fault that has been reported."""
+        self.routines = {id_: each for id_, each in program.definitions.items() if isinstance(each, Routine)}
+        self.used = {id_ for each in program.definitions.values() for id_ in each.uses}
+        # A line with a fault may be the one that was meant to use a name.
+        self.excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in errors))
+        self.flows = Flows(program, {id_ for id_ in self.routines if self._is_doubtful(id_)} if self.faulty else ())
+
+    def _has_fault(self, lines: Sequence[tree.Line]) -> bool:
+        places = (each.at for each in find_all(tree.Line, *lines))
+        return any((at.file, at.line) in self.faulty_lines for at in places)
+
+    def _owner(self, routine: str) -> str:
+        return routine if routine in self.written else routine.rpartition(".")[0]
+
+    def _is_doubtful(self, routine: str) -> bool:
+        """A fault under a row or an `on` block leaves the dice worth checking."""
+        if (owner := self._owner(routine)) not in self.faulty:
+            return False
+        definition = self.written[owner].definition
+        if not isinstance(definition, tree.Rule) or self.written[owner].incomplete or not self.routines[routine].throw:
+            return True
+        return self._has_fault([part for part in definition.body if not isinstance(part, (tree.Row, tree.On))])
+
+    def run(self) -> None:
+        for id_, routine in self.routines.items():
+            flow = self.flows.of(routine)
+            is_reached = routine.sort == "rule" or id_ not in self.used
+            if flow.faults and is_reached and self._owner(id_) not in self.faulty:
+                self._report(flow)
+            if (layered := self.written.get(id_)) and not layered.incomplete:
+                self._check_dice(layered, routine, flow)
+                if id_ not in self.faulty:
+                    self._check_use(layered.definition, routine)
+        for id_, each in self.program.definitions.items():
+            if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
+                self._report(self._starting_values(each))
+        check_endings(self.routines, {id_ for id_ in self.routines if self._owner(id_) in self.faulty}, self.report)
+
+    def _report(self, flow: Flow) -> None:
+        for fault in flow.faults:
+            self.report.error(fault.code, fault.message, fault.at, advice=fault.advice)
+
+    def _starting_values(self, definition: Kind | Preset) -> Flow:
+        flow = self.flows.start()
+        if isinstance(definition, Kind):
+            values = [field.default for field in definition.fields if field.default]
+        else:
+            values = [setting.value for setting in definition.settings]
+        for value in values:
+            flow.of(value)
+        return flow
+
+    def _check_dice(self, layered: Layered, routine: Routine, flow: Flow) -> None:
+        definition = layered.definition
+        if isinstance(definition, tree.Lookup):
+            check_lookup(layered, definition.body, self.report)
+        elif isinstance(definition, tree.Rule) and routine.throw:
+            for line in definition.body:
+                if type(line) is tree.Roll and definition.sort == "table":
+                    return check_table(layered, line, definition.body, flow.dice, self.report)
+                if type(line) is tree.Throw and definition.sort == "task" and routine.id not in self.faulty:
+                    return self._check_throw(layered, line, routine, flow)
+
+    def _check_throw(self, task: Layered, throw: tree.Throw, routine: Routine, flow: Flow) -> None:
+        if flow.dice is None or (always := flow.dice.succeeded.only) is None or not flow.sound:
+            return
+        never, code, verb = ("failure", "never-fails", "fail") if always else ("success", "never-succeeds", "succeed")
+        blocks = [part for part in body_of(task.definition) if isinstance(part, tree.On)]
+        if not blocks and {"success", "failure"}.isdisjoint(routine.outcomes):
+            return
+        # The task may come by another way to what the throw never gives.
+        wanted = {never, *(name for block in blocks if block.name == never for name in _results_named(block))}
+        given = {name for result in flow.results if isinstance(result, frozenset) for name in result}
+        given.update(name for rule in set(flow.handed_on) - {routine.id} for name in self.routines[rule].outcomes)
+        if wanted.isdisjoint(given):
+            at = throw.at if throw.changed_by or not task.amended_by else task.amended_by[-1]
+            self.report.warn(code, f"The throw of {routine.name} can never {verb}.", at)
+
+    def _check_use(self, definition: tree.Definition, routine: Routine) -> None:
+        name = definition.name
+        if isinstance(definition, tree.Value) and routine.id not in self.used and name.lower() not in self.excused:
+            self.report.warn("unused-value", f"Nothing uses the value {name}.", definition.at)
+        # A list of DMs offers its inputs to the overlays that add to it.
+        for slot in routine.unread if routine.sort == "rule" else ():
+            unused = routine.inputs[slot]
+            self.report.warn("unused-input", f"{name} never uses its input {unused.name}.", unused.at)
+
+
+def _results_named(block: tree.On) -> Iterator[str]:
+    return (line.value.name.lower() for line in find_all(tree.Result, block) if isinstance(line.value, tree.Name))

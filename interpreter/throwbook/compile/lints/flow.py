@@ -1,0 +1,257 @@
+"""Follows every way through a routine at once, with what each slot can hold."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, assert_never
+
+from throwbook.compile.lints.possible import (
+    ANYTHING,
+    MAYBE,
+    MOST_NAMES,
+    Items,
+    Possible,
+    as_dice,
+    as_items,
+    as_number,
+    constant,
+    either,
+    loosened,
+)
+from throwbook.compile.lints.reckoning import WORK_OF_A_NODE, Fault, Library, Reckoner
+from throwbook.compile.lints.totals import COUNT, MOST_PAIRS, Totals, between
+from throwbook.program import code, marks, shapes
+from throwbook.program.code import Declared, Stmt
+from throwbook.program.definitions import Program, Routine
+from throwbook.program.dice import DiceSum
+from throwbook.program.effects import Survey, overlap
+from throwbook.program.values import Value
+
+_SPARE_WORK = 2_000_000
+
+
+class Dice(NamedTuple):
+    """What the line of dice in a task or a table can come to."""
+
+    natural: Totals
+    total: Totals
+    succeeded: Totals
+
+
+class Flow(Reckoner):
+    def __init__(self, library: Library, survey: Survey, inputs: Sequence[Declared]) -> None:
+        super().__init__(library)
+        self.survey, self.inputs = survey, inputs
+        self.results: list[Possible] = []
+        self.handed_on: list[str] = []
+        self.calls: list[code.Call] = []
+        self.dice: Dice | None = None
+        self._result: Possible | None = None
+        self._before: dict[int, Possible | None] = {}
+        """What the slots that this arm has filled held before it."""
+
+    @property
+    def result(self) -> Possible:
+        if self._result is None:
+            self._result = self._afforded(either(self.results)) if self.results else ANYTHING
+        return self._result
+
+    def _fill(self, slot: int | None, value: Possible) -> None:
+        if slot is not None:
+            if slot not in self._before:
+                self._before[slot] = self.frame.get(slot)
+            self.frame[slot] = value
+
+    def run(self, body: Sequence[Stmt]) -> bool:
+        """Whether some way reaches the end."""
+        for statement in body:
+            match statement:
+                case code.Assign():
+                    self._fill(statement.slot, self.of(statement.value))
+                case code.Note():
+                    if not self._note(statement):
+                        return False
+                case code.Branch():
+                    if not self._branch(statement):
+                        return False
+                case code.Return():
+                    self.results.append(self.of(statement.value))
+                    return False
+                case code.Draw():
+                    self._fill(statement.slot, self._drawn(statement.source))
+                case code.Call():
+                    self.calls.append(statement)
+                    arguments = [self.of(each) for each in statement.arguments]
+                    if statement.hands_on:
+                        self.handed_on.append(statement.routine)
+                        self.results.append(self.call(statement.routine, arguments))
+                        return False
+                    if statement.slot is not None:
+                        self._fill(statement.slot, self.call(statement.routine, arguments))
+                case code.Store():
+                    self.of(statement.value)
+                    self.of(statement.place)
+                case code.Refuse():
+                    self.of(statement.reason)
+                    return False
+                case code.Loop():
+                    items = as_items(self.of(statement.items))
+                    if items.length.high:
+                        self._forget(statement.body)
+                        self._fill(statement.slot, loosened(items.item))
+                        self._apart(statement.body)
+                case code.While():
+                    if as_number(self.of(statement.test)).high:
+                        self._check_ends(statement, self._forget(statement.body))
+                        self._apart(statement.body)
+                case _:
+                    assert_never(statement)
+        return True
+
+    def _note(self, note: code.Note) -> bool:
+        mark = note.mark
+        if type(mark) is marks.Threw and mark.again:
+            self.library.spare -= len(note.body) * WORK_OF_A_NODE
+            if self.library.spare < 0:
+                self.sound = False
+                return True
+        if note.body and not self.run(note.body):
+            return False
+        if type(mark) is marks.RolledOn or type(mark) is marks.Threw:
+            natural, total = as_number(self.of(note.values[0])), as_number(self.of(note.values[1]))
+            succeeded = self.of(note.values[3]) if type(mark) is marks.Threw else MAYBE
+            succeeded = either([succeeded, self.dice.succeeded]) if self.dice else succeeded
+            self.dice = Dice(natural, total, as_number(succeeded)) if self.sound else self.dice
+        elif type(mark) is marks.Named and type(named := note.values[0]) is code.Slot:
+            self._fill(named.slot, loosened(self.of(named)))
+        else:
+            for value in note.values:
+                if type(value) is not code.Const:
+                    self.of(value)
+        return True
+
+    def _drawn(self, source: code.Source) -> Possible:
+        match source:
+            case code.Rolled():
+                dice = as_dice(self.of(source.dice))
+                return dice.faces if source.faces else self._afforded(dice.total)
+            case code.Picked():
+                count, items = as_number(self.of(source.count)), as_items(self.of(source.items))
+                return Items(between(0, max(min(count.high, items.length.high), 0)), loosened(items.item))
+            case code.Asked():
+                self.of(source.default)
+                self.of(source.question)
+                return self.library.declared(source.declared)
+            case code.Chance() | code.Tallied():
+                return ANYTHING
+            case _:
+                assert_never(source)
+
+    def _apart(self, body: Sequence[Stmt]) -> dict[int, Possible] | None:
+        """Runs a block and takes it back. Gives what it left in the slots that it filled, if it reaches its end."""
+        outer, frame, left = self._before, self.frame, {}
+        self._before = {}
+        goes_on = self.run(body)
+        for slot, value in self._before.items():
+            left[slot] = frame.pop(slot)
+            if value is not None:
+                frame[slot] = value
+        self._before = outer
+        return left if goes_on else None
+
+    def _branch(self, branch: code.Branch) -> bool:
+        index, last = as_number(self.of(branch.index)), len(branch.arms) - 1
+        ends = [(int(max(low, 0)), int(min(high, last))) for low, high in index.stretches]
+        arms = [arm for low, high in ends for arm in branch.arms[low : high + 1]]
+        if len(arms) == 1:
+            return self.run(arms[0].body)
+        ways, filled = 0, dict[int, list[Possible]]()
+        for arm in arms:
+            if (left := self._apart(arm.body) if arm.body else {}) is not None:
+                ways += 1
+                for slot, value in left.items():
+                    filled.setdefault(slot, []).append(value)
+        for slot, values in filled.items():
+            if len(values) < ways and slot in self.frame:
+                values.append(self.frame[slot])
+            value = self._afforded(either(values))
+            self._fill(slot, value if index.exact else loosened(value))
+        return ways > 0
+
+    def _forget(self, body: Sequence[Stmt]) -> set[int]:
+        """What a loop fills can hold anything, in each round and afterwards."""
+        slots = set(shapes.assigned(body))
+        for slot in slots:
+            self._fill(slot, self.library.declared(self.inputs[slot]) if slot < len(self.inputs) else ANYTHING)
+        return slots
+
+    def _check_ends(self, loop: code.While, filled: set[int]) -> None:
+        test = self.survey.of(loop.test)
+        for each in shapes.statements(loop.body):
+            if isinstance(each, code.Return) or (isinstance(each, code.Call) and each.hands_on):
+                return
+        if self.sound and test.slots.isdisjoint(filled):
+            body = self.survey.of_body(loop.body)
+            if not body.refuses and not overlap(body.writes, test.reads):
+                message = "Nothing under this `repeat until` changes its condition, so once it starts it never ends."
+                self.fault(Fault("never-ends", message, loop.at, "Change what the condition reads inside the loop."))
+
+
+class Flows:
+    """Follows each routine once, and a lookup or a list of DMs again for what a line gives it."""
+
+    def __init__(self, program: Program, doubtful: Collection[str]) -> None:
+        self.program, self.doubtful, self.spare = program, doubtful, _SPARE_WORK
+        self.survey = Survey(program)
+        self._flows: dict[str, Flow] = {}
+        self._narrow: dict[tuple[str, tuple[Possible, ...]], Flow] = {}
+        self._constants: dict[Value, Possible] = {}
+        self._declared: dict[Declared, Possible] = {}
+
+    def constant(self, value: Value) -> Possible:
+        if (found := self._constants.get(value)) is None:
+            uneven = sum(not pool.simple for pool in value.pools) if isinstance(value, DiceSum) else 0
+            self.spare -= uneven * MOST_PAIRS
+            self._constants[value] = found = ANYTHING if uneven and self.spare < 0 else constant(value)
+        return found
+
+    def declared(self, declared: Declared) -> Possible:
+        if (found := self._declared.get(declared)) is None:
+            one = self._one(declared)
+            self._declared[declared] = found = Items(COUNT, one) if declared.type.many else one
+        return found
+
+    def _one(self, declared: Declared) -> Possible:
+        sort, low, high = declared.type.sort, declared.low, declared.high
+        if sort == "number" and not isinstance(low, str) and not isinstance(high, str):
+            return between(low, high)
+        if sort == "scale" and 0 < len(members := self.program.members[declared.type.id]) <= MOST_NAMES:
+            ranks = self.program.ranks[declared.type.id]
+            return frozenset(members[ranks.get(str(low), 1) - 1 : ranks.get(str(high), len(members))])
+        return MAYBE if sort == "flag" else ANYTHING
+
+    def start(self, inputs: Sequence[Declared] = ()) -> Flow:
+        return Flow(self, self.survey, inputs)
+
+    def _followed(self, routine: Routine, arguments: Sequence[Possible]) -> Flow:
+        flow = self.start(routine.inputs)
+        flow.frame.update(enumerate(arguments))
+        flow.sound = routine.id not in self.doubtful
+        flow.run(routine.body)
+        return flow
+
+    def of(self, routine: Routine) -> Flow:
+        if routine.id not in self._flows:
+            self._flows[routine.id] = self._followed(routine, [self.declared(each) for each in routine.inputs])
+        return self._flows[routine.id]
+
+    def applied(self, routine: str, arguments: Sequence[Possible]) -> Flow | None:
+        """None for a rule that has not been followed yet. Only one that leads back to itself comes after its caller."""
+        found = self.program.routines[routine]
+        if found.sort == "rule":
+            return self._flows.get(routine)
+        if (key := (routine, tuple(arguments))) in self._narrow:
+            return self._narrow[key]
+        if self.spare < 0 or all(each is ANYTHING for each in arguments):
+            return self.of(found)
+        self._narrow[key] = flow = self._followed(found, arguments)
+        self.spare -= flow.worked * WORK_OF_A_NODE
+        return flow
