@@ -70,8 +70,9 @@ def _list_packs(words: Sequence[str]) -> None:
 
 @click.command()
 @click.argument("name", shell_complete=completion.definitions)
+@click.option("--source", is_flag=True, help="As it is written, with the names that a house rule needs.")
 @options.pack_options
-def show(name: str, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
+def show(name: str, source: bool, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """Show a rule, preset, kind or anything else that the packs define."""
     from throwbook.api import browsing
     from throwbook.present.definition_lines import definition_lines
@@ -90,8 +91,14 @@ def show(name: str, rules: Sequence[str], overlays: Sequence[str], scene: str | 
     commands = {each: browsing.command_to_try(ruleset, each, packs) for each in found if each.sort in describe.RULES}
 
     def document() -> output.Document:
+        from throwbook.present.book.reading import prose_text
+
         first, *also = (
-            {**browsing.as_data(ruleset, each), **({"try": commands[each]} if each in commands else {})}
+            {
+                **browsing.as_data(ruleset, each),
+                "prose": prose_text(ruleset, each),
+                **({"try": commands[each]} if each in commands else {}),
+            }
             for each in found
         )
         return {**first, "also": also}
@@ -99,9 +106,12 @@ def show(name: str, rules: Sequence[str], overlays: Sequence[str], scene: str | 
     def lines() -> Iterator[Line]:
         for index, each in enumerate(found):
             yield from [[]] * bool(index)
-            yield from definition_lines(ruleset, each)
+            yield from definition_lines(ruleset, each, source)
             if each in commands:
                 yield []
                 yield [("Try: ", "strong"), commands[each]]
+        if not source:
+            yield []
+            yield [("Add --source to see it as it is written, with the name of each part.", "faint")]
 
     output.either(document, lines, notices)

@@ -21,19 +21,32 @@ _DEFAULT_PORT = 8266
     type=click.Path(path_type=Path),
     help="NAME.html or NAME.md.",
 )
-@click.option("--screen", is_flag=True, help="Just the tables and throws, as a referee's screen.")
+@click.option("--screen", is_flag=True, help="Just what is needed at the table, as a referee's screen.")
+@click.option("--changes", is_flag=True, help="Just the house rules and what they do to the odds, for the players.")
 @options.pack_options
-def book(file: Path, screen: bool, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
+def book(
+    file: Path, screen: bool, changes: bool, rules: Sequence[str], overlays: Sequence[str], scene: str | None
+) -> None:
     """Write the loaded packs as a rulebook."""
-    from throwbook.present.book.printing import MARK, as_html, as_markdown
+    from throwbook.api.loading import load
+    from throwbook.present.book import printing
 
-    render = {".html": as_html, ".htm": as_html, ".md": as_markdown}.get(file.suffix.lower())
-    if render is None:
+    if file.suffix.lower() not in (".html", ".htm", ".md"):
         raise click.UsageError("The file's name should end in .html or .md.")
+    if screen and changes:
+        raise click.UsageError("Ask for --screen or for --changes, one at a time.")
     ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    markdown = file.suffix.lower() == ".md"
+    if changes:
+        before = load(*(options.open_scene(scene).saved_packs()[0] if scene and not rules else rules))
+        if len(before.packs) == len(ruleset.packs):
+            raise click.UsageError("No house rules are in use. Name them with --with, or give a scene that has some.")
+        text = (printing.changes_as_markdown if markdown else printing.changes_as_html)(before, ruleset)
+    else:
+        text = (printing.as_markdown if markdown else printing.as_html)(ruleset, screen)
     with reporting(file):
-        earlier_book = file.is_file() and MARK.encode() in file.read_bytes()[:200]
-    write_file(file, render(ruleset, screen), overwrite=earlier_book)
+        earlier_book = file.is_file() and printing.MARK.encode() in file.read_bytes()[:200]
+    write_file(file, text, overwrite=earlier_book)
     output.answer({"file": str(file)}, [[f"Wrote {file}."]], notices)
 
 

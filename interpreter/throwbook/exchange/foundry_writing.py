@@ -162,7 +162,8 @@ class _Writer:
                 id_ = _id(table.heading.id, low, index)
                 keys = {"_id": id_, "_key": f"!tables.results!{table.id}.{id_}", "img": "icons/svg/d20-black.svg"}
                 results.append({**keys, "range": [low, high], "weight": row.weight or 1, "drawn": False, **result})
-        notes = [*self.ruleset.notices, *(note.text for note in table.rule.notes), *by_hand]
+        own = (note.text for note in table.rule.notes if note.sort not in tree.WORDS)
+        notes = [*self.ruleset.notices, *own, *by_hand]
         return {
             "_id": table.id,
             "_key": f"!tables!{table.id}",

@@ -113,6 +113,8 @@ class Amendment:
             return False
         if isinstance(part, tree.Given):
             part = replace(part, added_with=at.pack, stays=self.every)
+        if anchor:
+            part = replace(part, placed="before" if change.before else "after")
         parent.body.insert(index, self._added(part, at, gap))
         return True
 
@@ -159,6 +161,9 @@ class Amendment:
         if not trail:
             return False
         block = trail[-1]
+        if not change.body and change.notes and all(note.sort in tree.WORDS for note in change.notes):
+            block.note(change.notes)
+            return True
         if not isinstance(block.node, _BLOCKS):
             return self._misplaced(f"Steps cannot be added to {label(block)}.", at)
         if strays := [part for part in change.body if not isinstance(part, placing.STEPS)]:
@@ -192,7 +197,8 @@ class Amendment:
         slot, old = trail[-1], trail[-1].node
         kept_steps = slot.body if isinstance(part, tree.Row) and self._keeps_steps(part, slot, at) else None
         if isinstance(part, tree.Row) and isinstance(old, tree.Row):
-            part = _row_over(part, old)
+            kept_words = [note for note in old.notes if note.sort in tree.WORDS and kept_steps]
+            part = replace(_row_over(part, old), notes=(*kept_words, *part.notes))
         elif isinstance(part, tree.Member) and not self._may_rename(part, slot, at):
             return False
         elif isinstance(part, tree.Given | tree.Field) and isinstance(old, tree.Given | tree.Field):

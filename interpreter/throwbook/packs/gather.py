@@ -48,6 +48,7 @@ class Pack:
             license=manifest.license,
             source=manifest.source,
             provenance=manifest.provenance,
+            chapters=tuple((chapter.title, chapter.members) for chapter in manifest.chapters),
         )
 
 

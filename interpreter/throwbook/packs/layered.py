@@ -10,6 +10,8 @@ from throwbook.syntax.tree import Definition, Part
 class Removal(Node):
     part: Part
     by: Span
+    within: Span
+    """The line that it stood under."""
 
 
 class Layered(Node):

@@ -9,7 +9,7 @@ from throwbook.base import limits
 from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
 from throwbook.base.spans import Span
-from throwbook.syntax.yaml_data import Document, KeyPath, text_in
+from throwbook.syntax.yaml_data import Document, KeyPath, mapping_in, text_in
 
 Version: TypeAlias = tuple[int, ...]
 
@@ -51,6 +51,12 @@ class Requirement(NamedTuple):
         return all(clause.allows(version) for clause in self.clauses)
 
 
+class Chapter(NamedTuple):
+    title: str
+    members: list[str]
+    at: Span
+
+
 class Manifest(NamedTuple):
     name: str
     requirements: list[Requirement]
@@ -62,6 +68,7 @@ class Manifest(NamedTuple):
     license: str
     source: str
     provenance: str
+    chapters: list[Chapter]
 
     @property
     def numbers(self) -> Version:
@@ -84,6 +91,10 @@ def read_manifest(text: str, file: str) -> Manifest:
         license=text_in(data.get("license")),
         source=text_in(data.get("source")),
         provenance=text_in(data.get("provenance")),
+        chapters=[
+            Chapter(title, [member.strip() for _, member in _written(members)], document.at("chapters", title))
+            for title, members in mapping_in(data.get("chapters")).items()
+        ],
     )
 
 

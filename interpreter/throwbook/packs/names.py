@@ -48,6 +48,8 @@ class PackFacts(NamedTuple):
     license: str = ""
     source: str = ""
     provenance: str = ""
+    chapters: Sequence[tuple[str, Sequence[str]]] = ()
+    """Each title, with the files and names that belong under it."""
 
 
 class Heading(NamedTuple):

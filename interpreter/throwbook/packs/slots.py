@@ -75,7 +75,7 @@ class Slot:
             part = slot.finished(removals)
             assert not isinstance(part, Definition)
             if slot.removed_by:
-                removals.append(Removal(part, slot.removed_by))
+                removals.append(Removal(part, slot.removed_by, self.node.at))
             else:
                 body.append(part)
         return self.node if body == list(body_of(self.node)) else with_body(self.node, body)

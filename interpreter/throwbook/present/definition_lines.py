@@ -22,10 +22,22 @@ def changer(printed: printer.Printed) -> str:
     return ", ".join(dict.fromkeys(each.changed_by.pack for each in parts if each.changed_by))
 
 
-def definition_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
-    at, written = definition.at, ruleset.written(definition)
+def definition_lines(ruleset: Ruleset, definition: Heading, source: bool = True) -> Iterator[Line]:
+    """As it is written, or else as the book tells it. Then how to use it."""
+    at = definition.at
     yield [(definition.words, "strong"), (f"  {definition.sort} in {definition.pack}, {at.file}:{at.line}", "faint")]
     yield []
+    if source:
+        yield from _source_lines(ruleset, definition)
+    else:
+        from throwbook.present.book.reading import prose_lines
+
+        yield from prose_lines(ruleset, definition)
+    yield from _ways_to_use(ruleset, definition)
+
+
+def _source_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
+    written = ruleset.written(definition)
     body = body_of(written.definition)
     rows = (part for part in body if isinstance(part, tree.Row))
     chances: dict[AnyLine, str] = dict(zip(rows, map(percent, ruleset.row_chances(definition) or ()), strict=False))
@@ -38,6 +50,9 @@ def definition_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
         yield ["    ", (f"removed: {printer.line(removal.part)}  [{removal.by.pack}]", "changed")]
     if chances and any(isinstance(part, (tree.Modifier, tree.Include)) for part in body):
         yield [("The chances leave out the DMs that depend on inputs.", "faint")]
+
+
+def _ways_to_use(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
     if definition.sort in RULES:
         yield from _usage(ruleset, definition)
     elif definition.sort == "kind" and (presets := describe.presets_of(ruleset, definition.id)):

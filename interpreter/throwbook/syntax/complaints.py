@@ -36,7 +36,7 @@ _OPENINGS: dict[Start, str] = {
     "lookup_line": "A line in a lookup starts with `columns`, or with a key and a colon.",
     "change_line": "A line in an amendment starts with add, replace or remove. Steps go indented under "
     "`add step` and a new name, or `add to` and the name of a row or block.",
-    "note_line": "Only a source, ruling or note can be indented under the line above.",
+    "note_line": "Only a source, ruling or note can be indented under the line above, or `reads` or `briefly`.",
     "formula": "A value should stand here.",
 }
 _MODELS = {

@@ -108,7 +108,7 @@ _HABITS = (
     _Habit(rf"^(?:let )?(?=\w+[.\[]){_PLACE} *= *", r"set \1 = ", "`set` changes a field.", True, ("rule_line",)),
     _Habit(r"^(?:let )?(\w+) *= *", r"value \1 = ", "At the margin, `value` names a value.", False, ("top_line",)),
     _Habit(r"^result *[:=] *", "result ", "The value comes straight after `result`.", True, _STEPS),
-    _Habit(_VERB + r"(roll|throw|say|source|ruling|note) *: *", r"\1\2 ", "This word takes no colon."),
+    _Habit(_VERB + r"(roll|throw|say|source|ruling|note|reads|briefly) *: *", r"\1\2 ", "This word takes no colon."),
     _Habit(
         r": *(?:yes or no|yes/no|true or false)\b", ": flag", "The type that holds yes or no is `flag`.", True, _FIELDS
     ),
@@ -258,7 +258,9 @@ _HABITS = (
         False,
         _STEPS,
     ),
-    _Habit(r"^((?:say|source|ruling|note) +)([^\0\"]+)$", _quoted_words, "Text goes in double quotes.", False),
+    _Habit(
+        r"^((?:say|source|ruling|note|reads|briefly) +)([^\0\"]+)$", _quoted_words, "Text goes in double quotes.", False
+    ),
     _Habit(
         r"^((?:add |replace )?(?:task|table|procedure|kind|scale|choice|preset|value|lookup|given|let|step|dm|dms) )"
         r"(\w+(?:-\w+)+)",

@@ -36,7 +36,7 @@ TAGS: dict[type[Node], str] = {
 }  # fmt: skip
 """A Rule's tag is its sort, and a Target has no object of its own."""
 
-UNWRITTEN = frozenset({"at", "comments", "changed_by", "added", "added_with", "stays", "spelling"})
+UNWRITTEN = frozenset({"at", "comments", "changed_by", "added", "placed", "added_with", "stays", "spelling"})
 """The fields that say nothing about what a rule means."""
 
 _RULES = dict.fromkeys(("task", "table", "procedure", "DMs"), tree.Rule)
@@ -64,7 +64,7 @@ def _json(value: object) -> Json:
     if isinstance(value, Node):
         return node_json(value)
     if isinstance(value, (Range, Note, Selector)):
-        return {key: _json(item) for key, item in value._asdict().items() if item is not None}
+        return {key: _json(item) for key, item in value._asdict().items() if item is not None and key != "at"}
     return [_json(item) for item in value] if isinstance(value, (list, tuple)) else cast(Json, value)
 
 
@@ -103,7 +103,9 @@ def from_json(document: Mapping[str, Any], pack: str = "", file: str = "") -> li
     def node(keys: Mapping[str, Any], sorts: Mapping[str, type[Node]]) -> Node:
         sort = sorts[keys["is"]]
         fields = {key: value(key, item) for key, item in keys.items() if key not in ("is", "at")}
-        fields["at"] = span_at(keys, pack, file)
+        fields["at"] = at = span_at(keys, pack, file)
+        if "notes" in fields:
+            fields["notes"] = [note._replace(at=at) if note.sort in tree.WORDS else note for note in fields["notes"]]
         _gather(sort, keys["is"], fields)
         return sort(**fields)
 

@@ -250,8 +250,8 @@ def _pick(count: Expression, items: Expression, name: str, at: Span) -> tree.Pic
     return tree.Pick(name, count, items, at=at)
 
 
-def _note(sort: Literal["source", "ruling", "note"], text: str, at: Span) -> tree.Note:
-    return tree.Note(sort, text)
+def _note(sort: Literal["source", "ruling", "note", "reads", "briefly"], text: str, at: Span) -> tree.Note:
+    return tree.Note(sort, text, at) if sort in tree.WORDS else tree.Note(sort, text)
 
 
 # Amendments

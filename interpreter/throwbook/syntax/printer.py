@@ -1,5 +1,6 @@
 """Writes the tree back as the rules language."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, assert_never
 
@@ -14,9 +15,11 @@ from throwbook.syntax.tree import Cell, Expression, Lookup, Number, Range
 STEP_WORDS = frozenset({
     "ask", "decrease", "dm", "dms", "do", "else", "fail", "for", "given", "helper", "if", "increase", "let", "limit",
     "note", "on", "pick", "put", "refuse", "repeat", "require", "result", "roll", "ruling", "say", "set", "source",
-    "step", "succeed", "take", "throw", "weight",
+    "step", "succeed", "take", "throw", "weight", *tree.WORDS,
 })  # fmt: skip
 """The keywords that start a line in a rule. A row of such a name needs its range or weight in front."""
+
+_HOLE = re.compile(r"\\\{([^{}\\]+)\\\}")
 
 
 class Printed(NamedTuple):
@@ -48,7 +51,9 @@ def lines(part: AnyLine, level: int = 0) -> Iterator[Printed]:
 
 
 def _notes(part: AnyLine, level: int) -> Iterator[Printed]:
-    return (Printed(level, f"{note.sort} {quote(note.text)}", part, True) for note in part.notes)
+    for note in part.notes:
+        text = _HOLE.sub(r"{\1}", quote(note.text)) if note.sort in tree.WORDS else quote(note.text)
+        yield Printed(level, f"{note.sort} {text}", part, True)
 
 
 def _key(key: str | Range | None) -> str:

@@ -16,9 +16,15 @@ class Range(NamedTuple):
     high: int | None
 
 
+WORDS = ("reads", "briefly")
+"""The notes that the book prints in place of a line. packs/words.py reads their holes."""
+
+
 class Note(NamedTuple):
-    sort: Literal["source", "ruling", "note"]
+    sort: Literal["source", "ruling", "note", "reads", "briefly"]
     text: str
+    at: Span = NOWHERE
+    """Kept only for WORDS."""
 
 
 class Comment(NamedTuple):
@@ -40,6 +46,8 @@ class Line(Written, kw_only=True):
     """Set by layering: the overlay's line that put this here."""
     added: bool = False
     """Set by layering: whether that line was an `add`."""
+    placed: Literal["", "before", "after"] = ""
+    """Set by layering: on which side of a named part that `add` put it, if it said."""
 
 
 End: TypeAlias = Literal["highest", "lowest"]

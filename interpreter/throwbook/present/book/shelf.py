@@ -1,0 +1,119 @@
+"""The definitions of a ruleset, as the book looks them up."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.nodes import find_all, walk
+from throwbook.packs.layered import Layered
+from throwbook.packs.names import RULES, Heading, Namespace
+from throwbook.program.definitions import OnDemand
+from throwbook.program.types import UNKNOWN, Type
+from throwbook.syntax import tree
+
+_SMALL_HELPER = 5
+_SMALL_VALUE = 9
+_SILENT = (tree.Given, tree.Helper, tree.Step, tree.On)
+
+
+class Shelf:
+    def __init__(self, ruleset: Ruleset, brief: bool = False) -> None:
+        self.ruleset, self.names, self.program = ruleset, ruleset.names, ruleset.program
+        self.brief = brief
+        """It is for the referee's screen."""
+        self.told: set[str] = set()
+        """The helpers, lists of DMs and values that have been told where they are used."""
+        self._fields: dict[str, dict[str, tree.Field | tree.Setting]] = {}
+        self._sizes: dict[str, int] = {}
+        self._questions: dict[str, int] = OnDemand(lambda id_: len([*find_all(tree.Ask, self.layered(id_).definition)]))
+
+    def find(self, namespace: Namespace, name: str, where: tree.Written) -> Heading | None:
+        found = self.names.candidates(namespace, name, where.at.pack)
+        return found[0] if found and not found[0].removed_by else None
+
+    def layered(self, id_: str) -> Layered:
+        return self.ruleset.written(self.names.headings[id_])
+
+    def rule(self, heading: Heading) -> tree.Rule | None:
+        definition = self.layered(heading.id).definition
+        return definition if isinstance(definition, tree.Rule) else None
+
+    def fields(self, kind: str) -> dict[str, tree.Field | tree.Setting]:
+        """Stored and derived, by lower-case name."""
+        if kind not in self._fields:
+            definition = self.layered(kind).definition
+            body = definition.body if isinstance(definition, tree.Kind) else ()
+            self._fields[kind] = {
+                each.name.lower(): each for each in body if isinstance(each, tree.Field | tree.Setting)
+            }
+        return self._fields[kind]
+
+    def field_type(self, kind: str, name: str) -> Type:
+        if stored := self.program.fields[kind].get(name.lower()):
+            return stored.type
+        return next(
+            (each.type for each in self.program.kinds[kind].derived if each.name.lower() == name.lower()), UNKNOWN
+        )
+
+    def type_named(self, written: tree.TypeName) -> Type:
+        if written.name.lower() == "flag":
+            return Type("flag", many=written.many)
+        found = self.find("type", written.name, written)
+        if not found and written.name.lower() == "dice":
+            return Type("dice", many=written.many)
+        by = self.find("type", written.by, written) if written.by else None
+        if not found:
+            return Type("unknown", "", written.many, by.id if by else "")
+        return Type("kind" if found.sort == "kind" else "scale", found.id, written.many, by.id if by else "")
+
+    def asks_once(self, id_: str) -> bool:
+        return self._questions[id_] == 1
+
+    def is_member(self, name: str) -> bool:
+        return name.lower() in self._members
+
+    @cached_property
+    def _members(self) -> set[str]:
+        scales = (each for each in self.ruleset.definitions if each.sort == "scale")
+        return {member for scale in scales for member in self.program.spellings[scale.id]}
+
+    def plain_value(self, heading: Heading) -> tree.Value | None:
+        """A value that is best told by its figure."""
+        value = self.layered(heading.id).definition
+        if not isinstance(value, tree.Value):
+            return None
+        nodes = list(walk(value.value))
+        return (
+            value
+            if len(nodes) <= _SMALL_VALUE and not any(isinstance(n, tree.Name | tree.Call) for n in nodes)
+            else None
+        )
+
+    def is_short(self, heading: Heading) -> bool:
+        """Whether a helper or a list of DMs can be told wherever it is used, without swelling the book."""
+        return self._size(heading.id) <= _SMALL_HELPER or self._calls[heading.id] == 1
+
+    def _size(self, id_: str) -> int:
+        """Its lines, and those of the helpers that it calls."""
+        if id_ not in self._sizes:
+            self._sizes[id_] = _SMALL_HELPER + 1  # What a helper that leads back to itself finds.
+            definition = self.layered(id_).definition
+            size = sum(not isinstance(line, _SILENT) for line in find_all(tree.Line, definition)) - 1
+            for each in self.called_by(definition):
+                size += self._size(each.id) if each.helper and size <= _SMALL_HELPER else 0
+            self._sizes[id_] = size
+        return self._sizes[id_]
+
+    @cached_property
+    def _calls(self) -> Counter[str]:
+        callers = (each for each in self.ruleset.definitions if each.sort in (*RULES, "DMs"))
+        return Counter(each.id for caller in callers for each in self.called_by(self.layered(caller.id).definition))
+
+    def called_by(self, node: tree.Written) -> Iterator[Heading]:
+        return filter(None, (self.find("rule", call.name, call) for call in find_all(tree.Call, node)))
+
+
+def changer(line: tree.Line, home: str) -> str:
+    """The pack that changed a line of one of `home`'s definitions, if another did."""
+    return line.changed_by.pack if line.changed_by and line.changed_by.pack != home else ""
