@@ -1,6 +1,9 @@
 """Short ways to write packs and run commands. Every test runs in an empty folder of its own."""
 
+import heapq
 import json
+import math
+import random
 import shlex
 import sys
 from fractions import Fraction
@@ -12,8 +15,7 @@ from click.testing import CliRunner
 
 import throwbook
 from throwbook.cli.main import throwbook as command
-from throwbook.runtime.dice import OutOfDice
-from throwbook.runtime.outcome import entries
+from throwbook.runtime.trace import entries
 
 ROOT = Path(__file__).parents[1]
 PROGRAM = [sys.executable, "-m", "throwbook"]
@@ -142,21 +144,37 @@ def net_dm(ruleset, line):
     return first["total"] - first["rolled"]
 
 
-def every_way(ruleset, rule, inputs, dm=0, most=4000):
-    """Each way that the dice can fall, through the ordinary interpreter: its roll or refusal, and its chance."""
-    waiting, found = [((), Fraction(1))], []
-    while waiting:
-        faces, chance = waiting.pop()
+class _ThenAny:
+    """The given faces, and then any. Keeps each face with its number of sides."""
+
+    def __init__(self, given, rng):
+        self.given, self.rng, self.drawn = given, rng, []
+
+    def faces(self, count, sides, purpose):
+        for place in range(len(self.drawn), len(self.drawn) + count):
+            self.drawn.append((self.given[place] if place < len(self.given) else self.rng.randint(1, sides), sides))
+        return [face for face, _ in self.drawn[len(self.drawn) - count :]]
+
+
+def every_way(ruleset, rule, inputs, dm=0, most=4000, **options):
+    """Each way that the dice can fall, through the ordinary interpreter: its roll, refusal or fault, and its chance.
+
+    Where there are more than `most`, the chances add up to less than 1.
+    """
+    waiting, found, rng = [(1, ())], [], random.Random(0)
+    while waiting and len(found) < most:
+        one_in, given = heapq.heappop(waiting)
+        dice = _ThenAny(given, rng)
         try:
-            found.append((ruleset.roll(rule, inputs, dice=faces, dm=dm), chance))
-        except throwbook.Refused as refusal:
-            found.append((refusal, chance))
-        except throwbook.ThrowbookError as error:
-            if not isinstance(wanted := error.__cause__, OutOfDice):
-                raise
-            waiting += [((*faces, face), chance / wanted.sides) for face in range(1, wanted.sides + 1)]
-        if len(found) + len(waiting) > most:
-            return None
+            ending = ruleset.roll(rule, inputs, dice=dice, dm=dm, **options)
+        except (throwbook.Refused, throwbook.ThrowbookError) as stop:
+            ending = stop
+        for face, sides in dice.drawn[len(given) : 200]:
+            one_in *= sides
+            for other in {*range(1, sides + 1)} - {face}:
+                heapq.heappush(waiting, (one_in, (*given, other)))
+            given += (face,)
+        found.append((ending, Fraction(1, math.prod(sides for _, sides in dice.drawn))))
     return found
 
 

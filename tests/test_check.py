@@ -5,11 +5,26 @@ from pathlib import Path
 
 import pytest
 
+import throwbook
 from helpers import GARDEN, PROGRAM, answer, codes, pack, problems, run, write
 
 
-def table(dice, *lines):
-    return f"table t\n  roll {dice}\n" + "".join(f"  {line}\n" for line in lines)
+def table(dice, *lines, given=""):
+    return "table t\n" + "".join(f"  {line}\n" for line in (given and f"given {given}", f"roll {dice}", *lines) if line)
+
+
+def procedure(*lines):
+    return "procedure p\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def task(*lines):
+    return procedure(*lines).replace("procedure", "task", 1)
+
+
+SHARE = "value share = 0\n"
+SHARES = "scale s: a, b\nlookup l: number by s\n  a: 0\n  b: 2\n"
+UNIT = "kind unit\n  hp: number\npreset ghost: unit\n"
+SMALL = "procedure small\n  given n: number from 0 to 3\n  result n\n"
 
 
 @pytest.mark.parametrize(
@@ -27,6 +42,43 @@ def table(dice, *lines):
         "task t\n  given n: number = 0\n  throw 2D for 13+\n  DM n: n",
         table("1D", "1-5 a", "6 again", "  result t()"),
         "procedure p\n  given n: number = 3\n  repeat n times\n    do p(n - 1)",
+        table("D66 + 10 * n", "11-16 a", "21+ b", given="n: number"),
+        table("1D exploding", "1-5 a", "7-11 b", "13+ c"),
+        table("2D(0, 5)", "0 a", "5 b", "10 c"),
+        table("sum of (2D where it 6+)", "0 a", "6 b", "12 c"),
+        table("4D drop lowest 1 rerolling 1", "3-18 a"),
+        table("two() + 1D2", "1-2 a", "11-12 b") + "procedure two\n  result 10 if 1D is 1 else 0",
+        SHARES + table("1D2 + l(b)", "3 a", "4 b"),
+        "table t\n  let x = 2D\n  roll x\n  2-10 a",
+        "table t\n  given big: flag\n  roll (3D if big else 2D)\n  2-12 a",
+        'table t\n  weight 5 a\n  "Some text"',
+        task("let die = D20", "if die is 20", "  result success", "throw die for 25+"),
+        task("let die = D20", "if die is 20", "  result hit", "throw die for 25+", "on success", "  result hit"),
+        task("throw 2D for 13+", "succeed if natural is 12"),
+        task("throw 2D for 2+", "fail if natural is 2", "throw again"),
+        task("throw 2D for 2+", "on success", "  result failure if natural is 2 else success"),
+        task("throw 2D for 0+", "result total"),
+        procedure("result 0 if 1D is 1 else 1 + p()"),
+        procedure("result 1D is 1 or p()"),
+        procedure('require 1D above 1 else "Enough."', "do p()"),
+        procedure("repeat until 1D is 1", '  say "Again."'),
+        procedure("given done: flag", "repeat until done", "  if 1D is 1", "    result early"),
+        "kind k\n  n: number = 0\n  full = n 3+\nprocedure fill\n  given it: k\n  increase it.n by 1\n"
+        + procedure("given cup: k", "repeat until cup.full", "  do fill(cup)"),
+        SHARE + procedure("if share is not 0", "  result 10 / share", "result 0"),
+        SHARE + "value each = 10 / share\n" + procedure("result each if share above 0 else 0"),
+        SHARE + procedure("result share is 0 or 10 / share is 2"),
+        SHARE + procedure("repeat share times", '  say "{10 / share}"'),
+        SHARES + procedure("result 10 / l(b)"),
+        procedure("let n = 0", "repeat 2 times", "  increase n by 1", "result 10 / n"),
+        procedure("let rolled = faces of 3D", "result (rolled.4 + 1D) otherwise 0"),
+        procedure("let rolled = faces of 3D", "result rolled.4 if rolled.4 is given else 0"),
+        procedure("let rolled = faces of 3D exploding", "result rolled.4"),
+        procedure("let all = (1,)", "put 2 in all", "result all.2"),
+        SMALL + procedure("result small(1D + 2)"),
+        UNIT + "preset solid: ghost\n  hp = 1\n" + procedure("let one = solid", "result one.hp"),
+        procedure("given n: number", "given sides: number", "given all: list of number", "put (n)D(sides) in all"),
+        'value big = 1D8\nkind k\n  hit: dice = big\n  when w: limit_ 1+\n    say "x"\nvalue limit_ = 1',
     ],
 )
 def test_no_false_alarms(text):
@@ -53,11 +105,139 @@ def test_no_false_alarms(text):
         ("preset a: b\npreset b: a", "never-ends", "a > b > a"),
         ("kind k\n  n: number from 0 to 3 = 4", "type", "cannot be 4"),
         ("kind k\n  n: number = 1D", "misplaced", "Dice cannot"),
+        (
+            "kind k\n  n: number from 0 to 3\n  size = n\n" + table("2D + w.size", "2-6 a", "8+ b", given="w: k"),
+            "table-gap",
+            "7,",
+        ),
+        (table("1D + other()", "1-6 a", "8+ b") + "procedure other\n  result 1D", "table-gap", "7,"),
+        (table("count of (6D where it 5+)", "0-1 a", "3+ b"), "table-gap", "2,"),
+        (table("highest of 3D", "1-3 a", "5-6 b"), "table-gap", "4,"),
+        (table("1D exploding", "1-5 a", "8+ b"), "table-gap", "for 7,"),
+        (table("1D exploding", "1-11 a"), "uncovered-total", "13 to 17"),
+        ("die fudge: -1, 0, 1\n" + table("4D(fudge)", "-4 to -1 a", "1-4 b"), "table-gap", "0,"),
+        (
+            SHARES + "table t\n  given k: s\n  let x = l(k)\n  roll 1D2 * 10 + x\n  10 a\n  20-22 b\n",
+            "table-gap",
+            "for 12,",
+        ),
+        ("lookup l: number by number and number\n  columns 1-3 5+\n  1: 0 1\n  2: 0 1", "table-gap", "column for 4,"),
+        ("lookup l: number by number and number\n  columns 1-3 3+\n  1: 0 1\n  2: 0 1", "table-overlap", "cover 3"),
+        (SHARE + procedure("result 10 / share"), "arithmetic", "always 0"),
+        (SHARE + procedure("let n = share * 1D", 'say "{remainder of 10 / n}"'), "arithmetic", "always 0"),
+        (SHARE + "value each = 10 / share\n" + procedure("result each + each"), "arithmetic", "always 0"),
+        (SHARES + procedure("result 10 / l(a)"), "arithmetic", "always 0"),
+        (SHARE + "kind k\n  n: number = 1 / share", "arithmetic", "always 0"),
+        (SMALL + procedure("result small(1D + 3)"), "type", "comes to 4 to 9"),
+        ("kind k\n  a: number at least 5 = 5\n  b: number at most 3 = a", "type", "comes to 5 or more"),
+        (procedure("let rolled = faces of 4D keep highest 3", "result rolled.4"), "missing-item", "at most 3"),
+        (
+            procedure("given n: number", "let m = 0", "repeat until n is 3", "  increase m by 1"),
+            "never-ends",
+            "changes",
+        ),
+        (procedure("result 1 + p() if 1D is 1 else p()"), "never-ends", ""),
+        (procedure("result 1", 'say "a"', 'say "b"'), "never-runs", "p always"),
+        (procedure("if 1D is 1", "  result a", "else", "  result b", "result c"), "never-runs", "p always"),
+        (table("1D", "1-3 a", "  result 1", "4-6 b", "  result 2", 'say "a"'), "never-runs", "t always"),
+        (task("throw 2D for 13+", "on success", "  result hit", "on failure", "  result miss"), "never-succeeds", "p"),
+        (UNIT, "missing-field", "ghost has no value for hp"),
+        (UNIT + procedure("let one = ghost", "result one.hp"), "missing-field", "Nothing gives this ghost"),
+        ("value a = nothing\n" + procedure("result 10 / a"), "unknown-name", "nothing"),
+        ("value a = nothing\n" + table("1D + a", "1-6 a", "7 b"), "unknown-name", "nothing"),
+        ("kind k\n  n: numbr\n" + task("given w: k", "throw 2D for 13+", "DM n: w.n"), "unknown-name", "numbr"),
     ],
 )
 def test_one_problem(text, code, says):
     [found] = problems(text)
     assert (found.code, says in found.message) == (code, True), found
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        (UNIT + procedure("given one: unit = ghost", "result one.hp"), "warning"),
+        (UNIT + procedure("given one: unit = ghost", "result one.hp") + "procedure q\n  result p()", "error"),
+        (UNIT + "kind lair\n  boss: unit = ghost\n" + procedure("let den = new lair", "result den.boss.hp"), "error"),
+        ("kind unit\n  hp: number\n" + procedure("given one: unit = new unit", "result one.hp"), "warning"),
+    ],
+)
+def test_a_missing_field_is_an_error_where_nobody_can_give_it(text, severity):
+    assert [(each.code, each.severity) for each in problems(text)] == [("missing-field", severity)]
+
+
+BASE = """
+choice harm: none, surface, internal
+choice skill: guns, driving, cooking, medic, recon
+kind unit
+  shots: number = 9
+  trade: skill = guns
+preset scout: unit
+task shoot
+  given who: unit
+  throw 2D for 8+
+  DM trained: +1 if who.trade is guns or who.trade is recon
+  on success
+    result hit
+  on failure
+    result miss
+task parley
+  throw 2D for 8+
+  on success
+    if natural is 12
+      result friends
+  step talk
+    say "They talk."
+procedure hurt
+  given damage: harm
+  if damage is surface
+    say "A scratch."
+  else if damage is internal
+    say "Smoke."
+  else
+    say "Nothing."
+"""
+SAY = '\n    say "Noted."'
+
+
+def overlay_problems(text):
+    return throwbook.check(write("house.rules", text), rules=[pack("base", BASE)])
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "severity", "says"),
+    [
+        ("amend shoot\n  add step spend" + SAY, "never-runs", "error", "`add step spend before throw`"),
+        ("amend shoot\n  add step spend after failure" + SAY, "never-runs", "error", "before throw"),
+        ("amend parley\n  add step spend" + SAY, "sometimes-skipped", "warning", "`add step spend before throw`"),
+        ("amend parley\n  add step spend after success" + SAY, "sometimes-skipped", "warning", "before throw"),
+        ('amend parley\n  add say "Noted."', "sometimes-skipped", "warning", "`add step NAME before throw`"),
+        ("amend parley\n  add result friends before talk", "never-runs", "warning", "If that is meant"),
+        ("amend parley\n  add to on success" + SAY, "sometimes-skipped", "warning", "Replace the part"),
+        ("amend harm\n  add member critical", "passed-over", "warning", "Amend that rule"),
+        ("amend unit\n  add luck: number", "missing-field", "warning", "a default"),
+    ],
+)
+def test_an_overlay_is_told_of_its_own_line(text, code, severity, says):
+    [found] = overlay_problems(text)
+    assert (found.code, found.severity, found.place.file) == (code, severity, "house.rules")
+    assert says in found.fix
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "amend shoot\n  add step spend before throw" + SAY,
+        "amend shoot\n  add step spend after throw" + SAY,
+        "amend shoot\n  add to on success" + SAY,
+        "amend parley\n  add step spend before talk" + SAY,
+        "amend parley\n  add step spend after talk" + SAY,
+        "amend parley\n  add to talk" + SAY,
+        "amend skill\n  add member sailing",
+    ],
+)
+def test_overlays_that_do_what_they_say(text):
+    assert overlay_problems(text) == []
 
 
 def test_every_problem_in_one_run_and_each_once():
@@ -181,7 +361,7 @@ def test_an_example_names_no_path():
         "examples:\n- {roll: weather, with: ../outside.rules, dice: 1, result: dry}",
     )
     Path("packs/garden/pack.yaml").write_text("name: garden")
-    assert "neither bundled nor beside" in run("test packs/garden", 1)
+    assert "neither a bundled pack" in run("test packs/garden", 1)
 
 
 def test_check_reads_the_examples_too():

@@ -1,6 +1,7 @@
 """Follows every way through a routine at once, with what each slot can hold."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import dropwhile
 from typing import NamedTuple, assert_never
 
 from throwbook.compile.lints.possible import (
@@ -60,15 +61,15 @@ class Flow(Reckoner):
                 self._before[slot] = self.frame.get(slot)
             self.frame[slot] = value
 
-    def run(self, body: Sequence[Stmt]) -> bool:
+    def run(self, body: Iterable[Stmt]) -> bool:
         """Whether some way reaches the end."""
         for statement in body:
             match statement:
-                case code.Assign():
-                    self._fill(statement.slot, self.of(statement.value))
                 case code.Note():
                     if not self._note(statement):
                         return False
+                case code.Assign():
+                    self._fill(statement.slot, self.of(statement.value))
                 case code.Branch():
                     if not self._branch(statement):
                         return False
@@ -159,11 +160,13 @@ class Flow(Reckoner):
 
     def _branch(self, branch: code.Branch) -> bool:
         index, last = as_number(self.of(branch.index)), len(branch.arms) - 1
-        ends = [(int(max(low, 0)), int(min(high, last))) for low, high in index.stretches]
-        arms = [arm for low, high in ends for arm in branch.arms[low : high + 1]]
+        arms: list[code.Arm] = []
+        for low, high in index.stretches:
+            arms += branch.arms[int(max(low, 0)) : int(min(high, last)) + 1]
         if len(arms) == 1:
             return self.run(arms[0].body)
-        ways, filled = 0, dict[int, list[Possible]]()
+        ways = 0
+        filled: dict[int, list[Possible]] = {}
         for arm in arms:
             if (left := self._apart(arm.body) if arm.body else {}) is not None:
                 ways += 1
@@ -203,14 +206,18 @@ class Flows:
         self.survey = Survey(program)
         self._flows: dict[str, Flow] = {}
         self._narrow: dict[tuple[str, tuple[Possible, ...]], Flow] = {}
-        self._constants: dict[Value, Possible] = {}
+        self._constants: dict[Hashable, Possible] = {}
         self._declared: dict[Declared, Possible] = {}
 
     def constant(self, value: Value) -> Possible:
-        if (found := self._constants.get(value)) is None:
+        # Dice are slow to hash, and most are one plain pool.
+        key: Hashable = value
+        if type(value) is DiceSum and len(value.pools) == 1 and (only := value.pools[0]).simple:
+            key = DiceSum, only.count, only.sides, value.bonus
+        if (found := self._constants.get(key)) is None:
             uneven = sum(not pool.simple for pool in value.pools) if isinstance(value, DiceSum) else 0
             self.spare -= uneven * MOST_PAIRS
-            self._constants[value] = found = ANYTHING if uneven and self.spare < 0 else constant(value)
+            self._constants[key] = found = ANYTHING if uneven and self.spare < 0 else constant(value)
         return found
 
     def declared(self, declared: Declared) -> Possible:
@@ -231,16 +238,17 @@ class Flows:
     def start(self, inputs: Sequence[Declared] = ()) -> Flow:
         return Flow(self, self.survey, inputs)
 
-    def _followed(self, routine: Routine, arguments: Sequence[Possible]) -> Flow:
+    def _followed(self, routine: Routine, arguments: Sequence[Possible], body: Iterable[Stmt]) -> Flow:
         flow = self.start(routine.inputs)
         flow.frame.update(enumerate(arguments))
         flow.sound = routine.id not in self.doubtful
-        flow.run(routine.body)
+        flow.run(body)
         return flow
 
     def of(self, routine: Routine) -> Flow:
         if routine.id not in self._flows:
-            self._flows[routine.id] = self._followed(routine, [self.declared(each) for each in routine.inputs])
+            inputs = [self.declared(each) for each in routine.inputs]
+            self._flows[routine.id] = self._followed(routine, inputs, dropwhile(_is_plain_default, routine.body))
         return self._flows[routine.id]
 
     def applied(self, routine: str, arguments: Sequence[Possible]) -> Flow | None:
@@ -252,6 +260,14 @@ class Flows:
             return self._narrow[key]
         if self.spare < 0 or all(each is ANYTHING for each in arguments):
             return self.of(found)
-        self._narrow[key] = flow = self._followed(found, arguments)
+        self._narrow[key] = flow = self._followed(found, arguments, found.body)
         self.spare -= flow.worked * WORK_OF_A_NODE
         return flow
+
+
+def _is_plain_default(statement: Stmt) -> bool:
+    """Whether it only fills in an input that was left out, with a value that the input might have had anyway."""
+    if type(statement) is not code.Branch or type(test := statement.index) is not code.Binary:
+        return False
+    fill = statement.arms[-1].body[0] if test.right is code.UNKNOWN_VALUE and test.operator == "is" else None
+    return type(fill) is code.Assign and type(fill.value) is code.Const

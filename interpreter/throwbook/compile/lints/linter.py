@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
+from throwbook.compile.lints.dead_lines import DeadLines
 from throwbook.compile.lints.endings import check_endings
 from throwbook.compile.lints.flow import Flow, Flows
+from throwbook.compile.lints.needed_fields import NeededFields
+from throwbook.compile.lints.new_members import check_new_members
 from throwbook.compile.lints.tables import check_lookup, check_table
 from throwbook.packs.layered import Layered
 from throwbook.program.definitions import Kind, Preset, Program, Routine
@@ -50,19 +53,26 @@ class Linter:
         return self._has_fault([part for part in definition.body if not isinstance(part, (tree.Row, tree.On))])
 
     def run(self) -> None:
+        needed = NeededFields(self.program, self.faulty, self.report)
+        sound = {id_: each for id_, each in self.routines.items() if self._owner(id_) not in self.faulty}
         for id_, routine in self.routines.items():
             flow = self.flows.of(routine)
-            is_reached = routine.sort == "rule" or id_ not in self.used
-            if flow.faults and is_reached and self._owner(id_) not in self.faulty:
-                self._report(flow)
+            if id_ in sound:
+                needed.check_rule(routine, flow)
+                if routine.sort == "rule" or id_ not in self.used:
+                    self._report(flow)
             if (layered := self.written.get(id_)) and not layered.incomplete:
                 self._check_dice(layered, routine, flow)
-                if id_ not in self.faulty:
+                if id_ in sound:
                     self._check_use(layered.definition, routine)
+                if id_ in sound and routine.sort == "rule":
+                    DeadLines(layered, self.program.names, self.report).check()
         for id_, each in self.program.definitions.items():
             if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
                 self._report(self._starting_values(each))
-        check_endings(self.routines, {id_ for id_ in self.routines if self._owner(id_) in self.faulty}, self.report)
+        needed.check_the_rest()
+        check_new_members(self.program, self.written, sound.values(), self.report)
+        check_endings(self.routines, self.routines.keys() - sound.keys(), self.report)
 
     def _report(self, flow: Flow) -> None:
         for fault in flow.faults:

@@ -90,11 +90,11 @@ def either(values: Sequence[Possible]) -> Possible:
     known = [each for each in dict.fromkeys(values) if each is not NOTHING]
     if len(known) < 2:
         return known[0] if known else NOTHING
-    if len(numbers := [each for each in known if isinstance(each, Totals)]) == len(known):
-        return union(numbers)
     if len(names := [each for each in known if isinstance(each, frozenset)]) == len(known):
         together = names[0].union(*names)
         return together if len(together) <= MOST_NAMES else ANYTHING
+    if len(numbers := [each for each in known if isinstance(each, Totals)]) == len(known):
+        return union(numbers)
     if len(lists := [each for each in known if isinstance(each, Items)]) == len(known):
         return Items(union([each.length for each in lists]), loosened(either([each.item for each in lists])))
     if len(dice := [each for each in known if isinstance(each, Unrolled)]) == len(known):
