@@ -1,11 +1,10 @@
-import json
-from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 import throwbook
 from helpers import answer, roll, run, write
+from throwbook.exchange.importing import Options, import_files
 
 CSV = '2d6,Result\n2-5,Fog\n6-9,"Rain, then sun"\n10-12,Café weather\n'
 ODDS = {"fog": "5/18", "rain_then_sun": "5/9", "café_weather": "1/6"}
@@ -92,10 +91,45 @@ def test_a_row_that_cannot_be_read_is_never_skipped(old, new, line):
 
 
 @pytest.mark.parametrize(("rows", "code"), [("7-9", "table-gap"), ("5-9", "table-overlap"), ("9-6", "backwards-range")])
-def test_the_sources_faults_stay_in_view(rows, code):
-    [found] = answer(f"import {write('a.csv', CSV.replace('6-9', rows))} -o out", 1)["problems"]
-    assert (found["code"], found["also"][-1]["file"], found["also"][-1]["line"]) == (code, "a.csv", 3)
+def test_a_faulty_table_is_set_aside_and_the_others_roll(rows, code):
+    write("in/bad.csv", CSV.replace("6-9", rows))
+    write("in/good.csv", CSV)
+    account = answer("import in -o out", 1)
+    [found] = account["problems"]
+    assert (found["code"], found["file"], found["line"]) == (code, "in/bad.csv", 3)
+    assert (account["found"], account["tables"], account["left_out"][0]["kept_as"]) == (
+        2,
+        ["good"],
+        "set-aside/bad.txt",
+    )
+    assert answer("check out")["problems"] == []
+    Path("out/set-aside/bad.txt").rename("out/bad.rules")
     assert answer("check out", 1)["problems"][0]["code"] == code
+
+
+def test_what_is_no_table_is_listed_and_stops_nothing():
+    write("in/good.csv", CSV)
+    write("in/LICENSE.txt", "Use it\nShare it\n")
+    write(
+        "in/terms.txt",
+        "You may copy these tables and hand them to anybody, so long as you\nkeep this notice with them.\n",
+    )
+    write("in/prices.csv", "Item,Cost\nRope,5\nLamp,12\n")
+    write("in/map.png", b"\x89PNG")
+    write("in/broken.json", "{")
+    write("in/odd.csv", CSV.replace("6-9", "six"))
+    account = answer("import in -o out")
+    assert account["tables"] == ["good"]
+    assert [each["file"][3:] for each in account["left_out"]] == ["broken.json", "odd.csv"]
+    assert [each["file"][3:] for each in account["skipped"]] == ["LICENSE.txt", "map.png", "prices.csv", "terms.txt"]
+    assert "Found 3 tables: 1 brought in, 2 left out. Skipped 4 other things." in run("import in -o again")
+
+
+def test_nothing_is_written_without_a_table():
+    write("a.csv", "Item,Cost\nRope,5\nLamp,12")
+    assert answer("import a.csv -o out", 1)["problems"][0]["code"] == "no-table"
+    assert "no file or folder called b.csv" in run("import a.csv b.csv -o out", 1)
+    assert not Path("out").exists()
 
 
 def test_import_never_overwrites():
@@ -104,94 +138,123 @@ def test_import_never_overwrites():
     assert [file.name for file in Path("out").iterdir()] == ["mine.txt"]
 
 
-def foundry(file, name, formula, *results, **keys):
-    write(f"in/{file}.json", json.dumps({"name": name, "formula": formula, "results": results, **keys}, indent=1))
+def test_files_in_memory_give_a_pack_in_memory():
+    account = import_files({"sky/day.csv": CSV.encode("cp1252"), "a.png": b""}, "Mine", Options(encoding="cp1252"))
+    assert ([(each.name, each.rows) for each in account.brought_in], len(account.skipped)) == ([("day", 3)], 1)
+    assert "Café weather" in account.files["day.rules"] and "name: mine" in account.files["pack.yaml"]
+    assert list(Path().iterdir()) == []
 
 
-def row(low, high, **keys):
-    return {"type": "text", "range": [low, high], **keys}
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_asked_for_and_never_guessed(encoding):
+    write("a.csv", CSV.replace("-", "–").encode(encoding))
+    assert f"--encoding {encoding}" in run("import a.csv -o out", 1)
+    assert "is not an encoding" in run("import a.csv -o out --encoding excel", 1)
+    run(f"import a.csv -o out --encoding {encoding}")
+    assert answer("odds a --rules out")["odds"] == ODDS
 
 
-def test_foundry_links_become_calls_and_html_becomes_text():
-    foundry(
-        "fvtt-RollTable-fish-AAAA",
-        "Fish",
-        "1d2",
-        row(2, 2, text="<p>Cod &amp;<br>chips</p><script>x</script>"),
-        row(1, 1, text="[[/r 1d4]] eels"),
-    )
-    foundry(
-        "birds",
-        "Birds",
-        "1d1",
-        row(1, 1, name="Gull", description="<b>Loud</b>"),
-        _stats={"exportSource": {"uuid": "RollTable.BBBB"}},
-    )
-    links = (
-        row(1, 1, type="document", text="Fish", documentCollection="RollTable", documentId="AAAA"),
-        row(2, 2, type="document", documentUuid="Compendium.a.b.RollTable.BBBB"),
-        row(3, 3, type="pack", text="Lost", documentCollection="a.b", documentId="GONE"),
-        row(4, 4, description="See @UUID[RollTable.BBBB]{the birds}"),
-    )
-    foundry("coast", "Coast", "1d4", *links, _id="CCCC", replacement=False)
-    write("in/folder.json", '{"_key": "!folders!x", "name": "Folder"}')
-    found = answer("import in -o out")["problems"]
-    assert [each["code"] for each in found] == ["not-carried", "dangling-link"]
-    assert "without replacement" in found[0]["message"] and "GONE" in found[1]["message"]
-    headlines = [
-        roll(throwbook.load("out"), "coast", *dice).headline for dice in ((1, 2), (1, 1, 3), (2, 1), (3,), (4, 1))
-    ]
-    assert headlines == [
-        "Cod & chips.",
-        "3 eels.",
-        "Gull: Loud.",
-        "Lost (links to the missing table GONE)",
-        "See the birds.",
-    ]
+def test_no_file_has_the_name_of_a_windows_device():
+    write("a.txt", "".join(f"{title}\nd2 Find\n1 A\n2 B\n\n" for title in ("Con", "AUX", "Com1", "No", "D20")))
+    assert answer("import a.txt -o out")["tables"] == ["con", "aux", "com1", "no_table", "d20_table"]
+    assert {"con_table.rules", "aux_table.rules", "com1_table.rules"} < {file.name for file in Path("out").iterdir()}
+
+
+def test_namesakes_are_told_apart_by_their_folders():
+    for place in ("north/day", "north/night", "south/day"):
+        write(f"in/{place}/weather.csv", CSV)
+    assert answer("import in -o out")["tables"] == ["north_day_weather", "night_weather", "south_day_weather"]
 
 
 @pytest.mark.parametrize(
-    ("formula", "low", "high", "chance"),
+    ("header", "rows", "chance"),
     [
-        ("1d16-1", 0, 15, Fraction(1, 16)),
-        ("2d20kh", 1, 20, Fraction(1, 400)),
-        ("4d6dl1", 3, 18, Fraction(1, 1296)),
-        ("1d66", 1, 66, Fraction(1, 66)),
-        ("1d6*10+1d6", 11, 66, Fraction(1, 36)),
-        ("floor(1d6 / 2)", 0, 3, Fraction(1, 6)),
+        ("4d6-L", "3|4+", "1/1296"),
+        ("1d4x10", "10|20-40", "1/4"),
+        ("2W6", "2|3-12", "1/36"),
+        ("Roll 2*1d6 + 1", "3|5-13", "1/6"),
+        ("Level 2 (d8)", "1|2-8", "1/8"),
+        ("2d20kh1", "1|2-20", "1/400"),
+        ("d66", "11-16|21-66", "1/6"),
+        ("d66", "1-6|7-66", "1/11"),
+        ("d88", "11-18|21-88", "1/8"),
+        ("d666", "111|112-666", "1/216"),
+        ("d6", "1, 3, 5|2, 4 or 6", "1/2"),
+        ("Roll", "1|2-20", "1/20"),
     ],
 )
-def test_foundry_formulas(formula, low, high, chance):
-    foundry("t", "T", formula, row(low, low, text="Lowest"), row(low + 1, high, text="Rest"))
-    assert answer("import in -o out")["problems"] == []
-    assert throwbook.load("out").odds("t").chances["lowest"] == chance
-
-
-@pytest.mark.parametrize("formula", ["1d6x", "1d6 + @luck", "1d6/2", ""])
-def test_dice_that_a_pack_cannot_express_are_reported(formula):
-    foundry("t", "T", formula, row(1, 6, text="A"))
-    assert "--formula" in run("import in -o out", 1)
-
-
-def one_row(name="T", formula="1d2", text="Fog", **keys):
-    return json.dumps({"name": name, "formula": formula, "results": [row(1, 2, text=text)], **keys})
+def test_dice_in_a_header(header, rows, chance):
+    first, second = rows.split("|")
+    assert imported_odds("a.tsv", f"{header}\tResult\n{first}\tLow\n{second}\tHigh")["low"] == chance
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "code"),
-    [
-        ("a.json", one_row(text="<b></b>" * 8_000 + "Fog"), "limit"),
-        ("a.json", one_row(description="<b></b>" * 8_000 + "At dawn"), "limit"),
-        ("a.json", one_row(name="T" * 201), "limit"),
-        ("a.json", one_row(formula="1d2" + " " * 200 + "+ 1"), "missing-input"),
-        ("a.csv", "d2,Result\n1-2,Fog" + "," * 200 + "far out", "limit"),
-    ],
-    ids=["row text", "description", "name", "formula", "columns"],
+    "header", ["2d6!!", "2d6, take best", "2d6/2", "2d6 twice", "2d6q", "2d6 or 1d12", "2d6 x Luck"]
 )
-def test_what_is_too_long_is_refused_and_never_cut_short(name, text, code):
-    [found] = answer(f"import {write(name, text)} -o out", 1)["problems"]
-    assert (found["code"], Path("out").exists()) == (code, False)
+def test_dice_that_are_not_understood_are_never_guessed(header):
+    write("a.tsv", f"{header}\tResult\n2-6\tLow\n7-12\tHigh")
+    assert "--formula" in answer("import a.tsv -o out", 1)["problems"][0]["message"]
 
 
-def test_empty_columns_do_not_count_towards_the_limit():
-    assert imported_odds("a.csv", CSV.replace("\n", "," * 300 + "\n")) == ODDS
+def test_a_bonus_that_the_table_cannot_know_is_pointed_out():
+    [found] = answer(f"import {write('a.csv', CSV.replace('2d6', '2d6 + Luck'))} -o out")["problems"]
+    assert "+ Luck" in found["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Weight,Tree\n1,Ash\n2,Elm\n5,Oak"),
+        ("a.csv", "Tree;Chance\nAsh;12.5%\nElm;25%\nOak;62.5%\nYew;0"),
+        ("a.txt", "Trees:\n- Ash\n- Elm ^2\n- Oak (weight 5)"),
+        ("a.txt", "Ash\nElm\nElm\nOak\nOak\nOak\nOak\nOak"),
+        ("a.csv", "d8,Tree,,\n1,Ash,4-8,Oak\n2-3,Elm,,"),
+    ],
+)
+def test_weights_lists_and_halves(name, text):
+    assert imported_odds(name, text) == {"ash": "1/8", "elm": "1/4", "oak": "5/8"}
+
+
+def test_a_number_in_a_plain_list_is_no_roll():
+    assert set(imported_odds("a.txt", "3 wolves\nA bear, asleep\n12 crows").values()) == {"1/3"}
+
+
+def test_tables_side_by_side_and_columns_by_themselves():
+    write("a.csv", "d2,Hair,d2,Eyes\n1,Red,1,Blue\n2,Grey,2,Green")
+    assert answer("import a.csv -o out")["tables"] == ["hair", "eyes"]
+    write("b.csv", "d2,Hair,Eyes\n1,Red,Blue\n2,Grey,Green")
+    assert answer("import b.csv -o each --each-column")["tables"] == ["b", "b_hair", "b_eyes"]
+    assert [roll(throwbook.load("each"), name, 2).headline for name in ("b", "b_eyes")] == [
+        "Grey (Eyes: Green)",
+        "Green.",
+    ]
+
+
+def test_a_paste_with_wrapped_lines():
+    write(
+        "a.txt",
+        """
+        Attic
+        d4 Find
+        1 A ﬁne cloak, folded around a purse of
+        12 copper coins.
+        2 A doll whose face is half-
+        painted.
+        d4 Find
+        3
+        A map of
+        Old Wyke.
+        4 A trunk that somebody has marked for
+        Lady Orm.
+        From the second printing.
+        """,
+    )
+    [found] = answer("import a.txt -o out")["problems"]
+    assert (found["code"], found["line"]) == ("assumed", 4)
+    assert [roll(throwbook.load("out"), "attic", face).headline for face in (1, 2, 3, 4)] == [
+        "A fine cloak, folded around a purse of 12 copper coins.",
+        "A doll whose face is half-painted.",
+        "A map of Old Wyke.",
+        "A trunk that somebody has marked for Lady Orm.",
+    ]
+    assert "second printing" in Path("out/attic.rules").read_text("utf-8")

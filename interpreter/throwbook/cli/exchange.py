@@ -1,44 +1,71 @@
 """throwbook import and throwbook export"""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from throwbook.api.starting import pack_name
 from throwbook.base.problems import fail
-from throwbook.base.words import counted
+from throwbook.base.words import counted, listed
 from throwbook.base.writing import create_folder, write_file
 from throwbook.cli import options, output
 from throwbook.exchange.foundry_writing import export_foundry
-from throwbook.exchange.importing import import_tables
 from throwbook.exchange.parsed_form import export_json
 from throwbook.present.problem_lines import problem_lines, tally
 from throwbook.present.text import Line
 
+if TYPE_CHECKING:
+    from throwbook.exchange.account import Account
+
 _PATH = click.Path(path_type=Path)
+_SKIPPED_NAMED = 8
 
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=_PATH)
 @click.option("--output", "-o", "folder", required=True, metavar="FOLDER", type=_PATH, help="The new pack.")
 @click.option("--formula", metavar="DICE", help="The dice to roll, where the tables do not say.")
+@click.option("--encoding", metavar="NAME", help="That of the text files, if not UTF-8: cp1252, utf-16.")
+@click.option("--each-column", is_flag=True, help="Also make a table of each column of results.")
 @options.json_option
-def import_(paths: Sequence[Path], folder: Path, formula: str | None) -> None:
-    """Make a pack from Foundry roll tables, or from CSV, TSV or Markdown tables."""
-    tables, problems = import_tables(paths, folder, formula)
-    faulty = any(found.severity == "error" for found in problems)
-    command = (
-        f"throwbook check {shlex.quote(str(folder))}"
-        if faulty
-        else shlex.join(["throwbook", "roll", tables[0], "--rules", str(folder)])
-    )
-    lines: list[Line] = [*problem_lines(problems), *[[]] * bool(problems)]
-    lines.append([f"Wrote {counted(len(tables), 'table')} to {folder}. {tally(problems)}"])
-    lines.append([("Mend the errors there, then: " if faulty else "Try: ", "strong"), command])
-    output.answer({"folder": str(folder), "tables": tables, "problems": [found.as_json() for found in problems]}, lines)
-    raise SystemExit(faulty)
+def import_(paths: Sequence[Path], folder: Path, formula: str | None, encoding: str | None, each_column: bool) -> None:
+    """Make a pack from tables: Foundry, Obsidian, Datasworn, spreadsheets, web pages or pasted text."""
+    # The readers' libraries are slow to load, and --help loads this module.
+    from throwbook.exchange.importing import Options, import_tables
+
+    account = import_tables(paths, folder, Options(formula, encoding, each_column))
+    output.answer({"folder": str(folder), **account.as_json()}, _account_lines(account, folder))
+    raise SystemExit(account.has_errors)
+
+
+def _account_lines(account: "Account", folder: Path) -> Iterator[Line]:
+    if account.problems:
+        yield from (*problem_lines(account.problems), [])
+    if account.skipped:
+        places: dict[str, list[str]] = {}
+        for each in account.skipped:
+            places.setdefault(each.reason, []).append(each.at.file + f":{each.at.line}" * (each.at.line > 1))
+        yield [("Skipped:", "strong")]
+        for reason, files in places.items():
+            yield from ([f"  {reason}"], [f"    {listed(files, 'and', _SKIPPED_NAMED)}"])
+        yield []
+    if account.left_out:
+        yield [("Left out:", "strong")]
+        for each in account.left_out:
+            yield [f"  {each.what} ({each.at.file}:{each.at.line}): {each.reason}"]
+            if each.kept_as:
+                yield [f"    Set aside as {folder / each.kept_as}, to be mended."]
+        yield []
+    yield [account.summary]
+    if account.brought_in:
+        yield [f"Wrote {counted(len(account.brought_in), 'table')} to {folder}. {tally(account.problems)}"]
+        yield [
+            ("Try: ", "strong"),
+            shlex.join(["throwbook", "roll", account.brought_in[0].name, "--rules", str(folder)]),
+        ]
 
 
 @click.group()
@@ -50,11 +77,13 @@ def export() -> None:
 @click.option("--output", "-o", "folder", required=True, metavar="FOLDER", type=_PATH, help="A new folder.")
 @options.pack_options
 def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
-    """One Foundry VTT RollTable file for each table."""
+    """A Foundry VTT module, with a compendium of the tables."""
     ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
-    files, losses, tables = export_foundry(ruleset, pack_name(folder))
+    module = pack_name(folder)
+    files, losses, tables = export_foundry(ruleset, module)
     if not tables:
-        fail("bad-input", "These packs have no table that Foundry can roll.")
+        reasons = "".join(f" {rule}: {lost[0]}." for rule, lost in list(losses.items())[:3])
+        fail("bad-input", f"These packs have no table that Foundry can roll.{reasons}")
     create_folder(folder, files)
     lines: list[Line] = [[f"Wrote {counted(len(tables), 'table')} to {folder}."]]
     if losses:
@@ -62,7 +91,9 @@ def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: 
         lines += [
             line for rule, lost in losses.items() for line in ([f"  {rule}"], *([f"    {each}"] for each in lost))
         ]
-    output.answer({"folder": str(folder), "files": list(files), "not_carried": losses}, lines, notices)
+    lines += [[], [f"Copy the folder to Data/modules/{module} in Foundry's user data, and enable it in your world."]]
+    document = {"folder": str(folder), "module": module, "files": list(files), "not_carried": losses}
+    output.answer(document, lines, notices)
 
 
 @export.command("json")

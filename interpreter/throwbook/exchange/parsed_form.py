@@ -98,12 +98,12 @@ class _Flattener:
         callee = self.ruleset.written(self.ruleset.names.candidates("rule", call.name, call.at.pack)[0])
         if not isinstance(callee.definition, tree.Rule):
             return list(call.arguments)
-        named = {
-            (each.name or callee.written_inputs[place]).lower(): each.value for place, each in enumerate(call.arguments)
-        }
-        for name, theirs in _inputs(callee.definition).items():
+        inputs = _inputs(callee.definition)
+        places = [name for name in callee.written_inputs if name in inputs and not inputs[name].added_with]
+        named = {(each.name or places[place]).lower(): each.value for place, each in enumerate(call.arguments)}
+        for name, theirs in inputs.items():
             own = self.inputs.get(name)
-            if own and own.added_with and own.added_with == theirs.added_with and not own.stays:
+            if own and own.added_with and own.added_with == theirs.added_with and not (own.stays or theirs.stays):
                 named.setdefault(name, tree.Name(name))
         return [Argument(value, name) for name, value in named.items()]
 

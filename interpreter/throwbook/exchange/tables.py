@@ -1,120 +1,165 @@
-"""Tables from elsewhere, and how they are written as rules."""
+"""What every reader gives: tables from elsewhere, and things that were left out."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple, TypeAlias
 
 from throwbook.base import limits
-from throwbook.base.nodes import find_all
-from throwbook.base.problems import ThrowbookError, fail
+from throwbook.base.problems import Problem, ThrowbookError, fail, problem
 from throwbook.base.spans import Span
-from throwbook.exchange.foundry_writing import WORD_JOINER
-from throwbook.exchange.naming import unique
-from throwbook.syntax import printer, tree
-from throwbook.syntax.notation import read_notation
-from throwbook.syntax.tokens import name_from
-from throwbook.syntax.tree import Expression
+from throwbook.syntax.tree import Expression, Range
+
+_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+TOLD_OF_ONE_TABLE = 10
+"""More problems than this in one table would only bury those of the others."""
+
+
+class Source(NamedTuple):
+    """A file, and how the user asked for it to be read."""
+
+    label: str
+    """How messages name it."""
+    path: PurePosixPath
+    """From the folder that was given."""
+    formula: Expression | None = None
+
+    def at(self, line: int = 1) -> Span:
+        return Span("", self.label, line)
+
+    @property
+    def words(self) -> str:
+        return tidy(re.sub("[-_]", " ", self.path.stem)).capitalize()
+
+    @property
+    def folders(self) -> list[str]:
+        """Nearest first."""
+        return list(reversed(self.path.parts[:-1]))
+
+
+class Link(NamedTuple):
+    """A roll on another table."""
+
+    key: str
+    """One of that table's keys."""
+    label: str
+    times: int = 1
+    column: str = ""
+    keeps_label: bool = False
+    """The label is part of the sentence, so what is rolled goes after it."""
+    surely_a_table: bool = True
+
+
+class Doubt(NamedTuple):
+    """Markup that was not wholly understood: the words that stand for it, and the rest of the warning."""
+
+    text: str
+    message: str
+
+
+Piece: TypeAlias = str | Link | Doubt | Expression
 
 
 @dataclass
 class Row:
-    low: int | None
-    high: int | None
-    text: list[str | Expression]
+    range: Range | None
+    """None in a table that goes by weights."""
+    text: list[Piece]
     at: Span
+    weight: int = 1
     name: str = ""
-    links: list[str] = field(default_factory=list)
-    """The keys of the tables that it rolls on."""
-    hands_on: bool = False
-    named_for: str = ""
-    """The part of the text to make a name of, if not all."""
+    then: list[Link] = field(default_factory=list)
+    """Rolled as well, with no bearing on the row's result."""
+    notes: list[str] = field(default_factory=list)
+    rolls_again: bool = False
+    columns: dict[str, list[Piece]] = field(default_factory=dict)
+    """Each result by its heading, where there are several."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     title: str
-    dice: Expression
-    rows: list[Row]
     at: Span
-    key: str = ""
+    dice: Expression | None = None
+    """None if it goes by weights."""
+    rows: list[Row] = field(default_factory=list)
     name: str = ""
+    """From the reader, what to make its name of, if not the title."""
+    places: list[str] = field(default_factory=list)
+    """The headings and folders that can tell it from a namesake, nearest first."""
+    keys: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    def warn(self, code: str, message: str, at: Span | None = None) -> None:
+        if len(self.warnings) < TOLD_OF_ONE_TABLE:
+            self.warnings.append(warning(code, message, at or self.at))
+        elif len(self.warnings) == TOLD_OF_ONE_TABLE:
+            self.warnings.append(warning(code, f"{self.title} has more warnings than these.", at or self.at))
 
 
-def dice_from(formula: str, d66_is_two_dice: bool = True) -> Expression | None:
-    """Dice as other tools write them, or None if the language has no way to say it."""
+class LeftOut(NamedTuple):
+    what: str
+    """A table's title, or a file's name."""
+    at: Span
+    why: Literal["not a table", "unreadable", "faulty"]
+    problems: Sequence[Problem]
+    kept_as: str = ""
+    """The file in the new pack where a faulty table waits to be mended."""
+
+    @property
+    def reason(self) -> str:
+        return self.problems[0].message
+
+
+Found: TypeAlias = Table | LeftOut
+
+
+def name_key(name: str) -> str:
+    """The key of a table for links that give its name, or whose id is out of date."""
+    return f"the name {name.casefold()}"
+
+
+def warning(code: str, message: str, at: Span) -> Problem:
+    return problem(code, message, at)._replace(severity="warning")
+
+
+def not_a_table(what: str, at: Span, reason: str) -> LeftOut:
+    return LeftOut(what, at, "not a table", [problem("no-table", reason, at)])
+
+
+def filled(table: Table, fill: Callable[[Table], object]) -> Found:
+    """A table that cannot be read takes no other with it."""
     try:
-        dice = read_notation(formula.strip("` "), "", d66_is_two_dice)
-    except ThrowbookError:
-        return None
-    return dice if len(formula) <= limits.IMPORTED_FORMULA and dice and any(find_all(tree.Dice, dice)) else None
+        if len(table.title) > limits.IMPORTED_TITLE:
+            fail("limit", f"This table's name is past the limit of {limits.IMPORTED_TITLE} characters.", table.at)
+        fill(table)
+    except ThrowbookError as error:
+        return LeftOut(table.title[: limits.IMPORTED_TITLE], table.at, "unreadable", error.problems)
+    return table if table.rows else not_a_table(table.title, table.at, "It has no rows.")
 
 
-class _TextOnly(HTMLParser):
-    _BREAKS = ("p", "br", "div", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "blockquote")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self.hidden = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-        self.hidden = tag in ("script", "style")
-
-    def handle_endtag(self, tag: str) -> None:
-        self.hidden = False
-        self.pieces.append(" " * (tag in self._BREAKS))
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append("" if self.hidden else data)
+def check_rows(count: int, at: Span) -> None:
+    if count > limits.IMPORTED_ROWS:
+        fail("limit", f"This table has more than the limit of {limits.IMPORTED_ROWS:,} rows.", at)
 
 
-def text_from_html(html: str, at: Span) -> str:
-    if len(html) > limits.IMPORTED_HTML:
-        fail("limit", f"This text, with its HTML, is past the limit of {limits.IMPORTED_HTML:,} characters.", at)
-    parser = _TextOnly()
-    parser.feed(html.replace("<![", "&lt;!["))
-    parser.close()
-    return tidy("".join(parser.pieces))
+def length_of(pieces: Iterable[Piece]) -> int:
+    """About how long they are once written."""
+    return sum(
+        len(piece) if isinstance(piece, str) else 20 * piece.times if isinstance(piece, Link) else 20
+        for piece in pieces
+    )
+
+
+def joined(texts: Iterable[Sequence[Piece]], between: str) -> list[Piece]:
+    return [piece for text in texts if text for piece in (between, *text)][1:]
 
 
 def tidy(text: str) -> str:
-    return " ".join(re.sub("[\x00-\x08\x0e-\x1b\x7f\ufeff]", "", unicodedata.normalize("NFC", text)).split())
-
-
-def name_all(tables: Iterable[Table]) -> None:
-    """Rows share a name only if they read the same, so that the odds tell them apart."""
-    taken = {"yes", "no", "not"}
-    for table in tables:
-        table.name = unique(name_from(table.name or table.title, 50) or "table", taken)
-        by_text: dict[str, str] = {}
-        given = {"to", "or", *(row.name for row in table.rows)}
-        for row in table.rows:
-            text = printer.expression(tree.Text(row.text))
-            if not row.name and text not in by_text:
-                words = row.named_for or " ".join(part for part in row.text if isinstance(part, str))
-                by_text[text] = unique(name_from(words, 32) or ("result" if row.text else "nothing"), given)
-            row.name = row.name or by_text[text]
-
-
-def as_rules(table: Table, names: dict[str, str]) -> tuple[str, dict[int, Span]]:
-    """The table's text, and where each of its lines came from. `names` gives the rule for each linked key."""
-    rows = []
-    for row in sorted(table.rows, key=lambda row: -limits.NUMBER if row.low is None else row.low):
-        calls = [tree.Call(names[key]) for key in row.links]
-        steps = [tree.Result(call) if row.hands_on else tree.Do(call) for call in calls]
-        text = tree.Text(row.text) if row.text else None
-        rows.append(tree.Row(tree.Range(row.low, row.high), row.name, text, body=steps, at=row.at))
-    notes = [tree.Note("source", table.at.file.replace("\\", "/").rpartition("/")[2]), *_notes(table.notes)]
-    rule = tree.Rule("table", table.name, table.title, [tree.Roll(table.dice), *rows], notes=notes)
-    lines = list(printer.lines(rule))
-    origins = {n: line.part.at if isinstance(line.part, tree.Row) else table.at for n, line in enumerate(lines, 1)}
-    return "".join(f"{line}\n" for line in lines).replace(WORD_JOINER, ""), origins
-
-
-def _notes(texts: list[str]) -> list[tree.Note]:
-    size = limits.TEXT_LENGTH // 4
-    return [tree.Note("note", text[start : start + size]) for text in texts for start in range(0, len(text), size)]
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_LIGATURES)
+    return " ".join(_UNSEEN.sub("", text).split())
