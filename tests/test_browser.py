@@ -112,7 +112,7 @@ def test_variants(visit):
         page.get_by_role("checkbox", name="a.rules").check()
         expect(effect).to_contain_text("throw 2D for 7+")
         page.get_by_role("checkbox", name="b.rules").click()
-        expect(page.locator("#tick-fault")).to_contain_text("both change the throw of attack")
+        expect(page.locator("#tick-fault")).to_contain_text("both change the target of attack")
         expect(page.get_by_role("checkbox", name="b.rules")).not_to_be_checked()
         page.get_by_label("first version").check()
         expect(page.locator("#banners")).to_contain_text("is a reconstruction")

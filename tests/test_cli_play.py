@@ -65,7 +65,7 @@ def results(line, status=0):
 
 @pytest.mark.parametrize(
     ("dice", "total"),
-    [("2D", 7), ("2d6+1", 8), ("2d6 + 1", 8), ("2d6 -1", 6), ("2d6 - 1", 6), ("2d6kh1", 4), ("2d6 'cs>=4'", 1)],
+    [("2D", 7), ("2d6+1", 8), ("2d6 + 1", 8), ("2d6 -1", 6), ("2d6 - 1", 6), ("2d6kh1", 4), ("1d6 + '1d6cs>=4'", 4)],
 )
 def test_plain_dice(dice, total):
     assert answer(f"roll {dice} --dice 3,4")["result"] == total
@@ -141,9 +141,12 @@ def test_a_terminal_is_asked_while_the_scene_stays_free():
 def test_a_grid_or_a_diff_notes_only_what_holds_throughout():
     assert answer(f"odds leap wind=1 mood=1 {R}")["notices"] == ["These odds do not depend on wind or mood."]
     assert answer(f"odds leap wind=1 mood=1 --vary far {R}")["notices"] == ["These odds do not depend on mood."]
+    assert answer(f"odds leap mood=1 far=yes --vary wind=1..30 {R}")["notices"] == [
+        "These odds do not depend on mood. That is judged by 25 of the 30 cells."
+    ]
     write(
         "gusts.rules",
-        'amend leap\n  replace DM wind: wind\n  add step luck after throw\n    ask retry: flag = no "Again?"\n    if retry\n      throw again',
+        'amend leap\n  replace DM wind: wind\n  add step luck after throw\n    ask retry: flag = no "Again?"\n    if retry and not succeeded\n      throw again',
     )
     found = answer(f"diff leap wind=1 mood=1 --answer retry=yes --with gusts.rules {R}")
     assert (found["notices"], found["after"]["odds"]["failure"]) == (["These odds do not depend on mood."], "25/144")
@@ -158,7 +161,7 @@ def test_labels_tell_every_outcome_apart():
 
 
 def test_show_has_dice_and_questions():
-    assert "die tilt: -1, 0, 1" in run(f"show tilt {R}")
+    assert "die tilt: -1, 0, 1" in run(f"show tilt --source {R}")
     assert answer(f"show haggle {R}")["questions"] == [
         {
             "name": "insist",
@@ -203,13 +206,13 @@ def test_examples_give_answers_and_coverage_knows_every_form():
     assert [each["line"] for each in answer("test p.rules")["unreached"]] == [3, 8, 10]
     write("p.examples.yaml", first + "  - {name: b, roll: t, dice: 1, answers: rounds=1, state: {lamp.fuel: 0}}\n")
     assert [answer("test p.rules")[key] for key in ("passed", "unreached")] == [2, []]
-    write("p.examples.yaml", first + "  - {name: b, roll: t, dice: 1, answers: runds=1}\n")
+    write("p.examples.yaml", first + "  - {name: b, roll: t, dice: 1, answers: runds=1, result: failure}\n")
     assert answer("test p.rules", 1)["failed"] == 1
 
 
 def test_examples_may_name_only_so_many_sets_of_packs():
     names = [pack(f"p{n}", f"value v{n} = 1") for n in range(limits.EXAMPLE_RULESETS + 1)]
-    examples = [{"name": name, "roll": "sway", "with": name, "dice": "0 0"} for name in names]
+    examples = [{"name": name, "roll": "sway", "with": name, "dice": "0 0", "result": "0"} for name in names]
     write("game.examples.yaml", json.dumps({"examples": examples}))
     assert answer("test game.rules", 1)["problems"][0]["code"] == "limit"
 

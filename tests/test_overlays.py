@@ -209,7 +209,7 @@ def test_the_trace_show_and_diff_name_the_pack():
     write("kind.rules", "amend tend\n  replace throw 2D for 7+\n  remove DM tall")
     both = "--rules garden --with kind.rules"
     assert "needs 7+ [kind]" in run(f"roll tend --dice 6,6 {both}")
-    assert "throw 2D for 7+  [kind]" in run(f"show tend {both}")
+    assert "throw 2D for 7+  [kind]" in run(f"show tend --source {both}")
     [change] = answer(f"diff {both}")["changes"]
     assert [f"{line['mark']}{line['text']}" for line in change["lines"] if line["mark"] != " "] == [
         "-  throw 2D for 8+",

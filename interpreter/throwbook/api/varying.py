@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from throwbook.api import describe
 from throwbook.api.comparing import Query, notices_for_all
+from throwbook.api.notices import ByDefault
 from throwbook.api.outcomes import Odds
 from throwbook.api.playing import Things
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.base.words import did_you_mean, whole_number
+
+_CELLS_JUDGED = 25
 
 
 class Axis(NamedTuple):
@@ -27,8 +30,13 @@ class Grid(NamedTuple):
 
     @property
     def notices(self) -> list[str]:
-        corners = dict.fromkeys(product(*((values[0], values[-1]) for _, values in self.axes)))
-        return notices_for_all((self.cells[corner] for corner in corners), self.cells.values())
+        """Finding them for one cell costs more than its odds, so a large grid is judged by some, and says so."""
+        corners = product(*((values[0], values[-1]) for _, values in self.axes))
+        cells, last = list(self.cells), _CELLS_JUDGED - 1
+        spread = dict.fromkeys(cells[place * (len(cells) - 1) // last] for place in range(_CELLS_JUDGED))
+        found = notices_for_all(map(self.cells.__getitem__, corners), map(self.cells.__getitem__, spread))
+        caveat = f" That is judged by {len(spread)} of the {len(cells)} cells." * (len(spread) < len(cells))
+        return [notice if isinstance(notice, ByDefault) else notice + caveat for notice in found]
 
 
 def axis(ruleset: Ruleset, rule: str, text: str) -> Axis:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from throwbook.base.words import counted as counted
-
 Span = str | tuple[str, str]
 """Text, with one of the styles strong, faint, good, bad, warn, dice or changed."""
 Line = Sequence[Span]

@@ -231,10 +231,13 @@ class _Writer:
         overrules = value in ("success", "failure") and any(outcome != value for outcome in self.outcomes)
         if not (overrules or (condition and self.reads_faces)):
             return []
-        if condition.startswith("result "):
-            why = f", by the rule: {condition.removeprefix('result ')}"
-        else:
-            why = f", because {condition}" if condition else f", by the line at {entry.get('place')}"
+        why, line = f", by the line at {entry.get('place')}", condition.removeprefix("else ")
+        if line.startswith("if "):
+            why = f", because {line.removeprefix('if ')}"
+        elif line.startswith("result "):
+            why = f", by the rule: {line.removeprefix('result ')}"
+        elif line == "else":
+            why = ", because no `if` before it held"
         return ["Result: ", (_value(value), _OUTCOME_STYLES.get(str(value), "strong")), why]
 
 

@@ -37,7 +37,7 @@ _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg"
 _SLOW_AT_ONCE = 2
 
 
-def _json(status: int, document: Reply | JsonObject) -> Response:
+def _json(status: int, document: "Reply | JsonObject") -> Response:
     return Response(json.dumps(document), status, _HEADERS, "application/json")
 
 
