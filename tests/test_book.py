@@ -66,6 +66,12 @@ def test_the_screen_has_conditions_and_effects_but_no_contents_or_rulings():
     assert "Contents" not in text and "Ours." not in text
 
 
+def test_the_screen_says_what_a_bag_starts_with():
+    text = "kind bag\n  tokens: list of number = (1, 1, 5)\nkind rope\n  length: number = 3"
+    screen = as_markdown(throwbook.load(draft(text)), True)
+    assert "tokens (normally 1, 1 and 5)" in screen and "Rope" not in screen
+
+
 def test_presets_are_one_table_with_what_they_inherit_and_their_defaults():
     text = """
         scale range: near, far
@@ -125,6 +131,7 @@ def test_a_chapter_that_lists_nothing_known_is_reported():
         ("amend weather\n  add DM west: +3", ["DM +3 for west.", "Dry 50% → 67%"]),
         ("replace value tall = 7", ["7, in place of 5."]),
         ("amend yield_of\n  replace cell ripe = 4", ["Ripe: 4, in place of 3."]),
+        ("amend oak\n  replace height = 12", ["Height: 12, in place of 9."]),
         ("remove harvest", ["No longer used", "Harvest."]),
         ("task weed\n  throw 2D for 5+", ["New: Weed", "Throw 2D for 5+"]),
     ],

@@ -3,9 +3,14 @@
 import pytest
 
 import throwbook
+from generated import Generator
 from helpers import draft
+from throwbook.base.nodes import find_all
 from throwbook.present.book.printing import as_html, as_markdown
 from throwbook.present.book.reading import prose_text
+from throwbook.present.book.sections import section_of
+from throwbook.present.book.shelf import Shelf
+from throwbook.syntax import tree
 
 WORLD = """
 scale pace: slow, quick
@@ -97,6 +102,22 @@ def test_steps(steps, words):
     assert told(steps) == words
 
 
+def test_the_usual_dice_come_first():
+    ruleset = throwbook.load(draft("task t\n  given edge: flag = no\n  throw (3D if edge else 2D) for 8+"))
+    assert prose_text(ruleset, ruleset.rule("t")) == "Throw 2D for 8+, but 3D if “edge” applies\n"
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_every_number_of_a_generated_rule_is_in_its_layout(seed):
+    ruleset = throwbook.load(draft(Generator(seed).pack()))
+    assert "{" not in as_markdown(ruleset) + as_markdown(ruleset, True)
+    rule = ruleset.rule("r0")
+    shown = {piece.node for item in section_of(Shelf(ruleset), rule).items() for piece in item.words}
+    lines = [line for line in find_all(tree.Line, ruleset.written(rule).definition) if isinstance(line, STATED)]
+    assert {number for line in lines for number in find_all(tree.Number, line.value)} <= shown
+
+
+STATED = (tree.Modifier, tree.Adjust, tree.Result)
 HOLE = "procedure hole\n  helper\n  given hull: ship\n  given size: number\n  increase hull.holes by size\n  increase hull.holes by size\n"
 
 
@@ -113,6 +134,11 @@ def test_dice_that_are_rolled_once_are_not_told_twice():
 def test_a_helper_that_calls_itself_has_an_end():
     again = "procedure again\n  helper\n  if 1D is 6\n    do again()\n"
     assert told("do again()", again) == "Follow Again."
+
+
+def test_a_long_chain_of_helpers_is_told_to_its_end():
+    chain = "".join(f"procedure h{n}\n  helper\n  do h{n + 1}()\n" for n in range(1200))
+    assert "Deep." in as_markdown(throwbook.load(draft(f'{chain}procedure h1200\n  say "Deep."')))
 
 
 def test_helpers_inside_helpers_do_not_swell_the_book():

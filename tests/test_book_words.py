@@ -166,6 +166,22 @@ def test_check_reports_words_at_fault_and_the_book_does_without_them(words, mess
     assert prose_text(ruleset, ruleset.rule("p")) == "The result is 4D + 2.\n"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'kind k\n  n: number = 0\n  show n: "{n}"\n    reads "Its n."',
+        'procedure p\n  if 1D is 1\n    reads ""\n    result 1',
+    ],
+)
+def test_words_that_would_be_printed_nowhere_are_reported(text):
+    assert [found.code for found in problems(text)] == ["misplaced"]
+
+
+def test_a_presets_words_end_its_row():
+    text = 'kind k\n  n: number = 0\npreset a: k\n  reads "rare"\n  n = 1\npreset b: k\n  reads ""\n  n = 2'
+    assert "| A | 1 | rare |\n" in (book := as_markdown(rules(text))) and "| B |" not in book
+
+
 def test_a_house_rule_is_not_blamed_for_words_that_it_outdates():
     assert throwbook.check(draft("amend dodge\n  remove on failure\nremove burn"), rules=[pack("sea", SEA)]) == []
 

@@ -264,7 +264,14 @@ def check_words(names: Names, written: Mapping[str, Layered], report: Report) ->
 
 
 def _check(reader: WordsReader, report: Report) -> None:
-    note = reader.note
+    note, line = reader.note, reader.line
+    is_figure = isinstance(line, tree.Cell) or (isinstance(line, tree.Setting) and reader.home.sort == "preset")
+    if is_figure or isinstance(line, tree.Show | tree.Digits | tree.Helper | tree.Member):
+        report.warn("misplaced", "The book prints no words for this line.", note.at, advice="Make them a `note`.")
+        return
+    if not note.text and isinstance(line, tree.If | tree.Else | tree.Until | tree.Throw | tree.Roll):
+        advice = "To leave out a block, put it in a `step`, and give that the empty words."
+        report.warn("misplaced", "This line cannot be left out of the book.", note.at, advice=advice)
     if note.sort == "briefly" and isinstance(reader.line, tree.Field | tree.Setting | tree.Given | tree.Let):
         faults = ["This is a name for sentences to use, so it holds no braces or figures."] * bool(
             _TOKEN.search(note.text)

@@ -78,7 +78,10 @@ def _stands_alone(shelf: Shelf, each: Heading) -> bool:
     if not shelf.brief:
         return True
     if isinstance(kind := shelf.layered(each.id).definition, tree.Kind):
-        return any(isinstance(part, tree.When) for part in kind.body)
+        # Play needs its `when` lines, and what a bag or a deck starts with.
+        defaults = (part.default for part in kind.body if isinstance(part, tree.Field))
+        is_stocked = any(isinstance(default, tree.ListOf) and default.items for default in defaults)
+        return is_stocked or any(isinstance(part, tree.When) for part in kind.body)
     return each.sort != "scale" and each.id not in shelf.told
 
 

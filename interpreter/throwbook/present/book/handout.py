@@ -27,6 +27,7 @@ from throwbook.present.book.model import (
 )
 from throwbook.present.book.own_words import dice_words, inside, target_words
 from throwbook.present.book.phrases import value
+from throwbook.present.book.preset_tables import setting_label
 from throwbook.present.book.sections import figure_words, key_words, range_words, row_label, section_of
 from throwbook.present.book.shelf import Shelf
 from throwbook.present.book.steps import Teller, removed_words
@@ -162,7 +163,16 @@ class _Differences:
                 )
             case tree.Lookup():
                 items = [*(self._cell(cell) for cell in now.body if self._is_ours(cell)), *self._removed()]
-            case tree.Kind() | tree.Preset():
+            case tree.Preset():
+                items = [
+                    *(
+                        self._setting(each)
+                        for each in now.body
+                        if isinstance(each, tree.Setting) and self._is_ours(each)
+                    ),
+                    *self._removed(),
+                ]
+            case tree.Kind():
                 told = section_of(self.new.shelf, self.heading).items()
                 ours = (each for each in told if isinstance(each.node, tree.FieldPart) and self._is_ours(each.node))
                 items = [
@@ -195,6 +205,12 @@ class _Differences:
         old = value(was.value, self.old) if isinstance(was, tree.Cell) else []
         place = ", ".join(key_words(key) for key in (cell.row, cell.column) if key)
         return Item(sentence(place, ": ", _instead(value(cell.value, self.new), old)), cell)
+
+    def _setting(self, setting: tree.Setting) -> Item:
+        was = self.earlier.get(key_of(setting))
+        old = value(was.value, self.old) if isinstance(was, tree.Setting) else []
+        label = setting_label(setting.name, self.new.shelf.program.presets[self.heading.id].kind, self.new.shelf)
+        return Item(sentence(label, ": ", _instead(value(setting.value, self.new), old)), setting)
 
     def _removed(self) -> Iterator[Item]:
         for removal in self.new.shelf.layered(self.heading.id).removed:

@@ -6,13 +6,14 @@ from typing import NamedTuple, assert_never
 from throwbook.base.nodes import find_all, replace
 from throwbook.base.words import in_words
 from throwbook.packs.words import Figure, Mention, OfThrow, Variable, WordsPart, WordsReader, words_for
-from throwbook.present.book.model import Phrase, Piece, figure, is_figure, opening, phrase, signed
+from throwbook.present.book.model import Phrase, Piece, figure, is_figure, joined, opening, phrase, signed
 from throwbook.present.book.phrases import condition, named_value, operand, reference, value
 from throwbook.present.book.shelf import changer
 from throwbook.present.book.viewpoint import Viewpoint, entered, view_of
 from throwbook.syntax import tree
 
 _NAMED = (tree.Field, tree.Setting, tree.Given, tree.Let)
+_SUMS = ("+", "-", "*")
 
 TellDMs = Callable[[Viewpoint], Phrase]
 
@@ -88,7 +89,7 @@ def inside(line: tree.Line, view: Viewpoint) -> Viewpoint:
 
 
 def dice_words(line: tree.Throw | tree.Roll, view: Viewpoint) -> Phrase:
-    return operand(line.dice, view, ("+", "-", "*")) if line.dice else []
+    return operand(line.dice, view, _SUMS) if line.dice else []
 
 
 def target_words(line: tree.Throw, view: Viewpoint) -> Phrase:
@@ -100,7 +101,7 @@ def _needed(written: tree.Expression, upwards: bool, seen_from: Viewpoint) -> Ph
     if isinstance(target, tree.Choose) and not isinstance(target.value, tree.Choose):
         first, other = (_needed(each, upwards, view) for each in (target.value, target.otherwise))
         return phrase(first, " if ", condition(target.condition, view), ", otherwise ", other)
-    words = operand(target, view, ("+", "-", "*"))
+    words = operand(target, view, _SUMS)
     if usual := usual_target(target, view):
         return phrase(words, " (normally ", _needed(usual, upwards, view), ")")
     if not is_figure(words):
@@ -118,5 +119,12 @@ def usual_target(target: tree.Expression, view: Viewpoint) -> tree.Expression | 
 
 
 def throw_words(line: tree.Throw | tree.Roll, view: Viewpoint) -> Phrase:
-    dice, target = dice_words(line, view), target_words(line, view) if isinstance(line, tree.Throw) else []
-    return phrase(dice, (" for " if is_figure(dice) else ", for ") * bool(target), target)
+    """Where the dice vary, the usual ones come first."""
+    usual, others = line.dice, []
+    while isinstance(usual, tree.Choose):
+        others.append(phrase(operand(usual.value, view, _SUMS), " if ", condition(usual.condition, view)))
+        usual = usual.otherwise
+    dice = operand(usual, view, _SUMS) if usual else []
+    target = target_words(line, view) if isinstance(line, tree.Throw) else []
+    link = (" for " if is_figure(dice) else ", for ") * bool(target)
+    return phrase(dice, link, target, ", but " * bool(others), joined(others, ", or else "))

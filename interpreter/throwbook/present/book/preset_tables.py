@@ -20,9 +20,10 @@ from throwbook.present.book.model import (
     signed,
     text_of,
 )
+from throwbook.present.book.own_words import own_words
 from throwbook.present.book.phrases import reference, text, value
 from throwbook.present.book.shelf import Shelf, changer
-from throwbook.present.book.throws import item_for
+from throwbook.present.book.throws import dms_in_brief, item_for
 from throwbook.present.book.viewpoint import Viewpoint, view_of
 from throwbook.syntax import tree
 
@@ -33,7 +34,7 @@ def _told(setting: tree.Expression, view: Viewpoint) -> Phrase:
     return text(setting, view) if isinstance(setting, tree.Text) else value(setting, view)
 
 
-def _label(path: str, kind: str, shelf: Shelf) -> str:
+def setting_label(path: str, kind: str, shelf: Shelf) -> str:
     first, *rest = path.split(".")
     field = shelf.fields(kind).get(first.lower())
     is_flag = shelf.field_type(kind, first).sort == "flag"
@@ -48,7 +49,9 @@ def preset_list(preset: tree.Preset, view: Viewpoint) -> list[Item]:
     return [
         Item(sentence("like " if compiled.base else "a sort of ", base), preset, "aside"),
         *(
-            item_for(each, view, sentence(_label(each.name, compiled.kind, shelf), ": ", _told(each.value, view)))
+            item_for(
+                each, view, sentence(setting_label(each.name, compiled.kind, shelf), ": ", _told(each.value, view))
+            )
             for each in settings
         ),
     ]
@@ -98,9 +101,11 @@ def preset_table(shelf: Shelf, kind: Heading, presets: Sequence[Heading]) -> Sec
         )
         cells = [_cell(own.get(path), fields.get(path), path in dms, view) for path in columns]
         others = [_other(path, item, kind.id, shelf) for path, item in own.items() if path not in columns]
+        words = own_words(definition, view_of(shelf, preset), dms_in_brief)
+        others += [words.words] if words and words.words else []
         notes = [note for path, item in own.items() if path not in columns for note in item.notes]
         rows.append(TableRow([name, *cells, Item(joined(others), role="cell", notes=notes)], definition))
-    labels = [[*map(capitalised, _label(path, kind.id, shelf).split(": ", 1))] for path in columns]
+    labels = [[*map(capitalised, setting_label(path, kind.id, shelf).split(": ", 1))] for path in columns]
     header, tops = (
         ["", *(label[-1] for label in labels), "Also"],
         ["", *(label[0] * (len(label) > 1) for label in labels), ""],
@@ -119,7 +124,7 @@ def _cell(own: Item | None, field: tree.Field | tree.Setting | None, is_dm: bool
 
 
 def _other(path: str, item: Item, kind: str, shelf: Shelf) -> Phrase:
-    label, said = _label(path, kind, shelf), text_of(item.words)
+    label, said = setting_label(path, kind, shelf), text_of(item.words)
     is_flag = shelf.field_type(kind, path).sort == "flag" and said in ("yes", "no")
     words = [Piece(f"{'not ' * (said == 'no')}{label}", item.node)] if is_flag else phrase(f"{label} ", item.words)
     return [*words[:-1], words[-1]._replace(changed_by=item.changed_by or words[-1].changed_by)]

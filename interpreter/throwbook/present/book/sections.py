@@ -121,7 +121,8 @@ def _inputs(rule: tree.Rule, view: Viewpoint, teller: Teller) -> list[Item]:
         is_flag = view.type_of(tree.Name(part.name)).sort == "flag"
         usual = value(part.default, view) if part.default and part.default not in told_at_throw else []
         usual = [] if text_of(usual) in ("0", "no", "none") else usual
-        explains = part.title and not view.shelf.brief and text_of(name).lower() != part.title.lower()
+        is_needed = not view.shelf.brief or view.type_of(tree.Name(part.name)).sort == "kind"
+        explains = part.title and is_needed and text_of(name).lower() != part.title.lower()
         if own:
             words = own.words
         elif usual or explains:

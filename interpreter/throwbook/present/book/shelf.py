@@ -11,6 +11,7 @@ from throwbook.packs.names import RULES, Heading, Namespace
 from throwbook.program.definitions import OnDemand
 from throwbook.program.types import UNKNOWN, Type
 from throwbook.syntax import tree
+from throwbook.syntax.parts import body_of
 
 _SMALL_HELPER = 5
 _SMALL_VALUE = 9
@@ -25,7 +26,8 @@ class Shelf:
         self.told: set[str] = set()
         """The helpers, lists of DMs and values that have been told where they are used."""
         self._fields: dict[str, dict[str, tree.Field | tree.Setting]] = {}
-        self._sizes: dict[str, int] = {}
+        self.inputs: dict[str, dict[str, tree.Given]] = OnDemand(self._inputs_of)
+        self._outlines: dict[str, tuple[int, list[str]]] = OnDemand(self._outline)
         self._questions: dict[str, int] = OnDemand(lambda id_: len([*find_all(tree.Ask, self.layered(id_).definition)]))
 
     def find(self, namespace: Namespace, name: str, where: tree.Written) -> Heading | None:
@@ -92,18 +94,25 @@ class Shelf:
 
     def is_short(self, heading: Heading) -> bool:
         """Whether a helper or a list of DMs can be told wherever it is used, without swelling the book."""
-        return self._size(heading.id) <= _SMALL_HELPER or self._calls[heading.id] == 1
+        return self._is_small(heading.id) or self._calls[heading.id] == 1
 
-    def _size(self, id_: str) -> int:
-        """Its lines, and those of the helpers that it calls."""
-        if id_ not in self._sizes:
-            self._sizes[id_] = _SMALL_HELPER + 1  # What a helper that leads back to itself finds.
-            definition = self.layered(id_).definition
-            size = sum(not isinstance(line, _SILENT) for line in find_all(tree.Line, definition)) - 1
-            for each in self.called_by(definition):
-                size += self._size(each.id) if each.helper and size <= _SMALL_HELPER else 0
-            self._sizes[id_] = size
-        return self._sizes[id_]
+    def _is_small(self, id_: str) -> bool:
+        """Counting the lines of the helpers that it calls, however deep, or however often it leads back to itself."""
+        waiting, size = [id_], 0
+        while waiting and size <= _SMALL_HELPER:
+            lines, helpers = self._outlines[waiting.pop()]
+            size += lines
+            waiting += helpers[: _SMALL_HELPER + 1]
+        return size <= _SMALL_HELPER
+
+    def _outline(self, id_: str) -> tuple[int, list[str]]:
+        definition = self.layered(id_).definition
+        lines = sum(not isinstance(line, _SILENT) for line in find_all(tree.Line, definition)) - 1
+        return max(lines, 1), [each.id for each in self.called_by(definition) if each.helper or each.sort == "DMs"]
+
+    def _inputs_of(self, id_: str) -> dict[str, tree.Given]:
+        parts = body_of(self.layered(id_).definition)
+        return {part.name.lower(): part for part in parts if isinstance(part, tree.Given)}
 
     @cached_property
     def _calls(self) -> Counter[str]:

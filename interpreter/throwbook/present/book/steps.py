@@ -202,9 +202,9 @@ class Teller:
         called = shelf.find("rule", line.call.name, line.call)
         if not called or not called.helper or called.sort == "table" or not (rule := shelf.rule(called)):
             return None
-        if rule.changed_by or shelf.layered(called.id).removed or next(find_all(tree.Result, rule), None):
+        if not shelf.is_short(called) or rule.changed_by or shelf.layered(called.id).removed:
             return None
-        if not shelf.is_short(called) or not (inner := entered(line.call, called, view)):
+        if any(find_all(tree.Result, rule)) or not (inner := entered(line.call, called, view)):
             return None
         shelf.told.add(called.id)
         teller = Teller(rule)

@@ -86,12 +86,13 @@ def _included(line: tree.Include, view: Viewpoint) -> list[Item]:
         return [item_for(line, view, phrase("+ ", value(line.call, view)), "DM")]
     listed = shelf.layered(called.id)
     is_bare = (
-        isinstance(listed.definition, tree.Rule)
+        shelf.is_short(called)
+        and isinstance(listed.definition, tree.Rule)
         and not listed.removed
         and not listed.definition.changed_by
         and all(isinstance(part, tree.Given | tree.Modifier | tree.Include) for part in listed.definition.body)
     )
-    inner = entered(line.call, called, view) if is_bare and not line.condition and shelf.is_short(called) else None
+    inner = entered(line.call, called, view) if is_bare and not line.condition else None
     if inner and (items := dm_items(inner)):
         shelf.told.add(called.id)
         items[0] = replace(items[0], notes=(*line.notes, *listed.definition.notes, *items[0].notes))

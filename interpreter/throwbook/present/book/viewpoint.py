@@ -49,8 +49,8 @@ class Viewpoint(Node):
     def declare(self, line: tree.Given | tree.Ask) -> None:
         type_ = self.shelf.type_named(line.type)
         kind = name_in(type_.id) if type_.sort == "kind" else ""
-        title = line.title if isinstance(line, tree.Given) else None
-        words = short_name(line) or english.called(line.name, title, kind)
+        own, title = (short_name(line), line.title) if isinstance(line, tree.Given) else ("", None)
+        words = own or english.called(line.name, title, kind)
         self.names[line.name.lower()] = Local(words, type_, line)
 
     def name(self, name: str, type_: Type, line: tree.Line) -> None:
@@ -138,15 +138,13 @@ def view_of(shelf: Shelf, heading: Heading) -> Viewpoint:
     view, definition = Viewpoint(shelf, heading, ChainMap()), shelf.layered(heading.id).definition
     if isinstance(definition, tree.Kind):
         return view.about(Local("it", Type("kind", heading.id)))
-    for part in definition.body if isinstance(definition, tree.Rule) else ():
-        if isinstance(part, tree.Given):
-            view.declare(part)
+    for given in shelf.inputs[heading.id].values():
+        view.declare(given)
     return view
 
 
 def inputs_given(call: tree.Call, called: Heading, shelf: Shelf) -> list[tuple[tree.Given, tree.Expression]]:
-    rule = shelf.rule(called)
-    inputs = {part.name.lower(): part for part in rule.body if isinstance(part, tree.Given)} if rule else {}
+    inputs = shelf.inputs[called.id]
     in_order = iter(shelf.layered(called.id).written_inputs)
     named = (((each.name or next(in_order, "")).lower(), each.value) for each in call.arguments)
     return [(inputs[name], value) for name, value in named if name in inputs]
