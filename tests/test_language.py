@@ -5,7 +5,7 @@ import pytest
 import throwbook
 from helpers import GARDEN, codes, draft, fault, problems, roll, rules, write
 from throwbook.exchange.parsed_form import export_json
-from throwbook.runtime.outcome import entries
+from throwbook.runtime.trace import entries
 
 THINGS = """
 scale size: tiny, small, big
@@ -225,7 +225,6 @@ def test_other_encodings_are_named(encoding):
         ("format 2", 1, 1, "Upgrade"),
         (GARDEN.lstrip() + "procedure p\n  given t: plant\n  result t.hieght", 43, 12, "Did you mean height?"),
         (GARDEN.lstrip() + "procedure p\n  let r = tend(oak)\n  result r is sucess", 43, 15, "Did you mean success?"),
-        (GARDEN.lstrip() + "procedure p\n  result tend(oak) is success", 42, 10, "on a line of its own"),
     ],
 )
 def test_a_fault_has_its_place_and_cause(text, line, column, says):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
+from throwbook.compile import slips
 from throwbook.compile.catalogue import Variable
 from throwbook.compile.composing import if_known, in_order
 from throwbook.compile.fitting import bounded, need, value
@@ -35,6 +36,8 @@ def names_a_rule(node: tree.Expression, scope: Scope) -> bool:
 
 def call(node: tree.Call, scope: Scope, spread: bool = False) -> Lowered:
     """With `spread`, a list of DMs adds each of its own to the throw in hand."""
+    if not scope.names.candidates("rule", node.name) and (advice := slips.unknown_call(node)):
+        return scope.mistake(f"There is no rule called {node.name}.", node.at, code="unknown-name", advice=advice)
     heading = scope.names.find("rule", node.name, node.at, "rule, lookup or list of DMs", scope.report)
     if heading and heading.sort == "value":
         return scope.mistake(f"{node.name} is a value. Drop the brackets.", node.at)

@@ -71,8 +71,7 @@ def _assigned(part: tree.Set, place: Place, declared: Declared, scope: Scope) ->
 
 def _first_items(found: Lowered, place: Place, declared: Declared, scope: Scope) -> Lowered:
     """After `let NAME = ()`, the first thing to go in says what the list holds."""
-    key = declared.name.lower()
-    scope.locals[key] = scope.locals[key]._replace(declared=replace(declared, type=found.type.listed))
+    scope.retype(declared.name, found.type.listed)
     return found
 
 
@@ -108,5 +107,8 @@ def _item(part: tree.Adjust, place: Place, declared: Declared, scope: Scope) -> 
     found = need(part.value, scope, type_.item, written(part.path))
     if part.verb == "take":
         return found
+    if found.type.is_a("outcome") and isinstance(place, Slot):
+        givers = dict.fromkeys((*type_.id.split("|"), *found.type.id.split("|")))
+        scope.retype(declared.name, type_._replace(id="|".join(givers)))
     found = kept(found, scope)
     return found._replace(code=bounded(found.code, replace(declared, type=type_.item), scope, part.at))

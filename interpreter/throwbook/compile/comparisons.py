@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from throwbook.compile import references
+from throwbook.compile import dice_forms, references
 from throwbook.compile.composing import binary, chosen, combined, in_order, kept
 from throwbook.compile.fitting import ANY_LIST, need, ranked, value
 from throwbook.compile.scope import BROKEN, Lowered, Scope
@@ -16,6 +16,12 @@ _YES, _NO = Lowered(code.YES, FLAG), Lowered(code.NO, FLAG)
 
 
 def compare(operator: tree.Comparer, left: tree.Expression, right: tree.Expression, scope: Scope) -> Lowered:
+    match left:
+        case tree.Summary("count", tree.Dice(int(), suffixes=[]) as dice) if not dice_forms.as_name(
+            dice, scope, ANY_LIST
+        ):
+            advice = f"To count some of them, write `count of ({written(dice)} where it {operator} {written(right)})`."
+            return scope.mistake(f"{written(left)} is always {dice.count}.", left.at, advice=advice)
     if references.is_bare(left, scope) and not references.is_bare(right, scope):
         return _against(operator, value(right, scope), right, left, scope, swapped=True)
     if references.is_bare(left, scope) and (second := value(right, scope, UNKNOWN)).type != UNKNOWN:
@@ -62,7 +68,8 @@ def _as_name(found: Lowered) -> Lowered:
 def _mismatch(operator: str, sides: list[tuple[tree.Expression, Type]], scope: Scope) -> Lowered:
     (left, first), (right, second) = sides
     message = f"{written(left)} is {first} and {written(right)} is {second}, so `{operator}` cannot compare them."
-    advice = f"To look in a list, write `{written(left)} is one of {written(right)}`." if second.many else ""
+    items, item = (left, right) if first.many else (right, left)
+    advice = f"To look in a list, write `{written(item)} is one of {written(items)}`." * (first.many != second.many)
     scope.mistake(message, left.at, first, second, advice=advice)
     return Lowered(code.NO, FLAG)
 

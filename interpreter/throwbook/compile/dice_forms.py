@@ -7,7 +7,7 @@ from throwbook.compile.fitting import need, value
 from throwbook.compile.scope import ANY_RESULT, BROKEN, Lowered, Scope
 from throwbook.program import code
 from throwbook.program.code import Const
-from throwbook.program.dice import DiceSum, Pool, Suffix
+from throwbook.program.dice import ENDLESS, DiceSum, Pool, Suffix
 from throwbook.program.types import DICE, NUMBER, Type
 from throwbook.syntax import tree
 
@@ -79,7 +79,12 @@ def _own_faces(sides: int | tree.Expression, scope: Scope) -> tuple[str, tuple[i
     if isinstance(sides, tree.Dice) and not scope.names.candidates("die", name, sides.at.pack):
         return "", ()
     if not scope.names.candidates("die", name) and not any(scope.names.visible("die", sides.at.pack)):
-        return "", ()
+        if not references.is_bare(sides, scope):
+            return "", ()
+        advice = f"For a die with its own faces, write a line such as `die {name}: -1, 0, 1` at the margin."
+        scope.report.unknown(f"There is no die or number called {name}.", name, scope.locals, sides.at, advice=advice)
+        scope.mistakes += 1
+        return "", (0,)
     if (heading := scope.names.find("die", name, sides.at, "die or number", scope.report)) is None:
         scope.mistakes += 1
         return "", (0,)
@@ -109,10 +114,7 @@ def _fault(pool: Pool, count_is_known: bool) -> tuple[str, str] | None:
             count = len(suffix.kept(count))
         elif not suffix.cuts and pool.sides:
             top = max(pool.faces)
-            taken = sum(suffix.takes(face, top) for face in pool.faces)
-            if not taken:
+            if not any(suffix.takes(face, top) for face in pool.faces):
                 return "type", f"These dice have no face that `{suffix}` applies to."
-            if suffix.verb == "exploding" and taken == len(pool.faces):
-                return "never-ends", "Every face of these dice explodes, so they would never stop."
         count = None if suffix.verb == "exploding" else count
-    return None
+    return ("never-ends", ENDLESS) if pool.sides and pool.endless else None

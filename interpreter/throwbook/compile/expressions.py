@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, assert_never
 
 from throwbook.base import limits
-from throwbook.compile import calls, comparisons, dice_forms, references
+from throwbook.compile import calls, comparisons, dice_forms, references, slips
 from throwbook.compile.composing import chosen, combined, if_known, in_order, kept
 from throwbook.compile.fitting import ANY_LIST, condition, fit, list_of, need, ranked, value
 from throwbook.compile.scope import Lowered, Scope
@@ -116,7 +116,8 @@ def _index(node: tree.Index, scope: Scope) -> Lowered:
         key = need(node.key, scope, Type("scale", of.type.by), "This key")
         # A keyed field is never swapped for another, so it need not be read before its key is rolled.
         return Lowered(references.entry(of.code, key.code, scope, node.at), of.type.item, [*of.before, *key.before])
-    return scope.mistake(f"{written(node.of)} is {of.type}, which has no items.", node.at, of.type)
+    advice = slips.not_a_list(node.of, of.type, scope)
+    return scope.mistake(f"{written(node.of)} is {of.type}, which has no items.", node.at, of.type, advice=advice)
 
 
 def _alike(
@@ -152,11 +153,20 @@ def _list(node: tree.ListOf, scope: Scope, expected: Type | None) -> Lowered:
     return Lowered(list_of(values), type_.listed, before)
 
 
+def _as_numbers(items: Lowered, node: tree.Expression, scope: Scope) -> Lowered:
+    """A `let` list that is worked on before anything goes in, as in `repeat until sum of hand 17+`, holds numbers."""
+    if items.type != ANY_LIST or not isinstance(node, tree.Name) or node.name.lower() not in scope.locals:
+        return items
+    scope.retype(node.name, NUMBER.listed)
+    return items._replace(type=NUMBER.listed)
+
+
 def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered:
     word = node.summary
     how = "highest" if word == "best" else "lowest" if word == "worst" else word
     inner = expected.listed if expected and expected.sort in ("scale", "kind") and how != "count" else ANY_LIST
     of = value(node.of, scope, None if how == "rank" else inner)
+    of = _as_numbers(of, node.of, scope) if how in ("sum", "highest", "lowest") else of
     type_, items, text = of.type, of.code, written(node)
     if how == "rank":
         if type_.is_a("scale"):
@@ -177,13 +187,15 @@ def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered
         return Lowered(code.OnScale("member", best, type_.id), type_.item, of.before)
     takes = {"rank": "a member of a scale", "count": "a list", "first": "a list", "faces": "dice"}
     message = f"`{word} of` takes {takes.get(how, 'a list of numbers')}, but {written(node.of)} is {type_}."
-    return scope.mistake(message, node.at, type_)
+    return scope.mistake(message, node.at, type_, advice=slips.not_a_list(node.of, type_, scope) * (how != "rank"))
 
 
 def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:
     left, right = node.left, node.right
     match operator := node.operator:
         case "+" | "-":
+            if advice := slips.range_of_faces(node):
+                return scope.mistake("`rerolling` takes one face, and not a range.", node.at, advice=advice)
             return _sum(operator, _term(left, scope, expected, operator), right, node, scope, expected)
         case "*" | "/" | "rounded up" | "remainder":
             first, second = (need(side, scope, NUMBER, f"`{operator}`") for side in (left, right))
@@ -191,6 +203,8 @@ def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Low
                 return scope.mistake("Nothing can be divided by 0.", right.at, code="arithmetic")._replace(type=NUMBER)
             return combined(operator, first, second, NUMBER, scope, right.at if operator in DIVISIONS else node.at)
         case "and" | "or":
+            if advice := slips.alternatives(node, references.is_member(right, scope)):
+                return scope.mistake(f"`{operator}` joins two whole conditions.", node.at, advice=advice)
             first, second = (need(side, scope, FLAG, f"`{operator}`") for side in (left, right))
             return chosen(first, *((second, _NO) if operator == "and" else (_YES, second)), FLAG, scope)
         case "is" | "is not" | "at least" | "at most" | "above" | "below":
@@ -247,7 +261,9 @@ def _otherwise(node: tree.Operation, scope: Scope, expected: Type | None) -> Low
 def _where(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:
     of = value(node.left, scope, expected if expected and expected.many else ANY_LIST)
     if not of.type.many or of.type.by:
-        return scope.mistake(f"`where` takes a list, but {written(node.left)} is {of.type}.", node.at, of.type)
+        message = f"`where` takes a list, but {written(node.left)} is {of.type}."
+        return scope.mistake(message, node.at, of.type, advice=slips.not_a_list(node.left, of.type, scope))
+    of = _as_numbers(of, node.left, scope)
     with scope.holding(of.type.item) as slot:
         test = condition(node.right, scope)
     if not test.before:

@@ -3,6 +3,7 @@
 from throwbook.base.nodes import replace
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
+from throwbook.compile import slips
 from throwbook.compile.composing import binary
 from throwbook.compile.scope import BROKEN, Comparison, Lowered, Scope
 from throwbook.program import code
@@ -54,7 +55,8 @@ def fit(found: Lowered, wanted: Type, node: tree.Expression, scope: Scope, what:
         return found._replace(code=binary("dice +", code.ZERO, of, scope, node.at), type=wanted)
     takes = "a sum of dice and numbers" if wanted == DICE else wanted
     is_ = "more than that" if wanted == DICE and type_ == NUMBER else type_
-    return scope.mistake(f"{what} takes {takes}, but {written(node)[:80]} is {is_}.", node.at, type_, wanted)
+    message = f"{what} takes {takes}, but {written(node)[:80]} is {is_}."
+    return scope.mistake(message, node.at, type_, wanted, advice=slips.not_a_flag(node, type_, wanted))
 
 
 def list_of(items: list[Expr]) -> Expr:

@@ -7,6 +7,7 @@ from throwbook.base.nodes import replace
 from throwbook.base.problems import Edit
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
+from throwbook.compile import slips
 from throwbook.compile.calls import invoked
 from throwbook.compile.scope import ANY_RESULT, BROKEN, Comparison, Local, Lowered, Scope
 from throwbook.packs.names import RULES, Heading
@@ -65,6 +66,13 @@ def is_bare(node: tree.Expression, scope: Scope) -> bool:
     return in_a_scale or (isinstance(node, tree.Name) and not _implicit(name.lower(), scope))
 
 
+def is_member(node: tree.Expression, scope: Scope) -> bool:
+    """Whether this is a member of a scale, and can be nothing else."""
+    if not isinstance(node, tree.Name) or _implicit(node.name.lower(), scope):
+        return False
+    return is_bare(node, scope) and bool(scope.catalogue.scales_with(node.name, node.at.pack))
+
+
 def name(node: tree.Name, scope: Scope, expected: Type | None) -> Lowered:
     key, pack, wants_list = node.name.lower(), node.at.pack, bool(expected and expected.many)
     expected = expected.item if expected and expected.sort != "nothing" else None
@@ -79,6 +87,8 @@ def name(node: tree.Name, scope: Scope, expected: Type | None) -> Lowered:
     # Another pack's new value must not capture the name of a result.
     if value and not (is_result and value.pack != pack and ":" not in key):
         return _named_value(node, scope)
+    if expected == ANY_RESULT and key in scope.unindented:
+        return _unknown(node, scope, expected, [])
     if expected == ANY_RESULT:
         scope.outcomes[key] = None
         return Lowered(Const(key), Type("outcome", scope.owner.id))
@@ -169,7 +179,10 @@ def _unknown(node: tree.Name, scope: Scope, expected: Type | None, members: list
     elif word.lower() == "it":
         scope.report.error("unknown-name", "`it` means something only after `where`, or inside a kind.", at)
     else:
+        slip = slips.unknown_name(word, at.pack, scope)
         advice, edit = _declaring(node, scope, expected)
+        if slip and not advice.startswith("Say whose"):
+            advice, edit = slip, None
         known = _names_in_reach(scope, at.pack, expected)
         scope.report.unknown(f"Nothing here is called {word}.", word, known, at, advice=advice, edit=edit)
     return BROKEN

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
+from throwbook.base.nodes import replace
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.compile.catalogue import Catalogue
@@ -68,6 +69,10 @@ class Scope:
         self.locals: dict[str, Local] = {}
         self.implicit: dict[str, Local] = {}
         """Words of the language that give way to any name of a pack's own."""
+        self.ended: dict[str, Span] = {}
+        """Where each name was declared whose block is over."""
+        self.unindented: set[str] = set()
+        """The names of loops with nothing under them."""
         self.in_hand: list[Local] = []
         """What `it` means, innermost last. The fields of those that are things go by their bare names."""
         self.no_dice = ""
@@ -92,13 +97,19 @@ class Scope:
         self.locals[name.lower()] = local
         return local.slot
 
+    def retype(self, name: str, type_: Type) -> None:
+        """A `let` list learns what it holds from how it is used."""
+        local = self.locals[name.lower()]
+        self.locals[name.lower()] = local._replace(declared=replace(local.declared, type=type_))
+
     @contextmanager
     def block(self) -> Iterator[None]:
         outer, line, self.line = len(self.locals), self.line, None
         yield
         self.line = line
         while len(self.locals) > outer:
-            self.locals.popitem()
+            name, local = self.locals.popitem()
+            self.ended[name] = local.declared.at
 
     @contextmanager
     def holding(self, type_: Type) -> Iterator[int]:
@@ -115,7 +126,9 @@ class Scope:
 
     def may_roll(self, at: Span, what: str = "Dice") -> bool:
         if self.no_dice:
-            self.mistake(f"{what} cannot be rolled in {self.no_dice}.", at, code="misplaced")
+            advice = "Roll it in a rule, and `set` the field there. A field of the type `dice` holds dice unrolled."
+            message = f"{what} cannot be rolled in {self.no_dice}."
+            self.mistake(message, at, code="misplaced", advice=advice if self.owner.sort in ("kind", "preset") else "")
         return not self.no_dice
 
     def mistake(self, message: str, at: Span, *types: Type, code: str = "type", advice: str = "") -> Lowered:

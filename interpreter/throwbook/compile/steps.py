@@ -5,7 +5,7 @@ from typing import Literal, assert_never
 
 from throwbook.base.nodes import replace
 from throwbook.base.words import in_words, with_article
-from throwbook.compile import calls
+from throwbook.compile import calls, slips
 from throwbook.compile.changes import change
 from throwbook.compile.composing import in_order, into
 from throwbook.compile.fitting import ANY_LIST, bounded, condition, for_variable, need, ranked, value
@@ -99,7 +99,9 @@ class Steps:
                 return (
                     [self.again]
                     if self.again
-                    else self.misplaced(part, "in a task, between its throw and its `on` blocks")
+                    else self.misplaced(
+                        part, "in a task, after its throw and above its `on` blocks, as under `if not succeeded`"
+                    )
                 )
             case tree.If():
                 return self._choice([part])
@@ -113,6 +115,10 @@ class Steps:
                 return self.misplaced(part, "directly under a task, after its throw")
             case tree.Settle():
                 return self.misplaced(part, "directly under a task")
+            case tree.Roll(tree.Name(name) | tree.Call(name)) if calls.names_a_rule(
+                tree.Call(name, [], at=part.at), scope
+            ):
+                return self.misplaced(part, f"directly under a table. To roll another rule, write `do {name}()`")
             case tree.Roll():
                 return self.misplaced(part, "directly under a table, once")
             case tree.Row():
@@ -216,6 +222,8 @@ class Steps:
     def _each(self, part: tree.Each | tree.Pick) -> list[Stmt]:
         scope = self.scope
         items = self._picked(part) if isinstance(part, tree.Pick) else self._listed(part)
+        if not part.body:
+            scope.unindented.add(part.name.lower())
         with scope.block():
             slot = scope.declare(Local(scope.new_slot(), Declared(part.name, items.type.item, part.at), fixed=True))
             return [*items.before, code.Loop(slot, items.code, self._body(part), part.at)]
@@ -224,9 +232,8 @@ class Steps:
         items = value(node, self.scope, ANY_LIST)
         if items.type.many and not items.type.by and items.type.sort != "nothing":
             return items
-        return self.scope.mistake(
-            f"This goes through a list, but {written(node)} is {items.type}.", node.at, items.type
-        )
+        message = f"This goes through a list, but {written(node)} is {items.type}."
+        return self.scope.mistake(message, node.at, items.type, advice=slips.not_a_list(node, items.type, self.scope))
 
     def _picked(self, part: tree.Pick) -> Lowered:
         scope = self.scope

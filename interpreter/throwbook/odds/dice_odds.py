@@ -127,6 +127,8 @@ class DiceOdds:
         die, top = self._one_die(pool, ()), max(pool.faces)
         going = Mass({faces: ways for faces, ways in die.weights.items() if suffix.takes(faces[0], top)}, die.whole)
         stopping = Mass({faces: ways for faces, ways in die.weights.items() if faces not in going.weights}, die.whole)
+        if not going.weights:
+            return stopping
         ended = [stopping]
         for _ in range(math.ceil(math.log(NEGLIGIBLE, sum(going.weights.values()) / die.whole)) - 1):
             self.budget.spend(len(ended[-1].weights) * len(going.weights) * len(ended) // 8)

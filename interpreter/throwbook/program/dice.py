@@ -9,6 +9,8 @@ from throwbook.base.nodes import Alike, replace
 
 _PAIRS = tuple(10 * tens + units for tens in range(1, 7) for units in range(1, 7))
 
+ENDLESS = "Every face of these dice explodes, so they would never stop."
+
 
 class Suffix(Alike):
     verb: Literal[
@@ -52,6 +54,12 @@ class Pool(Alike):
     @property
     def faces(self) -> Sequence[int]:
         return _PAIRS if self.paired else self.own_faces or range(1, self.sides + 1)
+
+    @property
+    def endless(self) -> bool:
+        """Whether every face explodes."""
+        exploding = (suffix for suffix in self.suffixes if suffix.verb == "exploding")
+        return any(suffix.takes(min(self.faces), max(self.faces)) for suffix in exploding)
 
     @property
     def simple(self) -> bool:

@@ -10,7 +10,7 @@ from throwbook.base.problems import fail
 from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.definitions import Program
-from throwbook.program.dice import DiceSum
+from throwbook.program.dice import ENDLESS, DiceSum
 from throwbook.program.operators import DIVISIONS, LIMITED, ON_LISTS, OPERATORS, Impossible, within_limit
 from throwbook.program.values import Thing, Value, Worded, reachable, spoken
 from throwbook.runtime import notes
@@ -355,7 +355,9 @@ class Expressions:
                 if not 0 < key[1] <= limits.DICE_SIDES:
                     message = f"A die has from 1 to the limit of {limits.DICE_SIDES:,} sides, and not {key[1]:,}."
                     fail("limit", message, node.at)
-                made[key] = DiceSum((replace(node.like, count=key[0], sides=key[1]),))
+                if (pool := replace(node.like, count=key[0], sides=key[1])).endless:
+                    fail("never-ends", ENDLESS, node.at)
+                made[key] = DiceSum((pool,))
             return made[key]
 
         return make

@@ -1,0 +1,72 @@
+"""What a writer most likely meant by an expression that parses and does not fit. Each gives advice, or nothing."""
+
+from throwbook.compile.scope import Scope
+from throwbook.program.types import FLAG, NUMBER, Type
+from throwbook.syntax import tree
+from throwbook.syntax.printer import expression as written
+
+_OF_THE_THROW = {
+    **dict.fromkeys(("success", "succeeds", "successful", "passed"), "`succeeded`"),
+    **dict.fromkeys(("failure", "failed", "fails"), "`not succeeded`"),
+    **dict.fromkeys(("roll", "rolled", "dice", "throw"), "`natural` for the dice, or `total` with their DMs"),
+}
+_SUMMARIES = {"max": "highest", "min": "lowest", "len": "count"} | {
+    word: word for word in ("highest", "lowest", "sum", "count")
+}
+
+
+def unknown_name(name: str, pack: str, scope: Scope) -> str:
+    key = name.lower()
+    if key in _OF_THE_THROW and "succeeded" in scope.implicit:
+        return f"To ask about the throw, write {_OF_THE_THROW[key]}."
+    if key in scope.ended:
+        return f"The {name} of line {scope.ended[key].line} is known only inside its block. See to the indents."
+    if any(each.sort == "kind" for each in scope.names.candidates("type", name, pack)):
+        return f"{name} is a kind. Write `new {name}` for a fresh one, or `every {name}` for all that are in play."
+    if key == "empty":
+        return "To test for an empty list, write `count of LIST is 0`."
+    if key in ("even", "odd"):
+        return f"To test for that, write `remainder of NUMBER / 2 is {int(key == 'odd')}`."
+    if scope.in_hand and not scope.in_hand[-1].declared.type.is_a("kind"):
+        return "Here each item of the list is called `it`, as in `6D where it 5+`."
+    return ""
+
+
+def unknown_call(node: tree.Call) -> str:
+    word = _SUMMARIES.get(node.name.lower())
+    return f"Write `{word} of ({', '.join(written(each.value) for each in node.arguments)})`." if word else ""
+
+
+def not_a_list(node: tree.Expression, type_: Type, scope: Scope) -> str:
+    match node:
+        case tree.Operation("-", tree.Number(low), tree.Number(high)):
+            return f"To count, write `for each n in {low} to {high}`."
+        case tree.Name(name) if type_ == NUMBER:
+            name = name if name.lower() in scope.locals and name.lower() not in ("total", "margin") else "rolled"
+            return f"Dice are added up as they are rolled. To keep each, write `let {name} = faces of 3D`."
+    return ""
+
+
+def not_a_flag(node: tree.Expression, type_: Type, wanted: Type) -> str:
+    if wanted == FLAG and type_.is_a("outcome"):
+        return f"Say which result, as in `{written(node)} is NAME`. A task gives success or failure."
+    return ""
+
+
+def range_of_faces(node: tree.Operation) -> str:
+    match node:
+        case tree.Operation("-", tree.Dice(suffixes=[*_, tree.Reroll()]) as dice, tree.Number(high) as number):
+            if number.at.column == dice.at.end_column + 1:
+                return f"Write `rerolling up to {high}`. To subtract, put spaces round the sign."
+    return ""
+
+
+def alternatives(node: tree.Operation, is_member: bool) -> str:
+    """For `and` or `or` with a side that is no condition. `is_member` says that the right is a name of some scale."""
+    match node:
+        case tree.Operation("or", tree.Operation("is", of, first), second):
+            if is_member or isinstance(second, tree.Number):
+                return f"Write `{written(of)} is one of ({written(first)}, {written(second)})`."
+        case tree.Operation(_, tree.Summary("highest" | "lowest" | "best" | "worst" | "sum" as word, first), second):
+            return f"Write `{word} of ({written(first)}, {written(second)})`."
+    return ""
