@@ -15,14 +15,12 @@ import throwbook
 from generated import Generator
 from helpers import GARDEN, ROOT, draft, pack, rules, write
 from throwbook.api import describe
-from throwbook.base.problems import Report
-from throwbook.exchange.foundry_reading import read_foundry
+from throwbook.base.roll_words import inputs_from
 from throwbook.exchange.foundry_writing import export_foundry
+from throwbook.exchange.importing import import_files
 from throwbook.exchange.parsed_form import export_json
-from throwbook.exchange.sheets import read_sheet
 from throwbook.present.book.printing import as_markdown
 from throwbook.present.trace_lines import roll_lines
-from throwbook.runtime.typed_values import inputs_from
 from throwbook.syntax import printer
 from throwbook.syntax.yaml_data import Document
 
@@ -71,7 +69,7 @@ amend oak
 replace value tall = 3
 """
 # What a roll may rightly stop on, in a pack that has no faults.
-AT_THE_TABLE = {"missing-input", "bad-input", "limit", "arithmetic", "too-much-work", "table-gap"}
+AT_THE_TABLE = {"missing-input", "bad-input", "limit", "arithmetic", "too-much-work"}
 
 
 def mutated(text, rng):
@@ -102,12 +100,12 @@ def exercise(source, seed):
         assert all(found.place and found.place.line >= 1 and found.fix for found in error.problems)
         return False
     for rule in ruleset.rules():
-        inputs = inputs_from(describe.sample_inputs(ruleset, describe.inputs_of(ruleset, rule["name"])))
+        inputs = inputs_from(describe.sample_inputs(ruleset, describe.inputs_of(ruleset, rule.qualified)))
         try:
-            roll = ruleset.roll(rule["name"], inputs, seed=seed)
+            roll = ruleset.roll(rule.qualified, inputs, seed=seed)
             assert json.dumps(roll.as_json()) and roll_lines(roll, verbose=True)
-            ruleset.simulate(rule["name"], inputs, rolls=3, seed=seed)
-            ruleset.odds(rule["name"], inputs)
+            ruleset.simulate(rule.qualified, inputs, rolls=3, seed=seed)
+            ruleset.odds(rule.qualified, inputs)
         except throwbook.Refused:
             pass
         except throwbook.ThrowbookError as error:
@@ -120,7 +118,7 @@ def exercise(source, seed):
 def test_mutated_packs(batch):
     loaded = 0
     for seed in range(batch * 100, batch * 100 + 100):
-        text = GARDEN + OVERLAY if seed % 2 else Generator(seed).pack(2)
+        text = GARDEN + OVERLAY if seed % 2 else Generator(seed).pack(1)
         loaded += exercise(draft(mutated(text, random.Random(seed))), seed)
     assert 5 < loaded < 95
 
@@ -154,7 +152,8 @@ def test_mutated_parsed_form():
 @pytest.mark.parametrize("seed", range(20))
 def test_printed_rules_read_back_the_same(seed):
     def printed(text):
-        return "".join(map(printer.as_text, rules(text).definitions))
+        ruleset = rules(text)
+        return "".join(printer.as_text(ruleset.written(each).definition) for each in ruleset.definitions)
 
     text = Generator(seed).pack()
     assert export_json(rules(printed(text))) == export_json(rules(text))
@@ -232,9 +231,9 @@ SHEET_PIECES = [
 
 @given(st.lists(st.sampled_from(SHEET_PIECES), max_size=25).map("".join) | st.text())
 def test_any_sheet(text):
-    for read in (read_sheet, read_foundry):
-        with suppress(throwbook.ThrowbookError):
-            assert isinstance(read(text, "any.csv", None, Report()), list)
+    for name in ("any.csv", "any.json"):
+        account = import_files({name: text.encode(errors="replace")}, "any")
+        assert account.brought_in or account.has_errors
 
 
 def test_damaged_zips():

@@ -187,12 +187,12 @@ class Flow(Reckoner):
         return slots
 
     def _check_ends(self, loop: code.While, filled: set[int]) -> None:
-        test = self.survey.of(loop.test)
         for each in shapes.statements(loop.body):
             if isinstance(each, code.Return) or (isinstance(each, code.Call) and each.hands_on):
                 return
-        if self.sound and test.slots.isdisjoint(filled):
+        if self.sound and self.library.spare > 0 and (test := self.survey.of(loop.test)).slots.isdisjoint(filled):
             body = self.survey.of_body(loop.body)
+            self.library.spare -= len(body.reads) + len(body.writes) + len(test.reads)
             if not body.refuses and not overlap(body.writes, test.reads):
                 message = "Nothing under this `repeat until` changes its condition, so once it starts it never ends."
                 self.fault(Fault("never-ends", message, loop.at, "Change what the condition reads inside the loop."))

@@ -11,6 +11,7 @@ from throwbook.program.dice import DiceSum, Pool
 from throwbook.program.values import Thing, Value, Worded
 
 MOST_NAMES = 64
+_MOST_ITEMS = 30
 
 
 class Vague(Enum):
@@ -26,7 +27,7 @@ class Items(NamedTuple):
     length: Totals
     item: Possible
     each: tuple[Possible, ...] = ()
-    """Item by item, where the list was written out."""
+    """Item by item, where a short list was written out."""
 
 
 class Unrolled(NamedTuple):
@@ -62,7 +63,7 @@ def flag(may_hold: bool, may_fail: bool, exact: bool = False) -> Totals:
 
 
 def written_out(items: Sequence[Possible]) -> Items:
-    return Items(exactly(len(items)), either(items), tuple(items))
+    return Items(exactly(len(items)), either(items), tuple(items) if len(items) <= _MOST_ITEMS else ())
 
 
 def constant(value: Value) -> Possible:

@@ -83,7 +83,8 @@ class Reckoner:
 
     def of(self, node: Expr) -> Possible:
         if type(node) is code.Slot:
-            return self.frame.get(node.slot, ANYTHING)
+            found = self.frame.get(node.slot, ANYTHING)
+            return found if self.library.spare > 0 else self._afforded(found)
         if type(node) is code.Const:
             self.sound &= node is not BROKEN.code
             return self.library.constant(node.value)
