@@ -103,6 +103,12 @@ def test_weights_and_tables_in_text_there_and_back():
     assert answer("roll a --rules back --dice 3,2")["headline"] == "A blue hat."
 
 
+def test_a_repeated_roll_is_a_link_for_each_time():
+    write("a.rules", "table a\n  pair\n    repeat 2 times\n      do b()\ntable b\n  one")
+    tables, losses = exported("--rules a.rules")
+    assert ([each["type"] for each in tables["A"]["results"]], losses) == (["text", "document", "document"], {})
+
+
 def test_a_chain_that_is_too_deep_for_foundry_is_pointed_out():
     write("a.rules", "".join(f"table t{n}\n  on_{n}\n    result t{n + 1}()\n" for n in range(6)) + "table t6\n  end")
     assert {rule: "more than 5 links" in lost[0] for rule, lost in exported("--rules a.rules")[1].items()} == {

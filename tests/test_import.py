@@ -180,6 +180,8 @@ def test_namesakes_are_told_apart_by_their_folders():
         ("d88", "11-18|21-88", "1/8"),
         ("d666", "111|112-666", "1/216"),
         ("d6", "1, 3, 5|2, 4 or 6", "1/2"),
+        ("d10", "9-0|1-8", "1/5"),
+        ("d%", "00-24|25-99", "1/4"),
         ("Roll", "1|2-20", "1/20"),
     ],
 )
@@ -208,6 +210,7 @@ def test_a_bonus_that_the_table_cannot_know_is_pointed_out():
         ("a.csv", "Tree;Chance\nAsh;12.5%\nElm;25%\nOak;62.5%\nYew;0"),
         ("a.txt", "Trees:\n- Ash\n- Elm ^2\n- Oak (weight 5)"),
         ("a.txt", "Ash\nElm\nElm\nOak\nOak\nOak\nOak\nOak"),
+        ("a.txt", "d8 Tree d8 Tree\n1 Ash 4-8 Oak\n2-3 Elm"),
         ("a.csv", "d8,Tree,,\n1,Ash,4-8,Oak\n2-3,Elm,,"),
     ],
 )
@@ -215,8 +218,12 @@ def test_weights_lists_and_halves(name, text):
     assert imported_odds(name, text) == {"ash": "1/8", "elm": "1/4", "oak": "5/8"}
 
 
+def test_a_list_under_dice_holds_their_totals():
+    assert imported_odds("a.txt", "Trees (2d2)\nAsh\nElm\nOak") == {"ash": "1/4", "elm": "1/2", "oak": "1/4"}
+
+
 def test_a_number_in_a_plain_list_is_no_roll():
-    assert set(imported_odds("a.txt", "3 wolves\nA bear, asleep\n12 crows").values()) == {"1/3"}
+    assert set(imported_odds("a.txt", "2d6 wolves\n1d4 bears, asleep\n12 crows").values()) == {"1/3"}
 
 
 def test_tables_side_by_side_and_columns_by_themselves():

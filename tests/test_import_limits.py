@@ -22,6 +22,7 @@ TOO_MUCH = {
     "columns.csv": "d2,Result\n1-2,Fog" + "," * 200 + "far out",
     "rows.csv": "d2,Result\n" + "1,x\n" * 10_001,
     "lines.csv": "d2,Result\n" + "1,x\n" * 100_001,
+    "short rows.md": ("|a" * 200 + "\n" + "|-" * 200 + "\n" + "x\n" * 300 + "\n") * 50,
     "colspan.html": "<table><tr><td colspan=999999999>d2<td>Result</table>",
     "rowspan.html": "<table><tr>" + "<td rowspan=99999>x" * 150 + "<tr>" * 5_000,
     "nesting.html": "<div>" * 5_000 + "<table><tr><td>1<td>x</table>",
@@ -38,6 +39,12 @@ def test_what_is_too_much_is_refused_and_never_cut_short(name):
 def test_empty_columns_do_not_count_towards_the_limit():
     write("a.csv", "d2,Result\n1,Fog\n2,Sun\n".replace("\n", "," * 300 + "\n"))
     assert answer("import a.csv -o out")["brought_in"][0]["rows"] == 2
+
+
+def test_a_table_with_a_host_of_warnings_keeps_no_other_out():
+    rows = "".join(f"{n},Fog\n" for n in range(1, 1_200))
+    account = import_files({"a.csv": b"d2,Result\n1-2,Fog", "b.csv": f"d2,Result\n{rows}".encode()}, "out")
+    assert account.brought_in[0].name == "a"
 
 
 def test_a_link_in_a_folder_is_not_followed():

@@ -26,7 +26,7 @@ WORD_JOINER = "\u2060"
 
 _DEEPEST_CHAIN = 5
 _CORE_VERSION = "13.341"
-"""The first stable release of v13. Foundry refuses data from a later version than its own."""
+"""An early build of v13. Foundry refuses data from a later version than its own."""
 _COMPENDIUM = "tables"
 _SCRIPT = "fill-compendium.mjs"
 
@@ -114,6 +114,16 @@ def _ranged(rows: Sequence[Row]) -> Iterator[tuple[Range, Row]]:
         if row.range or weight:
             yield row.range or Range(top + 1, top + weight), row
         top += weight
+
+
+def _unrolled(steps: Sequence[tree.RulePart]) -> Iterator[tree.RulePart]:
+    """Foundry rolls on a table several times by linking to it several times."""
+    for step in steps:
+        match step:
+            case tree.Repeat(tree.Number(times), [tree.Do() as roll]) if times <= limits.IMPORTED_REPEATS:
+                yield from [roll] * times
+            case _:
+                yield step
 
 
 class _Writer:
@@ -204,7 +214,7 @@ class _Writer:
         which = range_text(*row.range) if row.range else row.name
         in_text = [called for part in (row.text.parts if row.text else ()) if (called := self._called(part))]
         links, hands_on = [], False
-        for step in row.body:
+        for step in _unrolled(row.body):
             value = step.call if isinstance(step, tree.Do) else step.value if isinstance(step, tree.Result) else ""
             if called := self._called(value):
                 links.append(called)

@@ -89,7 +89,12 @@ def _imported(files: Iterable[File], folder: Path, options: Options) -> Account:
         _too_much(f"{limits.IMPORTED_FILES:,} files")
     for file in files:
         for found in reading.found_in(file, Source(file.label, file.path, dice)):
-            left_out.append(found) if isinstance(found, LeftOut) else tally.add(found)
+            if isinstance(found, Table):
+                tally.add(found)
+            elif len(left_out) < limits.IMPORTED_FILES:
+                left_out.append(found)
+            else:
+                _too_much(f"{limits.IMPORTED_FILES:,} things that are left out")
         if reading.size > limits.PACK_BYTES:
             _too_much(f"{limits.PACK_BYTES:,} bytes")
     links = _with_column_tables(tally, options.each_column)

@@ -57,12 +57,19 @@ def problems_by_file(files: Mapping[str, Written]) -> dict[str, list[Problem]]:
         return origins[min(place.line, len(origins)) - 1] if origins else None
 
     found: dict[str, list[Problem]] = {}
+    of_the_whole: list[Problem] = []
     for each in problems:
         if each.place and (at := origin(each.place)):
             also = tuple(Place.of(other) for other in map(origin, each.also) if other)
             found.setdefault(Path(each.place.file).name, []).append(
                 each._replace(place=Place.of(at), also=also, edit=None)
             )
-        elif not any(other.severity == "error" and other.place for other in problems):
-            raise ThrowbookError([each._replace(place=None, advice="Import fewer tables at once.")])
+        else:
+            of_the_whole.append(each._replace(place=None, advice="Import fewer tables at once."))
+    if of_the_whole and not any(each.severity == "error" for some in found.values() for each in some):
+        if not found:
+            raise ThrowbookError(of_the_whole)
+        # A pack with a host of warnings does not load, so the table that has the most of them must go.
+        most = max(found.values(), key=len)
+        most[0] = most[0]._replace(severity="error")
     return found

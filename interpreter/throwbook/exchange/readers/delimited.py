@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from throwbook.base.problems import fail
 from throwbook.exchange.readers.grids import tables_in
@@ -20,7 +20,8 @@ _LINES_TRIED = 300
 def read_text(text: str, source: Source) -> Iterator[Found]:
     separator = _separator(text, source)
     if separator == " ":
-        yield from _pasted(text, source)
+        for grid in Pasted(lines_of(text)).grids():
+            yield from tables_in(grid, source)
     elif separator:
         for grid in without_page_breaks(grids_in(_records(text, separator, source))):
             grid.separator = separator
@@ -35,7 +36,7 @@ def read_text(text: str, source: Source) -> Iterator[Found]:
 def _separator(text: str, source: Source) -> str:
     """The one that gives the most rows with both a roll and a result. Empty for a plain list."""
     start = "\n".join(text.split("\n", _LINES_TRIED)[:_LINES_TRIED])
-    tried = {each: list(islice(_records(start, each, source), _LINES_TRIED)) for each in _SEPARATORS if each in start}
+    tried = {each: list(_records(start, each, source)) for each in _SEPARATORS if each in start}
     scores = {each: _score(records) for each, records in tried.items()}
     lines = [line for line in lines_of(start) if line.text]
     scores[" "] = sum(
@@ -57,7 +58,12 @@ def _score(records: list[Record]) -> int:
 
 
 def _is_numbered(text: str) -> bool:
-    return any(grid.header.cells or _counts_up(grid.body) for grid in Pasted(lines_of(text)).grids())
+    grids = Pasted(lines_of(text)).grids()
+    return any(_counts_up(grid.body) or (grid.header.cells and _is_more_than_a_count(grid.body)) for grid in grids)
+
+
+def _is_more_than_a_count(body: list[Record]) -> bool:
+    return len(body) > 1 or not body[0].cell(0).isdigit() or body[0].cell(0) == "1"
 
 
 def _counts_up(body: list[Record]) -> bool:
@@ -82,16 +88,6 @@ def _records(text: str, separator: str, source: Source) -> Iterator[Record]:
     except csv.Error:
         message = f"A cell is past the limit of {csv.field_size_limit():,} characters. Is a quote left open?"
         fail("limit", message, source.at(number))
-
-
-def _pasted(text: str, source: Source) -> Iterator[Found]:
-    pasted = Pasted(lines_of(text))
-    for grid in pasted.grids():
-        for found in tables_in(grid, source):
-            while isinstance(found, Table) and pasted.doubts:
-                message = "This line starts with a number, and is read as the rest of the row above."
-                found.warn("assumed", message, source.at(pasted.doubts.pop()))
-            yield found
 
 
 def _said_to_be_a_list(found: Found) -> Found:

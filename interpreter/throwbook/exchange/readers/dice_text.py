@@ -105,4 +105,4 @@ def speaks_of_rolling(text: str) -> bool:
 
 
 def names_a_roll(heading: str) -> bool:
-    return len(heading) < 60 and (speaks_of_rolling(heading) or bool(mentions(heading)))
+    return len(heading) < 60 and (speaks_of_rolling(heading) or any(map(_LIKE_DICE.fullmatch, _TOKEN.findall(heading))))

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.exchange.readers.dice_text import Mention, formula_in, mentions, speaks_of_rolling
-from throwbook.exchange.readers.records import Grid
+from throwbook.exchange.readers.records import Grid, Record
 from throwbook.exchange.tables import Table
 from throwbook.syntax import printer
-from throwbook.syntax.tree import Expression
+from throwbook.syntax.tree import Dice, Expression, Range
 
 _COMMON_DICE = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100, 1000)
 _ONLY_A_NUMBER = re.compile(r"|#|n[or]?\.?|number|min|low|from", re.IGNORECASE)
@@ -21,12 +23,28 @@ def is_title(line: str) -> bool:
     return len(line) <= _LONGEST_TITLE and not line.endswith(".")
 
 
-def lines_naming_dice(grid: Grid) -> Iterator[list[str]]:
+def _lines_naming_dice(grid: Grid) -> Iterator[list[str]]:
     """The surest first. A sentence counts only if it speaks of rolling, unlike "You start with 3d6 coins."."""
     yield [line for line in grid.above[-1:] if is_title(line)]
     yield grid.headings[:1]
     yield [line for line in grid.above if is_title(line) or speaks_of_rolling(line)]
     yield from ([heading] for heading in grid.headings[1:])
+
+
+def dice_over(grid: Grid) -> Mention | None:
+    """The dice that its own heading or the lines above it name."""
+    lines = (line for group in islice(_lines_naming_dice(grid), 3) for line in group)
+    return next((each for line in lines for each in mentions(line)), None)
+
+
+def with_totals(grid: Grid, named: Mention) -> Grid:
+    """Under a heading that names dice, the items of a list are their totals in turn, from the lowest."""
+    count = named.dice.count if isinstance(named.dice, Dice) else 1
+    body = [
+        Record(item.line, [str(total), item.cell(0)], {1: item.pieces(0)})
+        for total, item in enumerate(grid.body, count if isinstance(count, int) else 1)
+    ]
+    return replace(grid, body=body)
 
 
 def dice_of(table: Table, grid: Grid, column: int) -> Expression:
@@ -39,7 +57,7 @@ def dice_of(table: Table, grid: Grid, column: int) -> Expression:
             )
     else:
         others = [cell for cell in grid.header.cells if "(" in cell or speaks_of_rolling(cell)]
-        groups = (*lines_naming_dice(grid), others)
+        groups = (*_lines_naming_dice(grid), others)
         found = next(filter(None, ([each for line in lines for each in mentions(line)] for lines in groups)), [])
     ends = [end for row in table.rows for end in row.range or () if end is not None]
     low, high = min(ends), max(ends)
@@ -48,6 +66,7 @@ def dice_of(table: Table, grid: Grid, column: int) -> Expression:
         if found[0].is_added_to:
             message = f'"{found[0].rest.strip()[:60]}" is not part of the dice of {table.title}. Give it with --dm.'
             table.warn("not-carried", message)
+        _read_zero_as_the_top(table, dice)
         return _as_the_rows_show(found[0], low) or dice
     numbered = len(table.rows) == high <= limits.DICE_SIDES
     may_be_a_roll = speaks_of_rolling(heading) or _ONLY_A_NUMBER.fullmatch(heading)
@@ -57,6 +76,20 @@ def dice_of(table: Table, grid: Grid, column: int) -> Expression:
     guess = {(2, 12): "2d6", (3, 18): "3d6", (11, 66): "d66"}.get((low, high), f"1d{high}")
     why = "names more than one throw" if len(throws) > 1 else "does not say plainly which dice to roll"
     fail("missing-input", f"This table {why}. Name them in the header, or add --formula {guess}.", table.at)
+
+
+def _read_zero_as_the_top(table: Table, dice: Expression) -> None:
+    """A ten-sided die shows 0 for 10, and two of them show 00 for 100."""
+    top = {"1D10": 10, "1D100": 100}.get(printer.expression(dice))
+    if top is None or any(row.range and (row.range.high is None or row.range.high >= top) for row in table.rows):
+        return
+    for row in list(table.rows):
+        low, high = row.range or (None, None)
+        if high == 0 and low is not None and low >= 0:
+            row.range = Range(low or top, top)
+        elif low == 0:
+            row.range = Range(1, high)
+            table.rows.append(replace(row, range=Range(top, top)))
 
 
 def _as_the_rows_show(mention: Mention, lowest: int) -> Expression | None:

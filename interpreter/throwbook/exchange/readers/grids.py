@@ -10,7 +10,7 @@ from typing import NamedTuple
 from throwbook.base import limits
 from throwbook.base.problems import Problem, ThrowbookError, fail
 from throwbook.exchange.readers.dice_text import mentions, names_a_roll
-from throwbook.exchange.readers.grid_dice import dice_of, is_title
+from throwbook.exchange.readers.grid_dice import dice_of, dice_over, is_title, with_totals
 from throwbook.exchange.readers.ranges import is_date, looks_like_a_roll, ranges_in
 from throwbook.exchange.readers.records import WEIGHT_HEADING, Grid, Record, with_inline_rolls
 from throwbook.exchange.tables import (
@@ -43,6 +43,8 @@ class _Block(NamedTuple):
 
 
 def tables_in(grid: Grid, source: Source) -> Iterator[Found]:
+    if all(len(record.cells) == 1 for record in grid.body) and not grid.header.cells and (named := dice_over(grid)):
+        grid = with_totals(grid, named)
     reader = _GridReader(grid, source)
     if not grid.body:
         yield filled(reader.new_table(), lambda table: None)
@@ -154,6 +156,9 @@ class _GridReader:
         self._fill(table, [partial(self._rows, record, block) for block in blocks for record in body])
         if table.rows:
             table.dice = self.source.formula or dice_of(table, self.grid, blocks[0].roll)
+        for line in self.grid.run_on_lines:
+            message = "This line starts with a number, and is read as the rest of the row above."
+            table.warn("assumed", message, self.source.at(line))
         if sum(map(bool, map(ranges_in, self.header.cells))) > 1:
             table.warn("not-carried", f"The columns of {table.title} are numbered. Each row gives them all.")
 
@@ -172,6 +177,8 @@ class _GridReader:
             return [self._row(record, [each for each in range(self.width) if each != column], 0)]
 
         self._fill(table, [partial(rows, record) for record in self.grid.body])
+        if column is not None and any(self.header.cells[:column]) and self.header.cell(column).lower() == "weight":
+            table.warn("assumed", f"In {table.title}, Weight is read as how likely a row is, and not how heavy.")
         scale = math.lcm(*(weight.denominator for weight in weights))
         for row, weight in zip(table.rows, weights, strict=True):
             row.weight = int(weight * scale)

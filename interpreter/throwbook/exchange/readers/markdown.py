@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NoReturn
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from throwbook.base import limits
+from throwbook.base.problems import fail
 from throwbook.exchange.readers.html_pages import add_html
 from throwbook.exchange.readers.markdown_text import marked_up_record, plain_markdown, split_at_bars
 from throwbook.exchange.readers.pages import Page
@@ -18,11 +21,19 @@ _BLOCK_ID = re.compile(r"\^([\w-]{1,100})[ \t]*")
 _BLOCK_ID_AT_THE_END = re.compile(r"(?<=[\s|])\^([^\W\d][\w-]{0,100})[ \t]*$")
 _UNSEEN = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ \t-].*\n|\n)*?---\n|%%(?s:.*?)%%")
 """A note's properties, and Obsidian's comments."""
+_TOKENS_A_CELL = 3
 _CALLOUT = re.compile(r"^\[![\w-]+\][-+]? *")
+
+
+def _too_many_cells(source: Source) -> NoReturn:
+    fail("limit", f"This has more than the limit of {limits.IMPORTED_MARKDOWN_CELLS:,} cells and blocks.", source.at())
 
 
 def _block_id(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """Without this rule, an id that is right under a table would be one of its rows."""
+    # This rule is tried on every line, so it can stop a parse that pads short rows into a host of cells.
+    if len(state.tokens) > _TOKENS_A_CELL * limits.IMPORTED_MARKDOWN_CELLS:
+        _too_many_cells(state.env["source"])
     found = _BLOCK_ID.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
     if found and not silent:
         state.push("block_id", "", 0).content = found[1]
@@ -35,10 +46,12 @@ _BLOCKS.block.ruler.before("table", "block_id", _block_id, {"alt": ["paragraph",
 
 
 def read_markdown(text: str, source: Source) -> Iterator[Found]:
+    if text.count("|") > limits.IMPORTED_MARKDOWN_CELLS:
+        _too_many_cells(source)
     text = _UNSEEN.sub(lambda unseen: "\n" * unseen[0].count("\n"), text)
     # The parser does not take a no-break space for a space, and web pages put them everywhere.
     text = text.replace("\xa0", " ")
-    reader, tokens, start = _Reader(text.split("\n"), source), _BLOCKS.parse(text), 0
+    reader, tokens, start = _Reader(text.split("\n"), source), _BLOCKS.parse(text, {"source": source}), 0
     while start < len(tokens):
         end = start
         if tokens[start].nesting == 1 and tokens[start].type != "blockquote_open":
@@ -121,14 +134,13 @@ class _Reader:
 
     def _list(self, tokens: Sequence[Token]) -> None:
         """What is nested in an item is part of its text."""
-        if any(token.type == "table_open" for token in tokens):
-            start = next(place for place, token in enumerate(tokens) if token.type == "table_open")
-            while start < len(tokens):
-                end = next(place for place in range(start, len(tokens)) if tokens[place].type == "table_close")
-                self.block(tokens[start : end + 1])
-                start = next(
-                    (each for each in range(end, len(tokens)) if tokens[each].type == "table_open"), len(tokens)
-                )
+        starts = [place for place, token in enumerate(tokens) if token.type == "table_open"]
+        ends = [place for place, token in enumerate(tokens) if token.type == "table_close"]
+        for start, end in zip(starts, ends, strict=True):
+            self.block(tokens[start:end])
+            if tokens[end + 1].type == "block_id":
+                self.block(tokens[end + 1 : end + 2])
+        if starts:
             return
         items: list[tuple[Token, list[str]]] = []
         block_id = ""

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from throwbook.exchange.readers.dice_text import dice_or_none, has_dice, mentions
-from throwbook.exchange.readers.grid_dice import is_title, lines_naming_dice
+from throwbook.exchange.readers.grid_dice import dice_over, is_title
 from throwbook.exchange.readers.grids import RESULT_WORDS, tables_in
 from throwbook.exchange.readers.markdown_text import note_key
 from throwbook.exchange.readers.pasted import lines_of
@@ -60,12 +59,10 @@ class Page:
             return
         lines = [lines_of(item.cell(0))[0] for item in items]
         if not numbered and len(items) > 1 and all(line.roll and line.rest for line in lines):
-            split = [_after_its_roll(item, line.roll, line.rest) for item, line in zip(items, lines, strict=True)]
-            if (
-                any(line.range.low != line.range.high for line in lines)
-                or lines[1].range.low == 2 * (lines[0].range.low or 0) == 2
-            ):
-                items = split
+            # "3 wolves" and "12 crows" are results, and no rolls.
+            counts_up = [line.range.low for line in lines[:2]] == [1, 2]
+            if counts_up or any(line.range.low != line.range.high for line in lines):
+                items = [_after_its_roll(item, line.roll, line.rest) for item, line in zip(items, lines, strict=True)]
         grid = Grid(Record(header.line if header else items[0].line, []), [*items], is_list=header is None)
         grid.above = header.filled if header else []
         self.add([grid])
@@ -83,13 +80,10 @@ class Page:
             _give_titles([*group])
         only_lists = not self.has_prose and all(grid.is_list for grid in self.grids)
         for grid in self.grids:
-            named = [each for lines in [*lines_naming_dice(grid)][:3] for line in lines for each in mentions(line)]
-            if grid.is_list and not (only_lists or named or grid.block_id):
+            if grid.is_list and not (only_lists or grid.block_id or dice_over(grid)):
                 title = next(iter(grid.headings), self.source.words)
                 yield not_a_table(title, self.source.at(grid.header.line), "It is a list in prose, and names no dice.")
                 continue
-            if named and len(grid.body[:1] and grid.body[0].cells) == 1:
-                _number_the_items(grid)
             for place, found in enumerate(tables_in(grid, self.source)):
                 if isinstance(found, Table) and not place:
                     self._give_keys(found, grid)
@@ -110,18 +104,6 @@ def _after_its_roll(item: Record, roll: str, rest: str) -> Record:
     return Record(item.line, [roll, rest], {1: pieces} if item.marked_up and others else {})
 
 
-def _number_the_items(grid: Grid) -> None:
-    """Under a heading that names dice, the items of a list are its totals in turn, from the lowest."""
-    lines = (line for group in lines_naming_dice(grid) for line in group)
-    written = next(each.written for line in lines for each in mentions(line))
-    count = written.strip("( ").lower().partition("d")[0]
-    first = int(count) if count.isdecimal() and has_dice(dice_or_none(written)) else 1
-    grid.body = [
-        Record(item.line, [str(number), item.cell(0)], {1: item.pieces(0)})
-        for number, item in enumerate(grid.body, first)
-    ]
-
-
 def _own_title(grid: Grid) -> str:
     """The heading of its only column of results, unless that is a word such as Result."""
     results = {cell for cell in grid.header.filled if not is_roll_heading(cell)}
@@ -136,7 +118,7 @@ def _give_titles(grids: Sequence[Grid]) -> None:
     for grid, title in zip(grids, titles, strict=True):
         has_caption = any(map(is_title, grid.above[-1:]))
         if grid.block_id:
-            shares_heading = len(grids) > 1 or not grid.headings
-            grid.title = title or (grid.block_id.replace("-", " ").capitalize() if shares_heading else grid.headings[0])
+            own_heading = grid.headings[0] if grid.headings and len(grids) == 1 else ""
+            grid.title = own_heading or title or grid.block_id.replace("-", " ").capitalize()
         elif tell_them_apart and not has_caption:
             grid.title = title

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from throwbook.base.words import DASHES
@@ -21,6 +21,7 @@ _ROW = re.compile(
 _BULLET = re.compile(rf"(?:[*•·▪◦]|{_DASH}) ")
 _RULED = re.compile(r"[-=_–—+:| ]*")
 _LINES_AHEAD = 8
+_NUMBERS_TRIED = 10
 _WRAPPING_WIDTH = 25
 """A shorter line did not end for want of room."""
 _PROSE_WIDTH = 55
@@ -58,16 +59,11 @@ def _header(line: Line) -> Record | None:
     first = found[0].written if found and line.text.startswith(found[0].written) else line.text.partition(" ")[0]
     if found and first == found[0].written and (found[0].is_changed or found[0].is_added_to):
         first = line.text
-    is_header = names_a_roll(first) and (first != line.text.partition(" ")[0] or not found or found[0].written == first)
-    return Record(line.number, [first, line.text[len(first) :].strip()]) if is_header else None
+    return Record(line.number, [first, line.text[len(first) :].strip()]) if names_a_roll(first) else None
 
 
 def _is_unfinished(text: str) -> bool:
     return not text.rstrip("\"”')").endswith((".", "!", "?"))
-
-
-def _with_more(text: str, more: str) -> str:
-    return text.removesuffix("\xad") + more if text.endswith(("-", "\xad")) or not text else f"{text} {more}"
 
 
 class Pasted:
@@ -75,8 +71,7 @@ class Pasted:
 
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines = lines
-        self.doubts: list[int] = []
-        """The lines that start with a number, and were taken as part of the row above."""
+        self._doubts: list[int] = []
 
     def grids(self) -> Iterator[Grid]:
         above: list[Line] = []
@@ -88,8 +83,8 @@ class Pasted:
                 continue
             starts_again = bool(rows) and (line.range.low or 0) <= (rows[0].range.low or 0)
             if starts_again and loose:
-                rows[-1], left = self._ended(rows[-1], loose)
-                yield _grid(above, rows, [])
+                rows[-1], left = _ended(rows[-1], loose, before_a_table=True)
+                yield self._grid(above, rows, [])
                 above, rows = left, []
             elif rows:
                 # A header that is repeated at the top of a page is no part of the row.
@@ -98,8 +93,8 @@ class Pasted:
             rows.append(line)
             loose = []
         if rows:
-            rows[-1], left = self._ended(rows[-1], loose)
-            yield _grid(above, rows, left)
+            rows[-1], left = _ended(rows[-1], loose, before_a_table=False)
+            yield self._grid(above, rows, left)
 
     def _is_wrapped(self, place: int, row: Line, loose: list[Line]) -> bool:
         line, high = self.lines[place], row.range.high
@@ -114,34 +109,59 @@ class Pasted:
             mid_sentence = _is_unfinished(before.text) and len(before.text) >= _WRAPPING_WIDTH
             wrapped = next_row_follows or (mid_sentence and line.rest[:1].islower() and ahead is None)
         if wrapped:
-            self.doubts.append(line.number)
+            self._doubts.append(line.number)
         return wrapped
 
-    def _ended(self, row: Line, loose: list[Line]) -> tuple[Line, list[Line]]:
-        """The last row with the lines that are its own, and the lines after those."""
-        before, count = row, 0
-        for line in loose:
-            cut_short = _is_unfinished(before.text) and len(before.text) >= _WRAPPING_WIDTH
-            has_no_text = before is row and not row.rest
-            if not line.text or _header(line) or not (line.text[0].islower() or cut_short or has_no_text):
-                break
-            before, count = line, count + 1
-        return _run_on(row, loose[:count]), loose[count:]
+    def _grid(self, above: list[Line], rows: list[Line], below: list[Line]) -> Grid:
+        above = [line for line in above if line.text]
+        header = _header(above[-1]) if above else None
+        titles = [line.text for line in (above[:-1] if header else above)]
+        if header and header.cell(0) in header.cell(1).split():
+            rows = _halves(rows)
+        body = [Record(row.number, [row.roll, tidy(row.rest)]) for row in rows]
+        grid = Grid(header or Record(rows[0].number, []), body, titles, [line.text for line in below if line.text])
+        grid.run_on_lines, self._doubts = self._doubts, []
+        return grid
+
+
+def _ended(row: Line, loose: list[Line], before_a_table: bool) -> tuple[Line, list[Line]]:
+    """The last row with the lines that are its own, and the lines after those."""
+    before, count = row, 0
+    for line in loose:
+        cut_short = _is_unfinished(before.text) and len(before.text) >= _WRAPPING_WIDTH
+        goes_on = line.text[:1].islower() or cut_short or (before is row and not row.rest)
+        # The last two lines before a table may be its title and its header.
+        heads_the_next = before_a_table and len(loose) - count <= 2 and _header(loose[-1]) is not None
+        if not line.text or not goes_on or (heads_the_next and (line is loose[-1] or line.text[0].isupper())):
+            break
+        before, count = line, count + 1
+    return _run_on(row, loose[:count]), loose[count:]
 
 
 def _run_on(row: Line, lines: list[Line]) -> Line:
-    rest = row.rest
-    for line in lines:
-        rest = _with_more(rest, line.text) if line.text else rest
-    return row._replace(rest=rest)
+    texts = [text for text in (row.rest, *(line.text for line in lines)) if text]
+    return row._replace(rest="".join(text if text.endswith(("-", "\xad")) else f"{text} " for text in texts))
 
 
-def _grid(above: list[Line], rows: list[Line], below: list[Line]) -> Grid:
-    above = [line for line in above if line.text]
-    header = _header(above[-1]) if above else None
-    titles = [line.text for line in (above[:-1] if header else above)]
-    body = [Record(row.number, [row.roll, tidy(row.rest)]) for row in rows]
-    return Grid(header or Record(rows[0].number, []), body, titles, [line.text for line in below if line.text])
+def _names_its_dice(items: Sequence[Line]) -> bool:
+    """Unlike a first result such as "2d6 wolves", which has its like further down."""
+    is_heading = _header(items[0]) is not None or items[0].text.endswith(")")
+    return is_heading and bool(mentions(items[0].text)) and not any(mentions(line.text) for line in items[1:20])
+
+
+def _halves(rows: list[Line]) -> list[Line]:
+    """Parts each line where the second half's next roll stands in it."""
+    left, right, high = [], [], rows[-1].range.high
+    for row in rows:
+        starts = (word.start() for word in islice(re.finditer(r"(?<= )[0-9]", row.rest), _NUMBERS_TRIED))
+        rests = ((start, lines_of(row.rest[start:], row.number)[0]) for start in starts)
+        follow = (each for each in rests if each[1].roll and high is not None and each[1].range.low == high + 1)
+        start, second = next(follow, (None, None))
+        left.append(row._replace(rest=row.rest[:start]))
+        if second:
+            right.append(second)
+            high = second.range.high
+    return left + right
 
 
 def plain_list(lines: Sequence[Line], file_words: str) -> Grid | None:
@@ -154,7 +174,7 @@ def plain_list(lines: Sequence[Line], file_words: str) -> Grid | None:
         return None
     first, second = items[0].text, items[1].text
     stands_apart = items[1].number > items[0].number + 1 and items[-1].number - items[1].number == len(items) - 2
-    is_heading = first.endswith(":") or first.lower() == file_words.lower() or _header(items[0]) is not None
+    is_heading = first.endswith(":") or first.lower() == file_words.lower() or _names_its_dice(items)
     has_title = is_title(first) and (
         is_heading or stands_apart or bool(_BULLET.match(second) and not _BULLET.match(first))
     )

@@ -38,8 +38,7 @@ class Record:
 
     @cached_property
     def is_data(self) -> bool:
-        starts_with_dice = self.filled and has_dice(dice_or_none(self.filled[0].removeprefix("dice:")))
-        numbered_columns = starts_with_dice and len(self.filled) > 2 and all(map(ranges_in, self.filled[1:]))
+        numbered_columns = len(self.filled) > 2 and all(map(ranges_in, self.filled[1:])) and _is_dice(self.filled[0])
         return not numbered_columns and any(map(looks_like_a_roll, self.cells))
 
     @cached_property
@@ -67,6 +66,8 @@ class Grid:
     block_id: str = ""
     separator: str = ""
     is_list: bool = False
+    run_on_lines: Sequence[int] = ()
+    """Those that start with a number, and were taken as the rest of the row above."""
 
 
 def record_of(at: Span, raw: Sequence[str]) -> Record:
@@ -85,10 +86,14 @@ def with_inline_rolls(text: str) -> list[Piece]:
     return [piece for piece in pieces if piece]
 
 
+def _is_dice(cell: str) -> bool:
+    return has_dice(dice_or_none(cell.removeprefix("dice:")))
+
+
 def is_roll_heading(cell: str) -> bool:
     if WEIGHT_HEADING.fullmatch(cell):
         return True
-    return names_a_roll(cell) and (len(cell.split()) <= 3 or has_dice(dice_or_none(cell.removeprefix("dice:"))))
+    return names_a_roll(cell) and (len(cell.split()) <= 3 or _is_dice(cell))
 
 
 def grids_in(records: Iterable[Record]) -> Iterator[Grid]:
