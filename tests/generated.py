@@ -35,6 +35,7 @@ kind squad
   score: number = 0
   standing = units where not down
 value small = 1D2
+value mixed = 1D3 - 1D2 + 1
 value fixed = 2
 value spare = 0
 lookup bonus: number by mood
@@ -69,18 +70,20 @@ task check
   throw 1D2 for 2+
   DM hurt: -1 if u.hurt
 """
-INPUTS = ["given s: squad", "given u: unit", "given n: number = fixed - 1", "given depth: number = 1"]
+INPUTS = ["s: squad", "u: unit", "n: number = fixed - 1", "depth: number = 1", "hint: optional number"]
 DICE = [
     *("1D2", "1D2", "1D2", "1D3", "2D2", "1D(fudge)", "1D(0, 2)", "(0)D", "2D2 keep highest 1", "3D2 keep lowest 2"),
     *("2D2 drop lowest 1", "2D2 drop highest 1", "1D3 rerolling 1", "1D3 rerolling up to 2"),
-    *("2D2 rerolling 1 keep lowest 1", "2D2 keep highest 1 rerolling 2"),
+    *("2D2 rerolling 1 keep lowest 1", "2D2 keep highest 1 rerolling 2", "mixed", "mixed", "2D(0, 1, 5)"),
 ]
 LONG_DICE = ["1D3 exploding", "1D(fudge) exploding", "1D4 exploding on 3+", "1D3 exploding keep lowest 1", "D66"]
+LONG_DICE += ["2D3 keep highest 1 exploding", "1D3 rerolling 3 exploding", "1D3 exploding rerolling 1"]
 FAULTS = [
     "let {name} = 6 / (1D3 - 1)",
     'say "{{remainder of 6 / (1D2 - 1)}}"',
     "let {name} = {unit}.secret",
     'say "{{{unit}.secret}}" if 1D2 is 1',
+    "let {name} = 1 if 1D2 is 1 else 2 if hint above 0 else 3",
     "let {name} = s.bag[1D2 + 2]",
     "let {name} = heal({unit}, 1D3)",
     "let {name} = 1D(1D2 - 1)",
@@ -143,7 +146,8 @@ class Generator:
     def rule(self, number, rules):
         names, sort = self.names(number, rules), self.one_of("task", "table", "procedure")
         self.sorts.append(sort)
-        lines = [*INPUTS, *self.steps(names, 1, 3 if sort == "procedure" else self.random.randint(0, 1))]
+        lines = [f"given {each}" for each in INPUTS]
+        lines += self.steps(names, 1, 3 if sort == "procedure" else self.random.randint(0, 1))
         lines += self.task(names) if sort == "task" else self.table(names) if sort == "table" else []
         lines += self.steps(names, 1, self.random.randint(0, 1))
         lines += self.sometimes(0.4, lambda: f"result {self.number(names)}", lambda: f"result {self.mood(names)}")
@@ -196,7 +200,7 @@ class Generator:
             "amend check\n  remove DM hurt\n  replace throw for 1-",
             "amend omen\n  add to calm\n    result calm if 1D2 is 1 else clear",
             "amend every task with u\n  add given boon: flag = yes\n  add DM boon: +1 if boon and u.hurt",
-            lambda: "\n".join(["amend r0\n  add step first after depth", *indented(indented(self.steps(names, 2, 1)))]),
+            lambda: "\n".join(["amend r0\n  add step first after hint", *indented(indented(self.steps(names, 2, 1)))]),
         ]
         changes += ("task" in self.sorts) * [
             "amend every task except check\n  replace throw 2D2 keep highest 1\n  add succeed if natural is 2",
@@ -239,7 +243,7 @@ class Generator:
         return self.one_of(
             *names.lists,
             *("s.units.hp", "(s.bag where it at least n)"),
-            lambda: f"faces of {self.one_of(*DICE)}",
+            lambda: f"faces of {self.one_of(*DICE, *LONG_DICE * self.endless)}",
             lambda: f"({self.one_of('2D2', '2D3', *names.lists)} where it {self.one_of('2+', 'is n', 'below 2')})",
             lambda: f"({self.number(names)}, {self.number(names)})",
         )
@@ -263,7 +267,7 @@ class Generator:
 
         return self.one_of(
             *("1", "-1", "2", "fixed", *names.numbers, *names.numbers, f"{unit}.hp", f"{unit}.hp", f"{unit}.most"),
-            *(f"{unit}.gear[{unit}.mood]", f"({unit}.secret otherwise 2)", f"edge({unit})"),
+            *(f"{unit}.gear[{unit}.mood]", f"({unit}.secret otherwise 2)", f"edge({unit})", "(hint otherwise 1)"),
             *[lambda: self.dice(names)] * 4,
             lambda: f"count of {self.units(names)}",
             lambda: self.one_of(f"bonus({self.mood(names)})", f"rank of {self.mood(names)}"),
@@ -282,7 +286,7 @@ class Generator:
         unit = self.unit(names)
         return self.one_of(
             *(f"{unit}.down", f"{unit}.hurt", f"{unit}.gear.calm is given", f"{unit}.secret is not given"),
-            *("1D2 is 1", "1D2 is 1", "yes", *names.flags),
+            *("1D2 is 1", "1D2 is 1", "yes", "(hint is given and hint above 1)", *names.flags),
             lambda: f"{unit} {self.one_of('is', 'is not')} {self.one_of(self.unit(names), 'brute', 'chief')}",
             lambda: f"{unit} is one of {self.units(names)}",
             lambda: f"{self.mood(names)} {self.one_of('is calm', 'above calm', 'is one of (calm, wild)')}",
@@ -360,7 +364,7 @@ class Generator:
             *[lambda: [self.one_of(*FAULTS).format(name=name, unit=self.unit(names))]] * 4 * self.faulty,
         ]
         if names.own:
-            options += [lambda: ["if depth above 0", f"  do {names.own}(s, {self.unit(names)}, n, depth - 1)"]]
+            options += [lambda: ["if depth above 0", f"  do {names.own}(s, {self.unit(names)}, n, depth - 1, hint)"]]
             options += [lambda: ["if 1D4 is 1", f"  result {names.own}(s, u, depth = 0)"]] * 2 * self.endless
         if level < 3:
             options += [

@@ -120,7 +120,9 @@ def check_generated(seed, monkeypatch):
     text, overlay = generator.pack(1 + seed % 3 // 2), generator.overlay()
     ruleset = throwbook.load(draft(text), overlays=[draft(overlay, "house.rules")])
     # The same thing may be given under two names.
-    inputs = generator.one_of({}, {"s.units": 3}, {"u": "chief", "n": 2}, {"s.units.1.hp": 0, "n": 0}, {"u": "one"})
+    inputs = generator.one_of(
+        {}, {"s.units": 3, "hint": 2}, {"u": "chief", "n": 2}, {"s.units.1.hp": 0, "n": 0}, {"u": "one"}
+    )
     options = {"dm": generator.one_of(0, 0, 1, -1)}
     if inputs == {"u": "one"}:
         options["things"] = {"one": ruleset.machine.builder().make(ruleset.find("brute")[0].id)}
