@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import partialmethod
 from math import sqrt
 from typing import get_args, get_type_hints
 
@@ -10,17 +11,19 @@ import pytest
 import throwbook
 from generated import Generator
 from helpers import draft, every_way, words
-from throwbook.base import limits
 from throwbook.base.nodes import Node, walk
 from throwbook.base.problems import Report
 from throwbook.compile.lints.flow import Flows
 from throwbook.odds import exact
 from throwbook.odds.answers import Odds
+from throwbook.odds.questions import Oracle
 from throwbook.syntax import tree
 from throwbook.syntax.reading import read_rules
 
 SEEDS = 160
 ROLLS = 200
+WORK = 20_000
+"""A small budget, so that odds with no end are given up quickly."""
 QUESTIONS = [
     *("s.score", "u.hp", "n", "u.gear.calm", "u.hurt", "u.down", "s.units.2.hp", "s.units.1.mood", "s.leader.hp"),
     *("sum of s.bag", "count of s.extras", "total"),
@@ -137,7 +140,7 @@ def check_generated(seed, monkeypatch):
         assert_foreseen(ruleset, ways)
     questions = [None, *generator.random.sample(QUESTIONS[: None if ruleset.routine("r0").throw else -1], 2)]
     with monkeypatch.context() as patch:
-        patch.setattr(limits, "ODDS_WORK", 20_000)
+        patch.setattr(Oracle, "exact", partialmethod(Oracle.exact, units=WORK))
         compared = [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
         patch.setattr(exact, "CROWDED", 0)
         compared += [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
