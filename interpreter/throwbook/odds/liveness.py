@@ -118,7 +118,7 @@ class Planner:
             case code.Choose(test, then, otherwise):
                 sides = self._risks[then], self._risks[otherwise]
                 return code.Choose(test, *(side or code.ZERO for side in sides)) if any(sides) else self._risks[test]
-            case code.Binary(operator, left, right) if operator in DIVISIONS:
+            case code.Binary(operator, left) if operator in DIVISIONS:
                 return code.ListOf([self._risks[left] or code.ZERO, replace(node, left=code.ZERO)])
             case code.Otherwise() | code.Through() | code.Apply() | code.Subset():
                 return node

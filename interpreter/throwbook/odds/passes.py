@@ -330,5 +330,5 @@ class Pass:
         out = [
             {way: weight for (leaves, way), weight in ways.weights.items() if leaves == side} for side in (False, True)
         ]
-        self.exits.append(Mass(cast("dict[Ending, int]", out[1]), ways.whole))
+        self.exits.append(Mass(out[1], ways.whole))
         return Mass(cast(dict[State, int], out[0]), ways.whole)

@@ -49,7 +49,7 @@ def without_zeros(node: Expr) -> Expr:
             return left
         case code.Total(terms):
             constant = sum(each.value for each in terms if isinstance(each, Const) and isinstance(each.value, int))
-            others = [each for each in terms if not isinstance(each, Const)]
+            others: list[Expr] = [each for each in terms if not isinstance(each, Const)]
             others += [Const(constant)] if constant or not others else []
             return others[0] if len(others) == 1 else code.Total(others)
     return node

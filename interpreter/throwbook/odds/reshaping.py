@@ -131,7 +131,8 @@ class _Tallying:
         if isinstance(node, code.Summary) and node.how != "first" and node.how != "entries":
             of, filters = node.of, list[code.Through]()
             while isinstance(of, code.Through) and of.how == "where":
-                of, filters = of.of, [*filters, of]
+                filters.append(of)
+                of = of.of
             closed = all(self.survey.of(each.value).slots.isdisjoint({*bound, self.draw.slot}) for each in filters)
             if isinstance(of, Slot) and of.slot == self.draw.slot and closed:
                 slot = filters[0].slot if filters else of.slot
