@@ -1,5 +1,6 @@
 """The optional rules, the originals and the house rules, and what holds for every bundled pack."""
 
+import json
 import re
 from functools import cache
 
@@ -8,10 +9,11 @@ import pytest
 import throwbook
 from helpers import ROOT, ThenOnes, answer, fault, lowest_success, net_dm, run, words
 from throwbook.api.testing import run_examples
-from throwbook.base.tree import walk
-from throwbook.packs import parts
+from throwbook.base.nodes import find_all
 from throwbook.packs.files import bundled_names
-from throwbook.runtime.outcome import entries
+from throwbook.packs.slots import Slot, trails
+from throwbook.runtime.trace import entries
+from throwbook.syntax import tree
 
 
 @cache
@@ -117,11 +119,26 @@ def test_the_reconstruction_only_removes():
 
 
 def test_every_ruling_is_on_a_part_that_an_overlay_can_name():
-    for definition in with_("called-shots", "tech-penetration").definitions:
-        nameable = [definition, *(trail[-1] for trail in parts.trails(definition))]
-        for part in walk(definition):
-            if any(note["sort"] == "ruling" for note in part.get("notes", ())):
-                assert any(part is each for each in nameable), part["at"]
+    ruleset = with_("called-shots", "tech-penetration")
+    for heading in ruleset.definitions:
+        definition = ruleset.written(heading).definition
+        nameable = [definition, *(trail[-1].node for trail in trails(Slot(definition)))]
+        for part in find_all(tree.Line, definition):
+            if any(note.sort == "ruling" for note in part.notes):
+                assert any(part is each for each in nameable), part.at
+
+
+def test_every_released_name_can_still_be_amended():
+    released = json.loads((ROOT / "tests/released/names.json").read_text("utf-8"))
+    ruleset = with_("called-shots", "tech-penetration")
+    found = {f"{each.pack} {each.sort} {each.name}": ruleset.written(each).definition for each in ruleset.definitions}
+    for name, parts in released.items():
+        keys = [" ".join(trail[-1].key) for trail in trails(Slot(found[name]))]
+        # A second part of one name would make an amendment ambiguous.
+        assert [part for part in parts if keys.count(part) != parts.count(part)] == [], name
+        # Calls give inputs by position.
+        inputs = [part for part in parts if part.startswith("given ")]
+        assert [key for key in keys if key in inputs] == inputs, name
 
 
 def test_all_the_bundled_packs_load_together():

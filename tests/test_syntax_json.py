@@ -43,7 +43,7 @@ lookup l: number by number and number "L"
 lookup m: number by size
   small:  1
 DMs edge
-  DM a: +1 if a is b or a is not b or a at least b or a at most b or a above b or a below b
+  DM a "A": +1 if a is b or a is not b or a at least b or a at most b or a above b or a below b
   limit from -1 to 1
 task t "T"
   given g: k = new k "G"
@@ -62,7 +62,7 @@ task t "T"
 table u
   roll 1D
   1-6   a "A"
-    say "B" if a
+    say "{a counted as "B"}" if a
 table w
   "Only text"
   "{1d6+1} bats"

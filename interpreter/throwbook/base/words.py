@@ -35,6 +35,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def plural(noun: str) -> str:
+    """By the regular rules of English."""
+    if re.search("(?i)[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
 def listed(names: Iterable[object], joiner: str = "or", most: int = 12) -> str:
     words = [str(name) for name in names]
     if len(words) > most:

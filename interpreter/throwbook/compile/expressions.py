@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, assert_never
 
 from throwbook.base import limits
+from throwbook.base.words import plural
 from throwbook.compile import calls, comparisons, dice_forms, references, slips
 from throwbook.compile.composing import chosen, combined, if_known, in_order, kept
 from throwbook.compile.fitting import ANY_LIST, condition, fit, list_of, need, ranked, value
@@ -215,6 +216,8 @@ def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Low
             return _otherwise(node, scope, expected)
         case "where":
             return _where(node, scope, expected)
+        case "counted as":
+            return _counted(node, scope)
         case "shifted by":
             of, steps = value(left, scope, expected), need(right, scope, NUMBER, "`shifted by`")
             if not of.type.is_a("scale") or not scope.catalogue.is_ordered(of.type):
@@ -225,6 +228,22 @@ def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Low
             return Lowered(code.OnScale("member", rank.code, of.type.id), of.type, rank.before)
         case _:
             assert_never(operator)
+
+
+def _counted(node: tree.Operation, scope: Scope) -> Lowered:
+    number = need(node.left, scope, NUMBER, "`counted as`")
+    match node.right:
+        case tree.Text([str(one)]):
+            several = plural(one)
+        case tree.ListOf([tree.Text([str(one)]), tree.Text([str(several)])]):
+            pass
+        case _:
+            message = '`counted as` takes a noun in quotes, as in "round", or both forms, as in ("die", "dice").'
+            return scope.mistake(message, node.right.at)
+    # Where nothing is rolled, the number may as well be read twice, and so this also serves in a `show` line.
+    number = kept(number, scope) if number.before else number
+    noun = code.Choose(code.Binary("is", number.code, Const(1)), Const(f" {one}"), Const(f" {several}"))
+    return Lowered(code.Text([code.Convert("words", number.code), noun], at=node.at), TEXT, number.before)
 
 
 def _term(node: tree.Expression, scope: Scope, expected: Type | None, operator: str) -> Lowered:

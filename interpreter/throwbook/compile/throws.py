@@ -78,7 +78,8 @@ def _total(terms: Sequence[Lowered], scope: Scope) -> Lowered:
 def _modifier(part: tree.Modifier | tree.Include, scope: Scope) -> Lowered:
     name = part.name if isinstance(part, tree.Modifier) else part.call.name
     test = part.condition and condition(part.condition, scope)
-    mark = marks.Modified(origin(part), name, in_words(name), True, written(part.condition) if part.condition else "")
+    label = (part.label if isinstance(part, tree.Modifier) else None) or in_words(name)
+    mark = marks.Modified(origin(part), name, label, True, written(part.condition) if part.condition else "")
     if isinstance(part, tree.Include):
         found = calls.call(part.call, scope, spread=True)
     else:

@@ -35,6 +35,10 @@ def _shift(left: Expression, right: Expression, at: Span) -> Operation:
     return Operation("shifted by", left, right, at=at)
 
 
+def _count_as(number: Expression, noun: Expression, at: Span) -> Operation:
+    return Operation("counted as", number, noun, at=at)
+
+
 def _where(items: Expression, test: Expression, at: Span) -> Expression:
     # "count of team where hurt" means the count of those who are hurt.
     if isinstance(items, Summary) and items.summary != "faces":
@@ -170,5 +174,5 @@ BUILDERS: dict[str, Callable[..., object]] = {
     "between": _between, "one_of": _one_of, "negate": _negate, "summary": _summary, "number": _number,
     "dice": _dice, "counted_dice": _counted_dice, "suffixed": _suffixed, "keep": _keep, "explode": _explode,
     "reroll": _reroll, "reroll_up_to": _reroll_up_to, "list": _list, "name": _name, "dot": _dot, "index": _index,
-    "call": _call, "argument": _argument, "joined": _joined, "qualified": _joined,
+    "count_as": _count_as, "call": _call, "argument": _argument, "joined": _joined, "qualified": _joined,
 }  # fmt: skip

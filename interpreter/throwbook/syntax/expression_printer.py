@@ -80,6 +80,8 @@ def _operation(node: Operation, denied: str) -> tuple[str, int]:
             return sides(EITHER, operator, EITHER), ANY
         case "shifted by":
             return sides(SUM, operator, SUM), _SHIFTED
+        case "counted as":
+            return sides(SUM, operator, ATOM), _SHIFTED
         case "rounded up":
             return f"{sides(_PRODUCT, '/', _UNARY)} rounded up", _PRODUCT
         case "remainder":

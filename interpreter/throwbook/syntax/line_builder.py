@@ -185,6 +185,12 @@ def _or_less(value: Expression, at: Span) -> Target:
     return Target(value, "at most", at=at)
 
 
+def _dm(
+    name: str, label: str | None, value: Expression, condition: Expression | None = None, *, at: Span
+) -> tree.Modifier:
+    return tree.Modifier(name, value, condition, label, at=at)
+
+
 def _limit(bounds: _Bounds | None, at: Span) -> tree.Limit:
     low, high = bounds or (None, None)
     return tree.Limit(low, high, at=at)
@@ -310,7 +316,7 @@ BUILDERS: dict[str, Callable[..., object]] = {
     # A node is its own builder where the rule keeps just its fields, in order.
     "member": tree.Member, "kind": tree.Kind, "preset": tree.Preset, "field": tree.Field, "setting": Setting,
     "pair": Setting, "show": tree.Show, "when": tree.When, "given": tree.Given, "helper": tree.Helper,
-    "throw": tree.Throw, "throw_again": tree.ThrowAgain, "roll": tree.Roll, "dm": tree.Modifier,
+    "throw": tree.Throw, "throw_again": tree.ThrowAgain, "roll": tree.Roll, "dm": _dm,
     "include": tree.Include, "row": Row, "let": tree.Let, "ask": tree.Ask, "set": tree.Set, "adjust": tree.Adjust,
     "do": tree.Do, "result": tree.Result, "say": tree.Say, "if": tree.If, "else": tree.Else, "each": tree.Each,
     "order": tree.Order, "repeat": tree.Repeat, "until": tree.Until, "step": tree.Step, "extend": tree.Extend,

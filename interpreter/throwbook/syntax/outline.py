@@ -8,7 +8,7 @@ from throwbook.base.spans import Span
 from throwbook.syntax import tokens
 from throwbook.syntax.tree import Comment
 
-_CARRIES_ON = re.compile(r"""(and|or)\s|else\s+["“„]""", re.IGNORECASE)
+_CARRIES_ON = re.compile(r"""(and|or|otherwise)\s|else\s+["“„]""", re.IGNORECASE)
 
 
 class Outlined:

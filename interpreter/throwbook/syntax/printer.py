@@ -188,7 +188,7 @@ def line(part: AnyLine) -> str:
         case tree.Roll():
             return f"roll {expression(part.dice, SUM)}"
         case tree.Modifier():
-            return f"DM {part.name}: {signed(part.value)}{_if(part.condition)}"
+            return f"DM {part.name}{_title(part.label)}: {signed(part.value)}{_if(part.condition)}"
         case tree.Include():
             return f"DMs {expression(part.call)}{_if(part.condition)}"
         case tree.Limit():

@@ -163,7 +163,9 @@ Comparer: TypeAlias = Literal["is", "is not", "at least", "at most", "above", "b
 
 
 class Operation(Written):
-    operator: Arithmetic | Comparer | Literal["and", "or", "otherwise", "shifted by", "where", "is one of"]
+    operator: (
+        Arithmetic | Comparer | Literal["and", "or", "otherwise", "shifted by", "counted as", "where", "is one of"]
+    )
     left: Expression
     right: Expression
 
@@ -230,6 +232,8 @@ class Modifier(Line):
     name: str
     value: Expression
     condition: Expression | None = None
+    label: str | None = None
+    """What a roll calls it, in place of its name."""
 
 
 class Include(Line):

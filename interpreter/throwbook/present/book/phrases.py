@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from throwbook.base.words import in_words, with_article
+from throwbook.base.words import in_words, plural, with_article
 from throwbook.packs.names import RULES, Heading
 from throwbook.packs.words import short_name
 from throwbook.present.book import english
@@ -91,11 +91,20 @@ def text(node: tree.Text, view: Viewpoint) -> Phrase:
             continue
         inner, inner_view = view.followed(part)
         words = text(inner, inner_view) if isinstance(inner, tree.Text) else value(part, view)
-        is_thing = view.type_of(part).sort == "kind" or isinstance(inner, tree.Text)
+        is_count = isinstance(inner, Operation) and inner.operator == "counted as"
+        is_thing = view.type_of(part).sort == "kind" or isinstance(inner, tree.Text) or is_count
         if not is_thing and not is_figure(words):
             words = phrase("[", words, "]")
         found += opening(words) if found and found[-1].text.endswith((". ", "! ", "? ")) else words
     return found
+
+
+def _counted(node: Operation, view: Viewpoint) -> Phrase:
+    number = value(node.left, view)
+    forms = node.right.items if isinstance(node.right, tree.ListOf) else [node.right]
+    one, *others = (text_of(text(form, view)) for form in forms if isinstance(form, tree.Text))
+    noun = one if text_of(number) == "1" else others[0] if others else plural(one)
+    return phrase(number if is_figure(number) else phrase("[", number, "]"), f" {noun}")
 
 
 def _is_arithmetic(words: Phrase) -> bool:
@@ -258,6 +267,8 @@ def _operation(node: Operation, view: Viewpoint) -> Phrase:
             return phrase(sides("divided by", "÷", ("*",)), " (rounded up)")
         case "remainder":
             return phrase("the remainder of ", sides("divided by", "÷", ()))
+        case "counted as":
+            return _counted(node, view)
         case "shifted by":
             return sides("moved along its scale by", "moved by", ())
         case "otherwise":
@@ -355,7 +366,7 @@ def _test(node: Operation, view: Viewpoint, holds: bool) -> Clause:
             if is_figure(right) and word.startswith("at"):
                 return _is(_side(node.left, view), True, right, " or more" if word == "at least" else " or less")
             return _is(_side(node.left, view), True, f"{word} ", right)
-        case "+" | "-" | "*" | "/" | "rounded up" | "remainder" | "otherwise" | "shifted by" | "where":
+        case "+" | "-" | "*" | "/" | "rounded up" | "remainder" | "otherwise" | "shifted by" | "counted as" | "where":
             return _is(operand(node, view), True, "yes" if holds else "no")
     assert_never(operator)
 
