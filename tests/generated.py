@@ -293,6 +293,7 @@ class Generator:
             lambda: f"{self.number(names)} {self.one_of('is', 'at least', 'at most', 'above', 'below')} 2",
             lambda: f"{self.number(names)} is {self.one_of('', 'not ')}between 1 and 2",
             lambda: f"{self.number(names)} is one of {self.numbers(names)}",
+            lambda: self.one_of(f'name of {unit} is ""', f'{self.number(names)} counted as "hex" is "1 hex"'),
             lambda: self.one_of(f"check({unit}) is success", "omen() is calm"),
             lambda: f"not ({self.flag(names)} {self.one_of('and', 'or')} {self.flag(names)})",
         )

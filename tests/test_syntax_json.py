@@ -34,8 +34,11 @@ kind k "K"
   when w: b is between 1 and 2 or b is not one of (1, 2) and yes
     set b = no
   digits code: a, b
+scene kind j
+  helper a: flag
+  helper b = a
 preset p: k "P"
-  a.big = sum of count of highest of best of lowest of worst of first of rank of faces of x
+  a.big = sum of count of highest of best of lowest of worst of first of rank of faces of name of x
 lookup l: number by number and number "L"
   columns  -3--1  0+
   1-:      1      "a"

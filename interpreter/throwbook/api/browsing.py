@@ -159,7 +159,7 @@ def _worked_inputs(ruleset: Ruleset, rule: Heading) -> list[str] | None:
 
     with suppress(ThrowbookError):
         for example in examples_of(ruleset.names.packs[rule.pack]):
-            if not example.refused and not example.overlays and example.rule.lower() == rule.name.lower():
+            if example.stands_alone and example.rule.lower() == rule.name.lower():
                 return [
                     f"{path}={','.join(map(str, value)) if isinstance(value, list) else value}"
                     for path, value in flattened(example.inputs)

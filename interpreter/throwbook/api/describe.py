@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import ThrowbookError
 from throwbook.base.words import in_words, name_key, whole_number
 from throwbook.packs.names import RULES as RULES
 from throwbook.packs.names import Heading as Heading
+from throwbook.program import code
 from throwbook.program.code import Declared as Declared
+from throwbook.program.effects import LINKS, Survey
 from throwbook.runtime.building import item_of
 from throwbook.runtime.typed_values import choices_for
 
@@ -52,10 +55,12 @@ def choices(ruleset: Ruleset, declared: Declared) -> list[str]:
     return choices_for(declared, ruleset.program)
 
 
-def is_required(ruleset: Ruleset, declared: Declared) -> bool:
+def is_required(ruleset: Ruleset, declared: Declared, in_scene: bool = False) -> bool:
     type_ = declared.type
-    if declared.optional or type_.by or declared.default:
+    if declared.optional or type_.by:
         return False
+    if declared.default:
+        return not in_scene and _rests_on_a_scene(ruleset, declared.default)
     if type_.many or type_.sort != "kind":
         return True
     builder = ruleset.machine.builder()
@@ -63,6 +68,12 @@ def is_required(ruleset: Ruleset, declared: Declared) -> bool:
         return bool(builder.finish(builder.make(type_.id)))
     except ThrowbookError:
         return False
+
+
+def _rests_on_a_scene(ruleset: Ruleset, default: code.Expr) -> bool:
+    """Whether it may be unknown, for want of other things or of an optional input."""
+    effects = Survey(ruleset.program).of(default)
+    return effects.lacks and (LINKS in effects.reads or any(each.optional for each in find_all(code.Slot, default)))
 
 
 def sample_inputs(ruleset: Ruleset, among: Sequence[Declared], prefix: str = "") -> Iterator[str]:

@@ -16,8 +16,10 @@ from throwbook.base.problems import Refused, ThrowbookError, fail
 from throwbook.base.words import as_text, flag_from, name_key, whole_number
 from throwbook.packs.examples import Example, examples_of, flattened, overlay_named
 from throwbook.packs.files import Location, location_of
-from throwbook.program.values import Plain
+from throwbook.program.values import Plain, Thing, Things
+from throwbook.runtime.building import BASE_KEY, Builder
 from throwbook.runtime.draws import Answers, Question
+from throwbook.runtime.state import StateReader
 from throwbook.runtime.trace import Step
 
 _ABSENT = "nothing of that name"
@@ -143,18 +145,18 @@ class _Bench:
         differences, trace, wanted = list[Difference](), list[Step](), example.refused
         try:
             ruleset = self.ruleset(self._overlays(example))
-            rule = _rule_of(example, ruleset)
+            rule, things = _rule_of(example, ruleset), _things_of(example, ruleset)
             if example.odds is not None:
                 answers = {name: _one_answer(name, answer, example) for name, answer in example.answers.items()}
-                odds = ruleset.odds(rule, example.inputs, of=example.of, dm=example.dm, answers=answers)
+                odds = ruleset.odds(rule, example.inputs, of=example.of, dm=example.dm, answers=answers, things=things)
                 differences += _in_odds(example.odds, odds)
             if example.rolls:
                 script = _Script(example)
                 roll = ruleset.roll(
-                    rule, example.inputs, dice=example.dice or (), dm=example.dm, answers=script.answers
+                    rule, example.inputs, dice=example.dice or (), dm=example.dm, answers=script.answers, things=things
                 )
                 trace = roll.trace
-                differences += [*_in_roll(example, roll), *script.unused(roll)]
+                differences += [*_in_roll(example, roll, ruleset), *script.unused(roll)]
             if wanted:
                 differences.append(Difference("refusal", as_text(wanted), "no refusal"))
         except Refused as refused:
@@ -169,6 +171,22 @@ def _rule_of(example: Example, ruleset: Ruleset) -> str:
     owner = next((pack.name for pack in ruleset.packs if pack.path == str(example.location.path)), "")
     seen_from_pack = ruleset.names.candidates("rule", example.rule, owner)
     return ruleset.name_of(seen_from_pack[0]) if len(seen_from_pack) == 1 else example.rule
+
+
+def _things_of(example: Example, ruleset: Ruleset) -> Things:
+    things: dict[str, Thing] = {}
+    builder = Builder(ruleset.machine, things)
+    for name, fields in example.things.items():
+        base = str(fields[BASE_KEY])
+        found = ruleset.names.candidates("preset", base) or ruleset.names.candidates("type", base)
+        if len(found) != 1 or found[0].sort == "scale" or found[0].removed_by:
+            fail("unknown-name", f"{name} is {base}, which is not the name of one kind or preset.", example.at)
+        things[name_key(name)] = thing = builder.make(found[0].id)
+        thing.name, thing.own_title = name, ""
+    for name, fields in example.things.items():
+        builder.fill(things[name_key(name)], fields)
+    builder.finish((*things.values(),), complete=True)
+    return things
 
 
 def _one_answer(name: str, answer: Yaml, example: Example) -> Plain:
@@ -205,10 +223,12 @@ def _in_odds(expected: Mapping[str, Fraction], odds: Odds) -> Iterator[Differenc
             yield Difference(f"odds of {label}", str(chance), str(actual))
 
 
-def _in_roll(example: Example, roll: Roll) -> Iterator[Difference]:
+def _in_roll(example: Example, roll: Roll, ruleset: Ruleset) -> Iterator[Difference]:
     if example.result is not None and not _same(example.result, roll.result):
         yield Difference("result", example.result, as_text(roll.result))
-    state = roll.state if example.state else {}
+    reader = StateReader(ruleset.machine, roll.things)
+    things = {name: reader.fields(thing) for name, thing in (roll.things or {}).items()}
+    state = {**things, **roll.state} if example.state else {}
     for path, expected in (example.state or {}).items():
         if not _same(expected, actual := _read(state, path)):
             yield Difference(path, str(expected), as_text(actual))

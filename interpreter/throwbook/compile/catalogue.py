@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
+from throwbook.base.nodes import replace
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.packs.layered import Layered
@@ -71,12 +72,16 @@ class Catalogue:
             sorts = tree.Given, tree.Field, tree.Setting, tree.Digits
             parts = self.unique((part for part in body_of(definition) if isinstance(part, sorts)), definition)
             self._variables[owner] = {
-                key: Variable(self.declare(part.name, part.type, part.at, part.title), part)
-                for key, part in parts.items()
-                if isinstance(part, (tree.Given, tree.Field))
+                key: self._variable(part) for key, part in parts.items() if isinstance(part, (tree.Given, tree.Field))
             }
             self._derived[owner] = {key: part for key, part in parts.items() if isinstance(part, tree.Setting)}
         return self._variables[owner]
+
+    def _variable(self, part: tree.Given | tree.Field) -> Variable:
+        declared = self.declare(part.name, part.type, part.at, part.title)
+        return Variable(
+            replace(declared, helper=True) if isinstance(part, tree.Field) and part.helper else declared, part
+        )
 
     def derived(self, kind: str) -> dict[str, tree.Setting]:
         self.variables(kind)

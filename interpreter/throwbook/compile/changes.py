@@ -39,7 +39,7 @@ def change(part: tree.Set | tree.Adjust, scope: Scope) -> list[Stmt]:
         body = [*before, code.Assign(old, Slot(place.slot)), code.Assign(place.slot, held)]
         return [code.Note(Changed(origin(part), declared.name), [Slot(raw), Slot(old), Slot(place.slot)], body)]
     store = code.Store(place, held, links=declared.type.sort == "kind")
-    return [code.Note(Changed(origin(part)), [Slot(raw)], [*before, store])]
+    return [code.Note(Changed(origin(part), helper=declared.helper), [Slot(raw)], [*before, store])]
 
 
 def _settable(part: tree.Set | tree.Adjust, target: Lowered, scope: Scope) -> Declared | None:

@@ -55,6 +55,7 @@ class Compiler:
             compiled,
             [id_ for id_, kind in all_kinds.items() if kind.settle],
             sorted({digits.name.lower() for kind in all_kinds.values() for digits in kind.digits}),
+            [id_ for id_, kind in all_kinds.items() if kind.in_every_scene],
         )
         whole = [each for scope in self._scopes for each in scope.comparisons]
         check_comparisons([each for each in whole if self._are_whole(each.rule)], program, self.report)

@@ -165,6 +165,8 @@ def _as_numbers(items: Lowered, node: tree.Expression, scope: Scope) -> Lowered:
 def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered:
     word = node.summary
     how = "highest" if word == "best" else "lowest" if word == "worst" else word
+    if how == "name":
+        return _scene_name(node, scope)
     inner = expected.listed if expected and expected.sort in ("scale", "kind") and how != "count" else ANY_LIST
     of = value(node.of, scope, None if how == "rank" else inner)
     of = _as_numbers(of, node.of, scope) if how in ("sum", "highest", "lowest") else of
@@ -189,6 +191,13 @@ def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered
     takes = {"rank": "a member of a scale", "count": "a list", "first": "a list", "faces": "dice"}
     message = f"`{word} of` takes {takes.get(how, 'a list of numbers')}, but {written(node.of)} is {type_}."
     return scope.mistake(message, node.at, type_, advice=slips.not_a_list(node.of, type_, scope) * (how != "rank"))
+
+
+def _scene_name(node: tree.Summary, scope: Scope) -> Lowered:
+    of = value(node.of, scope)
+    if not of.type.is_a("kind"):
+        return scope.mistake(f"`name of` takes one thing, but {written(node.of)} is {of.type}.", node.at, of.type)
+    return Lowered(code.Convert("scene name", of.code), TEXT, of.before)
 
 
 def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:

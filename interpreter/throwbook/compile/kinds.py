@@ -44,6 +44,10 @@ def kind(definition: tree.Kind, new_scope: Callable[[], Scope], incomplete: bool
     id_, catalogue = scope.owner.id, scope.catalogue
     fields = [with_default(variable, scope, "a field's default") for variable in catalogue.variables(id_).values()]
     _check_order(fields, scope)
+    for field in fields if definition.in_every_scene else ():
+        if not (field.default or field.optional or field.type.many or field.type.by):
+            message = f"A scene makes its {definition.name} by itself, so {field.name} needs a default."
+            scope.report.error("missing-input", message, field.at)
     derived = {
         part.name: routine for part in catalogue.derived(id_).values() if (routine := scope.library.derived(id_, part))
     }
@@ -55,10 +59,14 @@ def kind(definition: tree.Kind, new_scope: Callable[[], Scope], incomplete: bool
     compiled = Kind(
         fields,
         scope.size,
-        [Derived(name, routine.type, routine.id) for name, routine in derived.items()],
+        [
+            Derived(name, each.type, each.id, catalogue.derived(id_)[name.lower()].helper)
+            for name, each in derived.items()
+        ],
         [routine.id for routine in glances],
         settle[0].id if settle else "",
         [_digits(part, scope) for part in definition.body if isinstance(part, tree.Digits)],
+        definition.in_every_scene,
         uses=list(dict.fromkeys((*scope.uses, *(used for routine in routines for used in routine.uses)))),
     )
     return compiled, routines
@@ -123,7 +131,7 @@ def _digits(part: tree.Digits, scope: Scope) -> Digits:
 def preset(definition: tree.Preset, lineage: Preset, scope: Scope) -> Preset:
     scope.no_dice = "a preset"
     for part in definition.body:
-        if not isinstance(part, tree.Setting):
+        if not isinstance(part, tree.Setting) or part.helper:
             scope.report.error("misplaced", "A preset only gives values to fields, as in `size = 3`.", part.at)
     parts = scope.catalogue.unique((part for part in definition.body if isinstance(part, tree.Setting)), definition)
     settings = [

@@ -46,13 +46,37 @@ def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
     return replace(variable.declared, default=default, waits=reads_others or any(find_all(code.Every, default)))
 
 
-def _inputs(scope: Scope) -> tuple[list[Declared], list[Stmt]]:
-    """The inputs, and the statements that fill in those which a call leaves out. Each sees the inputs above it."""
-    variables = scope.catalogue.variables(scope.owner.id).values()
-    scope.size = len(variables)
-    inputs, body = list[Declared](), list[Stmt]()
+def _filling_order(variables: Sequence[Variable], scope: Scope) -> list[int]:
+    """From the top down, except that an input comes before one above it whose default names it."""
+    slots = {variable.declared.name.lower(): slot for slot, variable in enumerate(variables)}
+    order: dict[int, None] = {}
     for slot, variable in enumerate(variables):
-        inputs.append(declared := with_default(variable, scope, "an input's default"))
+        names = find_all(tree.Name, variable.part.default) if variable.part.default else ()
+        below = (each for each in names if slots.get(each.name.lower(), slot) > slot and _is_free(each, scope))
+        order |= dict.fromkeys([*sorted(slots[each.name.lower()] for each in below), slot])
+    return list(order)
+
+
+def _is_free(name: tree.Name, scope: Scope) -> bool:
+    """Whether nothing else goes by this name, since any other meaning wins over an input below."""
+    key, pack = name.name.lower(), name.at.pack
+    kinds = (each.id for each in scope.names.visible("type", pack) if each.sort == "kind")
+    return not (
+        scope.names.candidates("rule", key, pack)
+        or scope.names.candidates("preset", key, pack)
+        or scope.catalogue.scales_with(key, pack)
+        or any(scope.catalogue.has_field(kind, key) for kind in kinds)
+    )
+
+
+def _inputs(scope: Scope) -> tuple[list[Declared], list[Stmt]]:
+    """The inputs, and the statements that fill in those which a call leaves out."""
+    variables = list(scope.catalogue.variables(scope.owner.id).values())
+    scope.size = len(variables)
+    inputs, body = [variable.declared for variable in variables], list[Stmt]()
+    for slot in _filling_order(variables, scope):
+        variable = variables[slot]
+        inputs[slot] = declared = with_default(variable, scope, "an input's default")
         scope.declare(Local(slot, declared, added_with=passes_with(variable)))
         default = code.New("", absent=declared.default) if declared.type.by else declared.default
         if default:

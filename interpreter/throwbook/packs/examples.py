@@ -26,6 +26,8 @@ class Example(NamedTuple):
     location: Location
     """The pack that it belongs to."""
     inputs: Mapping[str, Yaml]
+    things: Mapping[str, Mapping[str, Yaml]]
+    """The fields of each named thing, with its kind or preset under `is`."""
     answers: Mapping[str, Yaml]
     overlays: Sequence[str]
     dice: Sequence[int] | None
@@ -37,6 +39,11 @@ class Example(NamedTuple):
     """Whether a refusal is expected, or words that its reason must hold."""
     of: str | None
     odds: Mapping[str, Fraction] | None
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether its inputs alone are enough to roll the rule."""
+        return not (self.refused or self.overlays or self.things)
 
     @property
     def rolls(self) -> bool:
@@ -70,6 +77,10 @@ def _example(data: dict[str, Yaml], document: Document, index: int, location: Lo
         at=at(),
         location=location,
         inputs=_named_values(data.get("inputs", ""), at("inputs")),
+        things={
+            name: _named_values(f"is={text_in(words)}", at("things", name))
+            for name, words in mapping_in(data.get("things")).items()
+        },
         answers=_named_values(data.get("answers", ""), at("answers")),
         overlays=[name.strip() for name in names if name.strip()],
         dice=_faces(data["dice"], at("dice")) if "dice" in data else None,

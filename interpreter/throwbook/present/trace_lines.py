@@ -187,7 +187,10 @@ class _Writer:
                 answer = _value(entry["answer"]), "strong"
                 return [f"{entry['question']} ", answer, (" (by default)" * entry["by_default"], "faint")]
             case "filled":
-                return [f"{capitalised(in_words(entry['name']))} was not given, so it is {_value(entry['value'])}"]
+                name = capitalised(in_words(entry["name"]))
+                several = isinstance(entry["value"], list) and name.endswith("s")
+                why = "were not given, so they are" if several else "was not given, so it is"
+                return [f"{name} {why} {_value(entry['value'])}"]
             case "set":
                 return self._change(entry, wanted)
             case "let" | "value":
@@ -195,7 +198,9 @@ class _Writer:
             case "result":
                 return self._result(entry)
             case "branch" | "say":
-                return [(entry["text"], "faint")] if wanted else []
+                # A `when` is tried at every roll, and mostly changes nothing.
+                is_when = entry["step"] == "branch" and entry["text"].startswith("when ")
+                return [(entry["text"], "faint")] if self.verbose or (wanted and not is_when) else []
             case "on":
                 return [(f"on {entry['name']}", "faint")] if wanted else []
             case "row":
@@ -211,7 +216,7 @@ class _Writer:
 
     def _change(self, entry: SetStep, wanted: bool) -> list[Span]:
         old, new, pools = entry["from"], entry["to"], pools_in(entry["working"])
-        if not (wanted or pools or (entry["thing"] and old != new)):
+        if not (wanted or pools or (entry["thing"] and old != new and "helper" not in entry)):
             return []
         what = capitalised(f"{entry['thing']} {in_words(entry['field'])}".strip())
         if _is_just_faces(new, pools):

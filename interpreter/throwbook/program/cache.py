@@ -130,14 +130,14 @@ def recall(chosen: Sequence[Location]) -> Checked | None:
     if checksum != b"%d %d" % (zlib.crc32(body), len(body)):
         return None
     first_line, _, data = body.partition(b"\n")
-    seen, packs, headings, settling, digit_names, compiled, written, sources = json.loads(first_line)
+    seen, packs, headings, settling, digit_names, scene_kinds, compiled, written, sources = json.loads(first_line)
     if not unchanged(seen := [Seen(*each) for each in seen]):
         return None
     names = Names(
         (PackFacts(*pack) for pack in packs),
         (Heading._make((*each[:5], Span(*each[5]), each[6], each[7] and Span(*each[7]))) for each in headings),
     )
-    program = Program(names, _Lazy[Definition](compiled, data), settling, digit_names)
+    program = Program(names, _Lazy[Definition](compiled, data), settling, digit_names, scene_kinds)
     return Checked(program, _Lazy(written, data), _Lazy(sources, data), seen)
 
 
@@ -155,7 +155,7 @@ def keep(chosen: Sequence[Location], checked: Checked) -> None:
     program = checked.program
     names = list(program.names.packs.values()), list(program.names.headings.values())
     parts = stored(program.definitions), stored(checked.written), stored(checked.sources)
-    index = checked.seen, *names, program.settling, program.digit_names, *parts
+    index = checked.seen, *names, program.settling, program.digit_names, program.scene_kinds, *parts
     entry, body = _entry(chosen), json.dumps(index, separators=(",", ":")).encode() + b"\n" + data
     with suppress(OSError):
         entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -89,8 +89,8 @@ class Summary(Code):
 
 
 class Convert(Code):
-    to: Literal["words", "name"]
-    """Any value as it reads in a text, or a result as it is compared."""
+    to: Literal["words", "name", "scene name"]
+    """Any value as it reads in a text, a result as it is compared, or what a scene calls a thing."""
     of: Expr
 
 
@@ -207,6 +207,7 @@ class Declared(Node):
     """For a keyed one, what a key with no entry reads as."""
     waits: bool = False
     """The default reads other inputs or fields."""
+    helper: bool = False
 
 
 # What can be drawn

@@ -12,6 +12,7 @@ from throwbook.packs.names import Names
 from throwbook.program.code import Declared, Expr, Stmt
 from throwbook.program.marks import Origin
 from throwbook.program.types import UNKNOWN, Type
+from throwbook.program.values import Thing
 
 Key = TypeVar("Key")
 Made = TypeVar("Made")
@@ -71,6 +72,7 @@ class Derived(Node):
     name: str
     type: Type
     routine: str
+    helper: bool = False
 
 
 class Digits(Node):
@@ -89,6 +91,7 @@ class Kind(Compiled):
     settle: str = ""
     """The routine that tries its `when` lines."""
     digits: Sequence[Digits] = ()
+    in_every_scene: bool = False
 
 
 class Setting(Node):
@@ -125,12 +128,15 @@ class Program:
         definitions: Mapping[str, Definition],
         settling: Sequence[str] = (),
         digit_names: Sequence[str] = (),
+        scene_kinds: Sequence[str] = (),
     ) -> None:
         self.names, self.definitions = names, definitions
         self.settling = settling
         """The kinds that have `when` lines."""
         self.digit_names = digit_names
         """The lower-case names of every kind's `digits` lines."""
+        self.scene_kinds = scene_kinds
+        """The kinds of which every scene has one."""
         self.routines: dict[str, Routine] = OnDemand(lambda id_: self._get(id_, Routine))
         self.kinds: dict[str, Kind] = OnDemand(lambda id_: self._get(id_, Kind))
         self.presets: dict[str, Preset] = OnDemand(lambda id_: self._get(id_, Preset))
@@ -156,6 +162,11 @@ class Program:
         other = object.__new__(Program)
         vars(other).update(vars(self), routines=OnDemand(make))
         return other
+
+    def is_helper(self, thing: Thing, key: str) -> bool:
+        """Whether that field of a thing, or entry of a keyed field, is one that the rules keep for themselves."""
+        owner, name = (thing, key) if thing.kind else (thing.holder, thing.label)
+        return owner is not None and self.fields[owner.kind][name.lower()].helper
 
     def lineage(self, preset: str) -> Iterator[str]:
         """A preset, and then those that it starts from."""

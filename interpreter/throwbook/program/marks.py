@@ -101,6 +101,7 @@ class Changed(Node):
 
     origin: Origin
     name: str = ""
+    helper: bool = False
 
 
 class Entered(Node):

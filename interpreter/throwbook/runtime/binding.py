@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from throwbook.base import limits
-from throwbook.base.nodes import replace
+from throwbook.base.nodes import find_all, replace
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem
 from throwbook.base.words import bounds_text, did_you_mean, listed, name_key
 from throwbook.program import code
@@ -30,6 +30,12 @@ class Binder:
         """The rule without the statements that fill in its defaults, since binding does that."""
         machine.program.routines.setdefault(self.bound.id, self.bound)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
+        self.inputs_read = {
+            slot: sorted({read.slot for read in find_all(code.Slot, given.default) if read.slot < len(self.inputs)})
+            for slot, given in enumerate(self.inputs)
+            if given.waits and given.default
+        }
+        """The inputs that each default reads, which may stand below it."""
         self._blank: Frame = [
             given.default.value if isinstance(given.default, code.Const) and not given.type.by else None
             for given in self.inputs
@@ -157,6 +163,8 @@ class _Binding:
         given = self.binder.inputs[slot]
         if given.type.many and not given.default:
             return
+        for read in self.binder.inputs_read.get(slot, ()):
+            self._default(read)
         self.builder.run.roots = (*self.things.values(), *self.frame[: len(self.binder.inputs)])
         try:
             self.frame[slot] = value = housed(self.builder.start(given, self.frame), None, given.name)

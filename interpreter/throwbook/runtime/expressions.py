@@ -12,7 +12,7 @@ from throwbook.program.code import Expr
 from throwbook.program.definitions import Program
 from throwbook.program.dice import ENDLESS, DiceSum
 from throwbook.program.operators import DIVISIONS, LIMITED, ON_LISTS, OPERATORS, Impossible, within_limit
-from throwbook.program.values import Thing, Value, Worded, reachable, spoken
+from throwbook.program.values import Thing, Value, Worded, spoken
 from throwbook.runtime import notes
 from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
@@ -97,6 +97,9 @@ class Expressions:
                 return self._otherwise(node)
             case code.Summary():
                 return self._summary(node)
+            case code.Convert("scene name", of):
+                named = self.thing(of)
+                return lambda frame, run: named(frame, run).name
             case code.Convert(to, of):
                 convert, source = spoken if to == "words" else _as_name, self.value(of)
                 return lambda frame, run: convert(source(frame, run))
@@ -334,14 +337,9 @@ class Expressions:
         return keyed
 
     def _every(self, node: code.Every) -> Evaluate:
-        also, kinds = self.arguments(node.also), set(node.kinds)
+        also, kinds = self.arguments(node.also), frozenset(node.kinds)
 
-        def every(frame: Frame, run: Run) -> Value:
-            things = reachable((*run.roots, *also(frame, run)))
-            run.spend(len(things), node.at)
-            return tuple([thing for thing in things if thing.kind in kinds])
-
-        return every
+        return lambda frame, run: run.every(kinds, also(frame, run), node.at)
 
     def _make_dice(self, node: code.MakeDice) -> Evaluate:
         count, sides = self.number(node.count), self.number(node.sides)

@@ -12,7 +12,7 @@ from throwbook.runtime.building import Builder
 from throwbook.runtime.notes import add_origin, placed
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
-from throwbook.runtime.trace import RuleStep, Step
+from throwbook.runtime.trace import RuleStep, Step, entries
 
 _MOST_NESTED_HANDINGS = 8
 
@@ -48,7 +48,10 @@ class Machine:
         for kind in self.program.settling:
             for thing in things:
                 if thing.kind == kind:
+                    told, changed = len(run.trace), len(run.journal)
                     self.callable[self.program.kinds[kind].settle]([thing], run)
+                    if len(run.trace) > told and not _came_to_anything(run, told, changed):
+                        del run.trace[told:]
 
     def _callable(self, id_: str) -> Evaluate:
         enter = self._entered[id_]
@@ -131,6 +134,13 @@ class Machine:
             return result
 
         return rule
+
+
+def _came_to_anything(run: Run, told: int, changed: int) -> bool:
+    """Whether anything has been said or left changed since the trace and the journal were so long."""
+    first_values = {(thing, key): old for thing, key, old in reversed(run.journal[changed:])}
+    differs = any(dict.get(thing.fields, key) != old for (thing, key), old in first_values.items())
+    return differs or any(entry["step"] == "say" for entry in entries(run.trace[told:]))
 
 
 def _rule(routine: Routine, body: Evaluate, weight: int, spare: Frame) -> Evaluate:

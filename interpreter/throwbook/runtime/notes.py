@@ -273,7 +273,7 @@ def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: l
         field, old, new = mark.name, values[1], values[2]
     else:
         thing, field, old = run.journal[-1]
-        new = dict.__getitem__(thing.fields, field)
+        old, new = thing.absent if old is None else old, dict.__getitem__(thing.fields, field)
     entry: SetStep = {
         "step": "set",
         "path": f"{thing.path}.{field}" if thing else field,
@@ -284,6 +284,8 @@ def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: l
         "working": working,
     }
     add_origin(entry, origin)
+    if mark.helper:
+        entry["helper"] = True
     if new != values[0]:
         entry["unbounded"] = shown(values[0], run, mark.origin)
     return entry

@@ -7,7 +7,7 @@ from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.base.spans import Span
 from throwbook.program.code import New
-from throwbook.program.values import Thing, Value
+from throwbook.program.values import Thing, Value, reachable
 from throwbook.runtime.draws import Answered, Asker, Dice, RandomDice
 from throwbook.runtime.trace import DiceStep, ModifierStep, Step
 
@@ -53,6 +53,11 @@ class Run:
 
     def fresh(self, new: New, absent: Value, make: Callable[[], Value]) -> Value:
         return make()
+
+    def every(self, kinds: frozenset[str], also: Sequence[Value], at: Span) -> tuple[Thing, ...]:
+        things = reachable((*self.roots, *also))
+        self.spend(len(things), at)
+        return tuple([thing for thing in things if thing.kind in kinds])
 
     def roll_back(self) -> None:
         journal = self.journal

@@ -1,8 +1,11 @@
 """Things as plain data, and as their `show` lines put them."""
 
+from collections.abc import Sequence
+
 from throwbook.base import limits
 from throwbook.base.data import Json, JsonObject
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.spans import Span
 from throwbook.base.words import in_words
 from throwbook.program.values import Thing, Things, Value, plain, spoken
 from throwbook.runtime.machine import Machine
@@ -12,12 +15,25 @@ _STEPS_PER_THING = 1_000
 """Added to the allowance for each thing read, so that a large scene does not run out."""
 
 
+class _Reading(Run):
+    """Nothing changes while things are read, so the scene is searched once for each kind."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._found: dict[frozenset[str], tuple[Thing, ...]] = {}
+
+    def every(self, kinds: frozenset[str], also: Sequence[Value], at: Span) -> tuple[Thing, ...]:
+        if kinds not in self._found:
+            self._found[kinds] = super().every(kinds, also, at)
+        return self._found[kinds]
+
+
 class StateReader:
     """What cannot be worked out, for want of a fact or of steps, reads as None."""
 
     def __init__(self, machine: Machine, scene: Things | None = None) -> None:
         self.machine, self.program = machine.maker, machine.program
-        self._run = Run()
+        self._run = _Reading()
         self._run.roots = (*(scene or {}).values(),)
 
     def data(self, value: Value, seen: set[Thing] | None = None, level: int = 0) -> Json:
@@ -32,13 +48,13 @@ class StateReader:
         return value.path if value in seen or level > limits.THING_NESTING else self.fields(value, seen, level)
 
     def fields(self, thing: Thing, seen: set[Thing] | None = None, level: int = 0) -> JsonObject:
-        """With the derived ones that are not things."""
+        """With the derived ones that are neither things nor helpers."""
         seen = set() if seen is None else seen
         seen.add(thing)
         self._run.steps -= _STEPS_PER_THING
         state = {name: self.data(field, seen, level + 1) for name, field in thing.fields.items()}
         for derived in self.program.kinds[thing.kind].derived:
-            if derived.type.sort != "kind":
+            if derived.type.sort != "kind" and not derived.helper:
                 state[derived.name] = self.data(self._attempt(derived.routine, thing))
         return state
 
@@ -47,7 +63,8 @@ class StateReader:
         shows = self.program.kinds[thing.kind].shows
         if not shows:
             fields = ((name, value) for name, value in thing.fields.items() if value is not None)
-            return [f"{in_words(name)} {spoken(value)}" for name, value in fields if _is_plain(value)]
+            told = ((name, value) for name, value in fields if not self.program.is_helper(thing, name))
+            return [f"{in_words(name)} {spoken(value)}" for name, value in told if _is_plain(value)]
         self._run.steps -= _STEPS_PER_THING
         return [str(text) for show in shows if (text := self._attempt(show, thing))]
 

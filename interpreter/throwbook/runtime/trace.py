@@ -120,6 +120,7 @@ _From = TypedDict("_From", {"from": Shown})
 
 class _Set(Placed, _From, total=False):
     unbounded: Shown
+    helper: bool
 
 
 class SetStep(_Set):

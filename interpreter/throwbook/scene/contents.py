@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from throwbook.api.ruleset import Ruleset
+from throwbook.base import limits
 from throwbook.base.data import Yaml
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem, with_sources
 from throwbook.base.words import did_you_mean, name_key
@@ -94,6 +96,20 @@ class Contents:
         thing.name, thing.own_title = name, ""
         return thing
 
+    def supply(self) -> Things:
+        """Makes the thing of each `scene kind` that the file has none of yet, and gives copies of them."""
+        program, made = self.ruleset.program, dict[str, Thing]()
+        taken = {*map(name_key, [*self.written, *self.groups])}
+        for id_ in program.scene_kinds:
+            if all(thing.kind != id_ for thing in self.things.values()):
+                heading = program.names.headings[id_]
+                stem = heading.name.lstrip("_")[: limits.NAME_LENGTH - 10] or "thing"
+                names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+                name = next(each for each in names if name_key(each) not in taken and name_key(each) not in self.things)
+                made[name_key(name)] = thing = self.make(name, heading)
+                self.builder.finish(thing, complete=True)
+        return copied(made)
+
     def take(self, things: Things) -> None:
         """Puts the things that a roll left in place of those that it was given."""
         self.builder.named = self.things = dict(things)
@@ -120,12 +136,12 @@ class Contents:
                 spelt[path] = self.builder.spelt_out(value)
         return spelt
 
-    def settle(self, only_if_changed: bool = False) -> list[str]:
-        """Tries the `when` lines of every thing, and gives what they said."""
+    def settle(self, only_if_changed: bool = False, first: Iterable[Thing] = ()) -> list[str]:
+        """Tries the `when` lines of every thing, starting with `first`, and gives what they said."""
         if not self.ruleset.program.settling:
             return []
         run = Run()
-        run.roots = (*self.things.values(),)
+        run.roots = (*first, *self.things.values())
         try:
             self.ruleset.traced.settle(reachable(run.roots), run)
         except Missing as missing:

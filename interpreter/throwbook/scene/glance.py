@@ -54,7 +54,8 @@ class _Dealer:
 
     def card(self, thing: Thing) -> Card:
         fresh = self.saver.fresh(thing)
-        differing = [name for name, value in thing.fields.items() if not self.saver.same(value, fresh.fields[name])]
+        told = (name for name in thing.fields if not self.program.is_helper(thing, name))
+        differing = [name for name in told if not self.saver.same(thing.fields[name], fresh.fields[name])]
         holding = [name for name in differing if self.program.fields[thing.kind][name.lower()].type.sort == "kind"]
         mentions = {name: ", ".join(map(self._mention, things_in(thing.fields[name]))) for name in holding}
         return {
@@ -79,9 +80,11 @@ class _Dealer:
             value, usual = thing.fields[name], fresh.fields[name]
             if isinstance(value, Thing) and isinstance(usual, Thing):
                 entries = ((key, entry) for key, entry in value.fields.items() if entry is not None)
-                yield from (
-                    f"{in_words(key)} {spoken(entry)}" for key, entry in entries if entry != usual.fields.get(key)
-                )
+                for key, entry in entries:
+                    if entry != usual.fields.get(key):
+                        # By itself, the key would pass for the field of that name.
+                        owner = f"{in_words(name)} " * (key in thing.fields)
+                        yield f"{owner}{in_words(key)} {spoken(entry)}"
             elif name not in told and value is not None:
                 yield f"{in_words(name)} {spoken(value)}"
 

@@ -15,6 +15,7 @@ from throwbook.base.version import FORMAT
 from throwbook.base.words import did_you_mean, listed, name_key
 from throwbook.packs import files
 from throwbook.packs.files import Location
+from throwbook.program.values import Things
 from throwbook.runtime.building import BASE_KEY
 from throwbook.runtime.draws import Answers, Dice, new_seed
 from throwbook.runtime.typed_values import Input, Inputs
@@ -59,10 +60,10 @@ class Scene:
         overlays: Iterable[PackName] = (),
         example: str | None = None,
     ) -> "Scene":
-        """An empty scene, or a copy of one that a bundled pack carries."""
+        """An empty scene, or a copy of one that a bundled pack carries, which keeps its own overlays."""
         scene, base, added = cls(path), base_packs(rules), locate(overlays)
         text = SceneText(_example(example) if example else _EMPTY, scene.storage.label)
-        text = scene._naming(text, base, added)
+        text = scene._naming(text, base, list(dict.fromkeys([*scene._saved(text, "with"), *added])))
         ruleset = scene._contents(text).ruleset
         with scene.storage.locked():
             if os.path.lexists(path):
@@ -125,6 +126,7 @@ class Scene:
     def view(self, ruleset: Ruleset | None = None) -> Contents:
         """The things as they are now, once their `when` lines have been tried. Nothing done to them is saved."""
         contents = self._contents(self._read()[0], ruleset)
+        contents.supply()
         contents.settle()
         return contents
 
@@ -227,11 +229,13 @@ class Scene:
             contents = self._contents(held.scene)
             if only_one and (each := rolling.several(contents, rule, inputs)):
                 fail("bad-input", f"Here {each[0]} takes one thing, and it is given several.")
+            supplied = contents.supply()
             played = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
             kept = as_typed({path: inputs[path] for path, _ in rolling.given_to_things(inputs, contents)})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
             entry = rolling.entry_for(played, contents, rule, inputs, dm)
             contents.take(played.things or {})
+            _drop_unchanged(contents, supplied)
             return played, self._save(held, contents, entry, notices)
 
     def _edit(self, words: Sequence[str], work: Callable[[Contents], list[str]]) -> tuple[Entry, Contents]:
@@ -239,7 +243,13 @@ class Scene:
             contents = self._contents(held.scene)
             entry = new_entry(words[0], " ".join(words), contents.ruleset)
             # A hand edit is settled first, since that is how the scene has been shown.
-            entry["lines"] = [*contents.settle(only_if_changed=True), *work(contents), *contents.settle()]
+            entry["lines"] = contents.settle(only_if_changed=True)
+            before = {thing: dict(thing.fields) for thing in contents.things.values()}
+            entry["lines"] += work(contents)
+            edited = [thing for thing in contents.things.values() if thing.fields != before.get(thing)]
+            supplied = contents.supply()
+            entry["lines"] += contents.settle(first=edited)
+            _drop_unchanged(contents, supplied)
             entry["lines"] += name_shared_things(contents)
             return entry, self._save(held, contents, entry)
 
@@ -291,6 +301,12 @@ class Scene:
             if partial:
                 entry["partial"] = True
             return held.commit(changed, entry)
+
+
+def _drop_unchanged(contents: Contents, supplied: Things) -> None:
+    for key, as_made in supplied.items():
+        if Saver(contents).same_inside(as_made, contents.things[key]):
+            del contents.things[key]
 
 
 def _example(name: str) -> str:

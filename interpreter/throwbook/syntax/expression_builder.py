@@ -13,8 +13,8 @@ from throwbook.syntax.tree import Arithmetic, Comparer, Dice, Expression, Name, 
 
 SIDES_OF_A_PLAIN_D = 6
 
-_SUMMARIES: tuple[Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces"], ...]
-_SUMMARIES = ("sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces")
+_SUMMARIES: tuple[Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name"], ...]
+_SUMMARIES = ("sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name")
 
 
 def _operation(left: Expression, operator: Arithmetic, right: Expression, at: Span) -> Operation:

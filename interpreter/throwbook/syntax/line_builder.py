@@ -115,6 +115,18 @@ def _rule(word: Literal["task", "table", "procedure", "dms"], name: str, title: 
 # Kinds and presets
 
 
+def _scene_kind(name: str, title: str | None, at: Span) -> tree.Kind:
+    return tree.Kind(name, title, in_every_scene=True, at=at)
+
+
+def _helper_field(field: tree.Field, at: Span) -> tree.Field:
+    return replace(field, helper=True, at=at)
+
+
+def _helper_setting(name: str, value: Expression, at: Span) -> Setting:
+    return Setting(name, value, helper=True, at=at)
+
+
 def _type(
     optional: str | None, many: tuple[()] | None, name: Name, bounds: _Bounds | None, by: str | None, at: Span
 ) -> tree.TypeName:
@@ -332,5 +344,6 @@ BUILDERS: dict[str, Callable[..., object]] = {
     "require": _require, "refuse": _refuse, "put": _put, "take": _take, "pick": _pick, "note": _note,
     "change": _change, "changed_member": _changed_member, "changed_dice": _changed_dice,
     "changed_target": _changed_target, "changed_title": _changed_title, "by_name": _by_name, "by_range": _by_range,
-    "by_sort": _by_sort,
+    "by_sort": _by_sort, "scene_kind": _scene_kind, "helper_field": _helper_field,
+    "helper_setting": _helper_setting,
 }  # fmt: skip

@@ -155,6 +155,8 @@ def line(part: AnyLine) -> str:
             return f"{word} {part.name}{_title(part.title)}: {_commas([member.name for member in part.body])}"
         case tree.Die():
             return f"die {part.name}{_title(part.title)}: {_commas(part.faces)}"
+        case tree.Kind(in_every_scene=True):
+            return f"scene kind {part.name}{_title(part.title)}"
         case tree.Kind() | tree.Rule():
             return f"{word} {part.name}{_title(part.title)}"
         case tree.Preset():
@@ -165,9 +167,9 @@ def line(part: AnyLine) -> str:
             return f"lookup {part.name}: {part.gives} by {' and '.join(part.by)}{_title(part.title)}"
         case tree.Field() | tree.Given():
             declared = f"{part.name}: {type_text(part.type)}{_value(' = ', part.default)}{_title(part.title)}"
-            return declared if isinstance(part, tree.Field) else f"given {declared}"
+            return "helper " * part.helper + declared if isinstance(part, tree.Field) else f"given {declared}"
         case tree.Setting():
-            return f"{part.name} = {expression(part.value)}"
+            return f"{'helper ' * part.helper}{part.name} = {expression(part.value)}"
         case tree.Show():
             return f"show {part.name}: {expression(part.text)}{_if(part.condition)}"
         case tree.When():

@@ -147,7 +147,7 @@ class Between(Written):
 
 
 class Summary(Written):
-    summary: Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces"]
+    summary: Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name"]
     of: Expression
 
 
@@ -382,6 +382,8 @@ class Field(Line):
     type: TypeName
     default: Expression | None = None
     title: str | None = None
+    helper: bool = False
+    """The rules keep it for themselves, so cards and short traces leave it out."""
 
 
 class Setting(Line):
@@ -390,6 +392,7 @@ class Setting(Line):
     name: str
     """In a preset, a dotted path."""
     value: Expression
+    helper: bool = False
 
 
 class Show(Line):
@@ -454,6 +457,7 @@ class Kind(Line):
     name: str
     title: str | None = None
     body: Sequence[FieldPart] = ()
+    in_every_scene: bool = False
 
 
 class Preset(Line):

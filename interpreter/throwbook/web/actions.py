@@ -39,7 +39,7 @@ def state(desk: Desk, asked: Asked) -> replies.State:
     current, ruleset = desk.stamp(), desk.ruleset()
     return {
         "stamp": current,
-        "rules": forms.rule_forms(ruleset),
+        "rules": forms.rule_forms(ruleset, in_scene=bool(desk.scene_path)),
         "kinds": forms.kind_forms(ruleset),
         "title": ruleset.title,
         "notices": ruleset.notices,
@@ -71,8 +71,7 @@ def _scene(desk: Desk) -> replies.SceneState:
             for each in islice(scene.log(), _LOG_ENTRIES)
         ]
         found["cards"] = [
-            {**card, "values": typed_fields(thing)}
-            for card, thing in zip(glance.cards(contents), contents.things.values(), strict=True)
+            {**card, "values": typed_fields(contents.named(card["name"])[0])} for card in glance.cards(contents)
         ]
         found["notices"] = [notice for notice in contents.notices if notice not in contents.ruleset.notices]
         found["undo"], found["redo"] = scene.can("undo"), scene.can("redo")

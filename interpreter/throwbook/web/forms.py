@@ -47,7 +47,7 @@ class KindForm(TypedDict):
     presets: list[PresetChoice]
 
 
-def control(ruleset: Ruleset, declared: Declared) -> Control:
+def control(ruleset: Ruleset, declared: Declared, in_scene: bool = False) -> Control:
     type_ = declared.type
     return {
         "name": declared.name,
@@ -60,19 +60,19 @@ def control(ruleset: Ruleset, declared: Declared) -> Control:
         "keys": ruleset.program.members[type_.by] if type_.by else None,
         "choices": [] if type_.sort == "kind" else describe.choices(ruleset, replace(declared, type=type_.item)),
         "default": telling.typed_default(declared),
-        "required": describe.is_required(ruleset, declared),
+        "required": describe.is_required(ruleset, declared, in_scene),
         "optional": declared.optional,
     }
 
 
-def rule_forms(ruleset: Ruleset) -> list[RuleForm]:
+def rule_forms(ruleset: Ruleset, in_scene: bool) -> list[RuleForm]:
     return [
         {
             "name": ruleset.name_of(rule),
             "title": rule.words,
             "pack": rule.pack,
             "helper": rule.helper,
-            "inputs": [control(ruleset, given) for given in ruleset.program.routines[rule.id].inputs],
+            "inputs": [control(ruleset, given, in_scene) for given in ruleset.program.routines[rule.id].inputs],
         }
         for rule in ruleset.rules()
     ]
@@ -83,7 +83,7 @@ def kind_forms(ruleset: Ruleset) -> dict[str, KindForm]:
         kind.id: {
             "name": ruleset.name_of(kind),
             "title": kind.words,
-            "fields": [control(ruleset, field) for field in ruleset.program.kinds[kind.id].fields],
+            "fields": [control(ruleset, field) for field in ruleset.program.kinds[kind.id].fields if not field.helper],
             "presets": [
                 {"name": ruleset.name_of(each), "title": each.words} for each in describe.presets_of(ruleset, kind.id)
             ],

@@ -204,9 +204,7 @@ def in_an_example(before: Ruleset, after: Ruleset, pack: PackFacts, changed: Hea
     with suppress(ThrowbookError):
         if len(after.packs) > len(before.packs) + 1:
             after = load(*(location_of(each) for each in before.packs if each.chosen), overlays=[location_of(pack)])
-        examples = (
-            each for base in before.packs for each in examples_of(base) if not each.refused and not each.overlays
-        )
+        examples = (each for base in before.packs for each in examples_of(base) if each.stands_alone)
         for example in islice((each for each in examples if _leads_to(before, each.rule, changed)), _EXAMPLES_TRIED):
             with suppress(ThrowbookError):
                 query = Query(example.rule, cast(Inputs, dict(flattened(example.inputs))))

@@ -226,7 +226,7 @@ def _summary(node: tree.Summary, view: Viewpoint) -> Phrase:
             return phrase("the higher of " if node.summary == "highest" else "the lower of ", of)
         case "count":
             return _tally(node.of, view) or phrase("the number of ", of)
-        case "sum" | "highest" | "best" | "lowest" | "worst" | "first" | "rank" | "faces":
+        case "sum" | "highest" | "best" | "lowest" | "worst" | "first" | "rank" | "faces" | "name":
             return phrase(f"the {node.summary} of ", of)
     assert_never(node.summary)
 

@@ -216,6 +216,8 @@ def _kind(kind: tree.Kind, view: Viewpoint, teller: Teller) -> list[Block]:
             teller.stray_notes += part.notes
             continue
         match part:
+            case tree.Field(helper=True) | tree.Setting(helper=True):
+                teller.stray_notes += part.notes
             case tree.Field():
                 stored.append(item_for(part, view, own.words if own else _field(part, view), "DM"))
             case tree.Setting():
@@ -224,7 +226,8 @@ def _kind(kind: tree.Kind, view: Viewpoint, teller: Teller) -> list[Block]:
                 steps = teller.worded(part, view)
                 is_worded = any(each.node is part for each in every_item(steps))
                 head = phrase("When ", condition(part.condition, view), ":")
-                terms += steps if is_worded else [item_for(part, view, head, "step", steps)]
+                teller.stray_notes += () if steps else part.notes
+                terms += steps if is_worded or not steps else [item_for(part, view, head, "step", steps)]
             case tree.Digits():
                 fields = ", ".join(map(in_words, part.fields))
                 terms.append(
