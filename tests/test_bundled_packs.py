@@ -2,7 +2,9 @@
 
 import json
 import re
+from fractions import Fraction
 from functools import cache
+from itertools import product
 
 import pytest
 
@@ -79,7 +81,9 @@ def test_house_rules(classic):
     built = "spot_position target=bunker range=long target.builder_CE=2"
     assert (net_dm(classic, built), net_dm(with_("spot-builder-ce"), built)) == (0, -2)
     mined = words("mine_effect target=ground_car field.TL=15")
-    assert str(with_("mine-bail-out").odds(*mined, of="target.occupants.1.dead").chances[True]) == "5/6"
+    # Five in six fail to bail out, and 6D of 21 or more kills the rest.
+    killed = Fraction(sum(sum(faces) >= 21 for faces in product(range(1, 7), repeat=6)), 6**6)
+    assert with_("mine-bail-out").odds(*mined, of="target.occupants.1.dead").chances[True] == (5 + killed) / 6
 
 
 def test_the_military_original_has_no_gunner_or_scout():
@@ -115,7 +119,9 @@ def test_the_reconstruction_only_removes():
     assert {"chase_move", "chase_position", "chase_round"} <= {
         change["name"] for change in changes if change["change"] == "removed"
     }
-    assert not [line for change in changes for line in change["lines"] if line["mark"] == "+"]
+    # All that it restates is the default range, less the chase.
+    [added] = [line["text"] for change in changes for line in change["lines"] if line["mark"] == "+"]
+    assert added.strip().startswith("given range") and not re.search(r"\d", added)
 
 
 def test_every_ruling_is_on_a_part_that_an_overlay_can_name():

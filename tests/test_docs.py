@@ -85,6 +85,6 @@ def test_every_limit_is_stated():
 def test_the_table_of_sections_names_every_rule_and_no_other():
     text = (ROOT / "docs/bundled-rules.md").read_text("utf-8")
     named = set(re.findall(r"`(\w+)`", text[text.index("## The vehicle post") : text.index("## Rulings")]))
-    ruleset = throwbook.load(overlays=["called-shots"])
-    assert {rule["name"] for rule in ruleset.rules() if rule["is"] != "procedure"} <= named
-    assert named <= {definition["name"] for definition in ruleset.definitions}
+    ruleset = throwbook.load(overlays=["called-shots", "personal-combat"])
+    assert {rule.name for rule in ruleset.rules() if rule.sort != "procedure"} <= named
+    assert named <= {definition.name for definition in ruleset.definitions}

@@ -52,3 +52,15 @@ examples:
     roll: escape
     inputs: range=close party.has_surprise=yes
     result: success
+  - name: A side takes its size and skills from those who are able
+    roll: surprise
+    inputs: party.members=8 party.members.1.skills.leader=1 party.members.2.skills.tactics=1 party.members.2.dead=yes
+    dice: 5 3
+    result: party
+    state:
+      party.size: 7
+      party.tactics: no
+  - name: A dead gunner fires nothing
+    roll: observed_fire
+    inputs: shot=2 gunner.dead=yes
+    refused: dead

@@ -226,3 +226,54 @@ examples:
     roll: walk_minefield
     inputs: team=2 field.active=no
     result: not_triggered
+  - name: An unconscious engineer finds no way
+    roll: cross_minefield
+    inputs: target=atv field.TL=6 target.occupants=2 target.occupants.2.skills.combat_engineering=1 target.occupants.2.unconscious=yes
+    dice: 4 4 1 1
+    result: no_effect
+  - name: A wreck crosses nothing
+    roll: cross_minefield
+    inputs: target=atv target.status=knocked_out field.TL=6
+    refused: wreck
+
+  # Second tries, and what a scene knows
+  - name: Worse bomb-proofing leaves the cover as it was
+    roll: bomb_proof
+    inputs: target=bunker target.cover=-7
+    dice: 4 4
+    result: success
+    state:
+      target.cover: -7
+  - name: So with building
+    roll: build_defenses
+    inputs: target=bunker target.builder_CE=2
+    dice: 4 4
+    result: success
+    state:
+      target.builder_CE: 2
+  - name: And with camouflage
+    roll: camouflage
+    inputs: target=bunker target.camouflage_CE=2
+    dice: 4 4
+    result: success
+    state:
+      target.camouflage_CE: 2
+  - name: The dead lay no smoke
+    roll: lay_smoke
+    inputs: who.dead=yes
+    refused: dead
+  - name: Observed fire counts its shots
+    roll: observed_fire
+    things:
+      fort: bunker shots_observed=1
+    inputs: target=fort caliber=heavy who.skills.forward_observer=1
+    dice: 3 4 3 3
+    result: damaged
+    state:
+      shot: 2
+      fort.shots_observed: 2
+  - name: A side has the Recon of its best member
+    roll: escape
+    inputs: range=medium party.members=2 party.members.2.skills.recon=2
+    dice: 3 3
+    result: success

@@ -371,3 +371,161 @@ examples:
     roll: repair_power_plant
     inputs: target=atv target.status=disabled target.power_plant_damaged=yes
     refused: in the field
+  - name: What a mine disabled is mended like a transmission
+    roll: repair_transmission
+    inputs: target=atv target.status=disabled target.mine_damaged=yes
+    dice: 5 5
+    result: success
+    state:
+      target.status: operational
+  - name: A wreck is beyond repair
+    roll: repair_breach
+    inputs: target=atv target.breaches=1 target.status=knocked_out
+    refused: beyond repair
+
+  # The dead and the unconscious
+  - name: The unconscious repair nothing
+    roll: repair_breach
+    inputs: who.wounds=19 target=atv target.breaches=1
+    refused: unconscious
+  - name: The next one aboard takes the wheel
+    roll: chase_move
+    inputs: vehicle=atv vehicle.occupants=2 vehicle.occupants.1.wounds=19 vehicle.occupants.2.skills.atv=2
+    dice: 3 3
+    result: success
+  - name: The unconscious still throw to avoid injury
+    roll: injury_save
+    inputs: who.unconscious=yes
+    dice: 4 4
+    result: success
+  - name: They cannot bail out
+    roll: vehicle_hit
+    inputs: weapon=fgmp target=ground_car target.occupants.1.unconscious=yes
+    result: destroyed
+    state:
+      target.occupants.1.dead: yes
+  - name: A pilot who is mortally wounded in this roll still lands
+    roll: internal_damage
+    inputs: target=air_raft target.occupants.1.wounds=18
+    dice: 5 6 1 1 1 1 1 5 5
+    result: power_plant
+    state:
+      target.status: disabled
+      target.occupants.1.dead: yes
+  - name: A flyer with no one able aboard crashes when the round ends
+    roll: end_round
+    things:
+      raft: air_raft occupants.1.unconscious=yes
+    dice: 5
+    state:
+      raft.status: destroyed
+      raft.altitude: landed
+
+  # Aircraft and chases
+  - name: With aircraft_DM, an Air/Raft is an aircraft
+    roll: attack
+    inputs: weapon=rifle target=air_raft range=medium aircraft_DM=-3
+    dice: 5 5
+    result: miss
+  - name: A car is not
+    roll: attack
+    inputs: weapon=rifle target=ground_car range=medium aircraft_DM=-3
+    refused: not in the air
+  - name: A car at half speed is slow
+    roll: chase_move
+    inputs: vehicle=ground_car vehicle.locomotion_hits=1
+    dice: 4 5
+    result: failure
+  - name: A jet closes without dice
+    roll: chase_round
+    inputs: chase.pursuer=jet chase.quarry=air_raft chase.range=very_long
+    result: long
+  - name: A chase with a wreck is over
+    roll: chase_round
+    inputs: chase.pursuer=atv chase.quarry=atv chase.quarry.status=knocked_out
+    refused: over
+
+  # What a scene knows
+  - name: The gun, the vehicle and the range of the chase are filled in
+    roll: attack
+    things:
+      kes: character weapon=rifle
+      rover: atv occupants=kes position=attack
+      car: atv
+      hunt: chase pursuer=rover quarry=car range=long
+    inputs: who=kes target=car
+    dice: 3 4
+    result: no_effect
+    state:
+      range: long
+      from.position: attack
+  - name: With no gun in hand it is the vehicle's, at the range last known
+    roll: attack
+    things:
+      rover: atv armament=autocannon
+      car: atv
+      fight: encounter contacts=1 contacts.1.ends=rover,car contacts.1.range=long
+    inputs: who=rover.occupants.1 target=car
+    dice: 2 2 4 4
+    result: electronics
+    state:
+      range: long
+  - name: No one shoots at a quarry that has escaped
+    roll: attack
+    things:
+      kes: character weapon=rifle
+      rover: atv occupants=kes
+      car: atv
+      hunt: chase pursuer=rover quarry=car escaped=yes
+    inputs: who=kes target=car
+    refused: escaped
+  - name: Two bands make long range short
+    roll: tactical_move
+    things:
+      rover: atv
+      car: atv
+      fight: encounter contacts=1 contacts.1.ends=rover,car contacts.1.range=long
+    inputs: vehicle=rover bands=2
+    state:
+      fight.contacts.1.range: short
+  - name: The round ends for every vehicle, and is counted
+    roll: end_round
+    things:
+      rover: atv bands_moved=2
+      car: atv position=evade
+      fight: encounter
+    state:
+      rover.bands_moved: 0
+      car.position: none
+      fight.round: 2
+  - name: Those who got out leave when the round ends
+    roll: end_round
+    things:
+      rover: atv occupants=2 occupants.1.dead=yes occupants.2.wounds=5 getting_out=yes
+    state:
+      rover.occupants.1.dead: yes
+      rover.dismounted.1.wounds: 5
+  - name: Only an occupant can get out
+    roll: dismount
+    result: already_on_foot
+  - name: Whoever dismounts is as far off as the vehicle
+    roll: dismount
+    things:
+      kes: character weapon=rifle
+      rover: atv occupants=kes
+      car: atv
+      fight: encounter contacts=1 contacts.1.ends=rover,car contacts.1.range=long
+    inputs: who=kes
+    state:
+      rover.occupants: []
+      fight.contacts.2.ends: [kes,car]
+      fight.contacts.2.range: long
+  - name: A chase leaves other ranges behind
+    roll: chase_round
+    things:
+      rover: atv
+      fight: encounter contacts=1 contacts.1.ends=rover,sentry
+    inputs: chase.pursuer=rover chase.quarry=atv
+    dice: 1 1 1 1
+    state:
+      fight.contacts: []
