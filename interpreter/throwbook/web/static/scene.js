@@ -36,7 +36,7 @@ function addThing() {
   base.onchange = () => {
     const kind = kinds.find((each) => each.name === base.value || each.presets.some((preset) => preset.name === base.value));
     const fields = (kind?.fields ?? []).map((field) => (kind.name === base.value ? field : { ...field, default: "", required: false }));
-    const up = (field) => fields.length < 10 || field.required || field.kind;
+    const up = (field) => fields.length < 15 || field.required || field.kind;
     values = {};
     const rest = fields.filter((field) => !up(field));
     details.replaceChildren(controls(fields.filter(up), "", values, () => {}));
