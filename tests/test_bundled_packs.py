@@ -1,17 +1,21 @@
 """The optional rules, the originals and the house rules, and what holds for every bundled pack."""
 
+import json
 import re
+from fractions import Fraction
 from functools import cache
+from itertools import product
 
 import pytest
 
 import throwbook
 from helpers import ROOT, ThenOnes, answer, fault, lowest_success, net_dm, run, words
 from throwbook.api.testing import run_examples
-from throwbook.base.tree import walk
-from throwbook.packs import parts
+from throwbook.base.nodes import find_all
 from throwbook.packs.files import bundled_names
-from throwbook.runtime.outcome import entries
+from throwbook.packs.slots import Slot, trails
+from throwbook.runtime.trace import entries
+from throwbook.syntax import tree
 
 
 @cache
@@ -77,7 +81,9 @@ def test_house_rules(classic):
     built = "spot_position target=bunker range=long target.builder_CE=2"
     assert (net_dm(classic, built), net_dm(with_("spot-builder-ce"), built)) == (0, -2)
     mined = words("mine_effect target=ground_car field.TL=15")
-    assert str(with_("mine-bail-out").odds(*mined, of="target.occupants.1.dead").chances[True]) == "5/6"
+    # Five in six fail to bail out, and 6D of 21 or more kills the rest.
+    killed = Fraction(sum(sum(faces) >= 21 for faces in product(range(1, 7), repeat=6)), 6**6)
+    assert with_("mine-bail-out").odds(*mined, of="target.occupants.1.dead").chances[True] == (5 + killed) / 6
 
 
 def test_the_military_original_has_no_gunner_or_scout():
@@ -113,15 +119,32 @@ def test_the_reconstruction_only_removes():
     assert {"chase_move", "chase_position", "chase_round"} <= {
         change["name"] for change in changes if change["change"] == "removed"
     }
-    assert not [line for change in changes for line in change["lines"] if line["mark"] == "+"]
+    # All that it restates is the default range, less the chase.
+    [added] = [line["text"] for change in changes for line in change["lines"] if line["mark"] == "+"]
+    assert added.strip().startswith("given range") and not re.search(r"\d", added)
 
 
 def test_every_ruling_is_on_a_part_that_an_overlay_can_name():
-    for definition in with_("called-shots", "tech-penetration").definitions:
-        nameable = [definition, *(trail[-1] for trail in parts.trails(definition))]
-        for part in walk(definition):
-            if any(note["sort"] == "ruling" for note in part.get("notes", ())):
-                assert any(part is each for each in nameable), part["at"]
+    ruleset = with_("called-shots", "tech-penetration")
+    for heading in ruleset.definitions:
+        definition = ruleset.written(heading).definition
+        nameable = [definition, *(trail[-1].node for trail in trails(Slot(definition)))]
+        for part in find_all(tree.Line, definition):
+            if any(note.sort == "ruling" for note in part.notes):
+                assert any(part is each for each in nameable), part.at
+
+
+def test_every_released_name_can_still_be_amended():
+    released = json.loads((ROOT / "tests/released/names.json").read_text("utf-8"))
+    ruleset = with_("called-shots", "tech-penetration")
+    found = {f"{each.pack} {each.sort} {each.name}": ruleset.written(each).definition for each in ruleset.definitions}
+    for name, parts in released.items():
+        keys = [" ".join(trail[-1].key) for trail in trails(Slot(found[name]))]
+        # A second part of one name would make an amendment ambiguous.
+        assert [part for part in parts if keys.count(part) != parts.count(part)] == [], name
+        # Calls give inputs by position.
+        inputs = [part for part in parts if part.startswith("given ")]
+        assert [key for key in keys if key in inputs] == inputs, name
 
 
 def test_all_the_bundled_packs_load_together():

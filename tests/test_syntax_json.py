@@ -34,8 +34,11 @@ kind k "K"
   when w: b is between 1 and 2 or b is not one of (1, 2) and yes
     set b = no
   digits code: a, b
+scene kind j
+  helper a: flag
+  helper b = a
 preset p: k "P"
-  a.big = sum of count of highest of best of lowest of worst of first of rank of faces of x
+  a.big = sum of count of highest of best of lowest of worst of first of rank of faces of name of x
 lookup l: number by number and number "L"
   columns  -3--1  0+
   1-:      1      "a"
@@ -43,7 +46,7 @@ lookup l: number by number and number "L"
 lookup m: number by size
   small:  1
 DMs edge
-  DM a: +1 if a is b or a is not b or a at least b or a at most b or a above b or a below b
+  DM a "A": +1 if a is b or a is not b or a at least b or a at most b or a above b or a below b
   limit from -1 to 1
 task t "T"
   given g: k = new k "G"
@@ -62,7 +65,7 @@ task t "T"
 table u
   roll 1D
   1-6   a "A"
-    say "B" if a
+    say "{a counted as "B"}" if a
 table w
   "Only text"
   "{1d6+1} bats"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, assert_never
 
 from throwbook.base import limits
+from throwbook.base.words import plural
 from throwbook.compile import calls, comparisons, dice_forms, references, slips
 from throwbook.compile.composing import chosen, combined, if_known, in_order, kept
 from throwbook.compile.fitting import ANY_LIST, condition, fit, list_of, need, ranked, value
@@ -164,6 +165,8 @@ def _as_numbers(items: Lowered, node: tree.Expression, scope: Scope) -> Lowered:
 def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered:
     word = node.summary
     how = "highest" if word == "best" else "lowest" if word == "worst" else word
+    if how == "name":
+        return _scene_name(node, scope)
     inner = expected.listed if expected and expected.sort in ("scale", "kind") and how != "count" else ANY_LIST
     of = value(node.of, scope, None if how == "rank" else inner)
     of = _as_numbers(of, node.of, scope) if how in ("sum", "highest", "lowest") else of
@@ -188,6 +191,13 @@ def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered
     takes = {"rank": "a member of a scale", "count": "a list", "first": "a list", "faces": "dice"}
     message = f"`{word} of` takes {takes.get(how, 'a list of numbers')}, but {written(node.of)} is {type_}."
     return scope.mistake(message, node.at, type_, advice=slips.not_a_list(node.of, type_, scope) * (how != "rank"))
+
+
+def _scene_name(node: tree.Summary, scope: Scope) -> Lowered:
+    of = value(node.of, scope)
+    if not of.type.is_a("kind"):
+        return scope.mistake(f"`name of` takes one thing, but {written(node.of)} is {of.type}.", node.at, of.type)
+    return Lowered(code.Convert("scene name", of.code), TEXT, of.before)
 
 
 def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Lowered:
@@ -215,6 +225,8 @@ def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Low
             return _otherwise(node, scope, expected)
         case "where":
             return _where(node, scope, expected)
+        case "counted as":
+            return _counted(node, scope)
         case "shifted by":
             of, steps = value(left, scope, expected), need(right, scope, NUMBER, "`shifted by`")
             if not of.type.is_a("scale") or not scope.catalogue.is_ordered(of.type):
@@ -225,6 +237,22 @@ def _operation(node: tree.Operation, scope: Scope, expected: Type | None) -> Low
             return Lowered(code.OnScale("member", rank.code, of.type.id), of.type, rank.before)
         case _:
             assert_never(operator)
+
+
+def _counted(node: tree.Operation, scope: Scope) -> Lowered:
+    number = need(node.left, scope, NUMBER, "`counted as`")
+    match node.right:
+        case tree.Text([str(one)]):
+            several = plural(one)
+        case tree.ListOf([tree.Text([str(one)]), tree.Text([str(several)])]):
+            pass
+        case _:
+            message = '`counted as` takes a noun in quotes, as in "round", or both forms, as in ("die", "dice").'
+            return scope.mistake(message, node.right.at)
+    # Where nothing is rolled, the number may as well be read twice, and so this also serves in a `show` line.
+    number = kept(number, scope) if number.before else number
+    noun = code.Choose(code.Binary("is", number.code, Const(1)), Const(f" {one}"), Const(f" {several}"))
+    return Lowered(code.Text([code.Convert("words", number.code), noun], at=node.at), TEXT, number.before)
 
 
 def _term(node: tree.Expression, scope: Scope, expected: Type | None, operator: str) -> Lowered:

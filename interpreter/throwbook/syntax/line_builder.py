@@ -115,6 +115,18 @@ def _rule(word: Literal["task", "table", "procedure", "dms"], name: str, title: 
 # Kinds and presets
 
 
+def _scene_kind(name: str, title: str | None, at: Span) -> tree.Kind:
+    return tree.Kind(name, title, in_every_scene=True, at=at)
+
+
+def _helper_field(field: tree.Field, at: Span) -> tree.Field:
+    return replace(field, helper=True, at=at)
+
+
+def _helper_setting(name: str, value: Expression, at: Span) -> Setting:
+    return Setting(name, value, helper=True, at=at)
+
+
 def _type(
     optional: str | None, many: tuple[()] | None, name: Name, bounds: _Bounds | None, by: str | None, at: Span
 ) -> tree.TypeName:
@@ -183,6 +195,12 @@ def _or_more(value: Expression, at: Span) -> Target:
 
 def _or_less(value: Expression, at: Span) -> Target:
     return Target(value, "at most", at=at)
+
+
+def _dm(
+    name: str, label: str | None, value: Expression, condition: Expression | None = None, *, at: Span
+) -> tree.Modifier:
+    return tree.Modifier(name, value, condition, label, at=at)
 
 
 def _limit(bounds: _Bounds | None, at: Span) -> tree.Limit:
@@ -310,7 +328,7 @@ BUILDERS: dict[str, Callable[..., object]] = {
     # A node is its own builder where the rule keeps just its fields, in order.
     "member": tree.Member, "kind": tree.Kind, "preset": tree.Preset, "field": tree.Field, "setting": Setting,
     "pair": Setting, "show": tree.Show, "when": tree.When, "given": tree.Given, "helper": tree.Helper,
-    "throw": tree.Throw, "throw_again": tree.ThrowAgain, "roll": tree.Roll, "dm": tree.Modifier,
+    "throw": tree.Throw, "throw_again": tree.ThrowAgain, "roll": tree.Roll, "dm": _dm,
     "include": tree.Include, "row": Row, "let": tree.Let, "ask": tree.Ask, "set": tree.Set, "adjust": tree.Adjust,
     "do": tree.Do, "result": tree.Result, "say": tree.Say, "if": tree.If, "else": tree.Else, "each": tree.Each,
     "order": tree.Order, "repeat": tree.Repeat, "until": tree.Until, "step": tree.Step, "extend": tree.Extend,
@@ -326,5 +344,6 @@ BUILDERS: dict[str, Callable[..., object]] = {
     "require": _require, "refuse": _refuse, "put": _put, "take": _take, "pick": _pick, "note": _note,
     "change": _change, "changed_member": _changed_member, "changed_dice": _changed_dice,
     "changed_target": _changed_target, "changed_title": _changed_title, "by_name": _by_name, "by_range": _by_range,
-    "by_sort": _by_sort,
+    "by_sort": _by_sort, "scene_kind": _scene_kind, "helper_field": _helper_field,
+    "helper_setting": _helper_setting,
 }  # fmt: skip

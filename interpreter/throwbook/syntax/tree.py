@@ -147,7 +147,7 @@ class Between(Written):
 
 
 class Summary(Written):
-    summary: Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces"]
+    summary: Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name"]
     of: Expression
 
 
@@ -163,7 +163,9 @@ Comparer: TypeAlias = Literal["is", "is not", "at least", "at most", "above", "b
 
 
 class Operation(Written):
-    operator: Arithmetic | Comparer | Literal["and", "or", "otherwise", "shifted by", "where", "is one of"]
+    operator: (
+        Arithmetic | Comparer | Literal["and", "or", "otherwise", "shifted by", "counted as", "where", "is one of"]
+    )
     left: Expression
     right: Expression
 
@@ -230,6 +232,8 @@ class Modifier(Line):
     name: str
     value: Expression
     condition: Expression | None = None
+    label: str | None = None
+    """What a roll calls it, in place of its name."""
 
 
 class Include(Line):
@@ -378,6 +382,8 @@ class Field(Line):
     type: TypeName
     default: Expression | None = None
     title: str | None = None
+    helper: bool = False
+    """The rules keep it for themselves, so cards and short traces leave it out."""
 
 
 class Setting(Line):
@@ -386,6 +392,7 @@ class Setting(Line):
     name: str
     """In a preset, a dotted path."""
     value: Expression
+    helper: bool = False
 
 
 class Show(Line):
@@ -450,6 +457,7 @@ class Kind(Line):
     name: str
     title: str | None = None
     body: Sequence[FieldPart] = ()
+    in_every_scene: bool = False
 
 
 class Preset(Line):
