@@ -2,13 +2,15 @@ import http.client
 import json
 import os
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-from helpers import GARDEN, pack, run, write
+from helpers import GARDEN, PROGRAM, pack, run, write
 from serving import served
 from throwbook.base import limits
 from throwbook.web.actions import ACTIONS
@@ -26,15 +28,20 @@ def url():
 
 
 def request(url, method, path, body=None, **headers):
+    """`path` is under that of `url`."""
     connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)
     connection.request(
         method,
-        path,
+        urlsplit(url).path.rstrip("/") + path,
         body,
         {"Content-Type": "application/json", **{key.replace("_", "-"): value for key, value in headers.items()}},
     )
     response = connection.getresponse()
     return response.status, response.read(), response.headers
+
+
+def origin(url):
+    return f"http://{urlsplit(url).netloc}"
 
 
 def ask(url, action, **fields):
@@ -56,7 +63,7 @@ def test_a_port_in_use_gets_a_clear_message():
 def test_only_its_own_page_may_ask(url):
     status, _, headers = request(url, "GET", "/")
     assert status == 200 and "default-src 'none'" in headers["Content-Security-Policy"]
-    assert request(url, "POST", "/api/state", "{}", Origin=url.rstrip("/"))[0] == 200
+    assert request(url, "POST", "/api/state", "{}", Origin=origin(url))[0] == 200
     for foreign in (
         {"Host": "elsewhere.example"},
         {"Origin": "http://elsewhere.example"},
@@ -71,6 +78,79 @@ def test_only_its_own_page_may_ask(url):
     assert request(url, "POST", "/api/state", "{}", Content_Type="text/plain")[0] == 400
     assert request(url, "GET", "/../server.py")[0] == 404
     assert request(url, "POST", "/api/state", " " * (limits.REQUEST_BYTES + 1))[0] == 413
+
+
+def test_nothing_is_served_without_the_secret(url):
+    for start in (origin(url), url[:-2], url[:-1] + "0", f"{origin(url)}/%C3%A9"):
+        for each in (("GET", "/"), ("GET", "/main.js"), ("POST", "/api/start_scene", "{}"), ("PUT", "/api/state")):
+            status, body, _ = request(start, *each)
+            assert status == 403 and b"`throwbook serve` printed" in body
+    assert list(Path("table").iterdir()) == []
+    assert request(url, "GET", "")[2]["Location"] == urlsplit(url).path
+
+
+def test_the_secret_lasts_while_it_is_private(monkeypatch):
+    def secret():
+        with served("--rules", pack("garden", GARDEN)) as address:
+            return urlsplit(address).path
+
+    monkeypatch.setenv("THROWBOOK_CACHE", "own")
+    first = secret()
+    assert secret() == first and Path("own/page.secret").stat().st_mode & 0o777 == 0o600
+    Path("own/page.secret").chmod(0o644)
+    assert secret() != first and Path("own/page.secret").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_browser_is_started_with_an_address_that_works_once(monkeypatch):
+    Path(write("browser", f"#!{sys.executable}\nimport sys; print(sys.argv[1])")).chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(Path("browser").resolve()))
+    command = [*PROGRAM, "serve", "--port", "0", "--json", "--rules", pack("garden", GARDEN)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            printed, opened = json.loads(process.stdout.readline())["url"], process.stdout.readline().strip()
+            assert request(opened, "GET", "/")[2]["Location"] == urlsplit(printed).path
+            assert request(opened, "GET", "/")[0] == 403
+        finally:
+            process.kill()
+
+
+def ticked(url):
+    return [each["label"] for each in ask(url, "state")["variants"] if each["on"]]
+
+
+def test_the_scene_and_the_packs_come_back_after_a_restart():
+    options = "--rules", pack("garden", GARDEN)
+    write("a.rules", "replace value tall = 1")
+    write("b.rules", "value short = 1")
+    with served(*options) as url:
+        ask(url, "tick", label="a.rules", on=True)
+    with served(*options) as url:
+        assert ticked(url) == ["a.rules"]
+        ask(url, "start_scene")
+        ask(url, "tick", label="b.rules", on=True)
+        assert "./b.rules" in Path("scene.yaml").read_text()
+    with served() as url:
+        assert ticked(url) == ["a.rules", "b.rules"] and ask(url, "state")["scene"]["file"] == "scene.yaml"
+    with served("--rules", "low-tide") as url:
+        assert ask(url, "state")["scene"] is None
+
+
+def test_a_broken_house_rule_in_the_scene_does_not_stop_the_server():
+    write("a.rules", "replace value tall = 1")
+    write("b.rules", "procedure extra\n  result 1D")
+    run(f"scene new s.yaml --rules {pack('garden', GARDEN)} --with a.rules --with b.rules")
+    write("a.rules", "replace value tal = 1")
+    with served("--scene", "s.yaml") as url:
+        assert ask(url, "state")["broken"][0]["file"] == "a.rules"
+        assert "headline" in ask(url, "roll", rule="extra")
+        write("a.rules", "replace value tall = 2")
+        assert ask(url, "state")["broken"] == [] and ticked(url) == ["a.rules", "b.rules"]
+    Path("a.rules").unlink()
+    with served("--scene", "s.yaml") as url:
+        assert "a.rules is not there" in ask(url, "state")["broken"][0]["message"]
+        assert "problems" in ask(url, "roll", rule="2d6")
+        write("a.rules", "replace value tall = 2")
+        assert "headline" in ask(url, "roll", rule="extra")
 
 
 def test_it_writes_only_house_rules_in_its_folder(url):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from throwbook.base.problems import ThrowbookError
 from throwbook.base.writing import reporting, write_file
 from throwbook.cli import options, output
 
@@ -35,7 +36,8 @@ def book(
         raise click.UsageError("The file's name should end in .html or .md.")
     if screen and changes:
         raise click.UsageError("Ask for --screen or for --changes, one at a time.")
-    ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    ruleset = options.ruleset_of(rules, overlays, scene)
+    notices = ruleset.notices
     markdown = file.suffix.lower() == ".md"
     if changes:
         before = load(*(options.open_scene(scene).saved_packs()[0] if scene and not rules else rules))
@@ -66,10 +68,17 @@ def serve(
 ) -> None:
     """Open a page for play, variants and house rules, on this computer only."""
     from throwbook.web.desk import Desk
-    from throwbook.web.server import listen, run
+    from throwbook.web.remembered import lasting_secret, new_secret
+    from throwbook.web.server import address, listen, run
 
     desk = Desk(folder or (Path(scene).parent if scene else Path()), scene, rules, overlays)
     listener = listen(port)
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-    output.answer({"url": url}, [[f"Throwbook is at {url}  Ctrl+C stops it."]], desk.ruleset().notices)
-    run(desk, listener, None if no_browser else url)
+    notices = [*desk.ruleset().notices, *(f"Left out until it is mended: {found}" for found in desk.problems[:1])]
+    try:
+        secret = lasting_secret()
+    except ThrowbookError as error:
+        secret = new_secret()
+        notices.append(f"{error} So this address lasts only until the server stops.")
+    url = address(listener, secret)
+    output.answer({"url": url}, [[f"Throwbook is at {url}  Ctrl+C stops it."]], notices)
+    run(desk, listener, secret, open_browser=not no_browser)

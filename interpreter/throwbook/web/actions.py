@@ -18,7 +18,7 @@ from throwbook.present.odds_lines import percent, points
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import roll_lines, trace_lines
 from throwbook.scene import glance
-from throwbook.web import forms, replies
+from throwbook.web import forms, replies, workbench_files
 from throwbook.web.desk import Desk
 from throwbook.web.replies import styled
 from throwbook.web.requests import Asked
@@ -55,8 +55,8 @@ def state(desk: Desk, asked: Asked) -> replies.State:
             }
             for pack, on in desk.variants()
         ],
-        "unkept": desk.differs_from_scene,
-        "files": desk.house_rules(),
+        "files": desk.house_rules.names(),
+        "folder": str(desk.folder.resolve()),
         "scene": _scene(desk) if desk.scene_path else None,
     }
 
@@ -177,7 +177,7 @@ def compare(desk: Desk, asked: Asked) -> replies.Comparison:
 
 def try_draft(desk: Desk, asked: Asked) -> replies.Comparison:
     """A house rule as it is being typed, on top of everything else in use."""
-    path = desk.house_rule_path(asked.text("name"))
+    path = desk.house_rules.path(asked.text("name"))
     draft = Draft(str(path), asked.text("text"))
     beneath = [each for each in (*desk.base, *desk.overlays) if each.path != path.resolve()]
     problems = check(draft, rules=beneath)
@@ -187,15 +187,6 @@ def try_draft(desk: Desk, asked: Asked) -> replies.Comparison:
     if any(found.severity == "error" for found in problems):
         return {"problems_found": listed}
     return {**_comparison(desk, load(*beneath), load(*beneath, draft), asked), "problems_found": listed}
-
-
-def open_file(desk: Desk, asked: Asked) -> replies.HouseRule:
-    text, version = desk.read_house_rule(asked.text("name"))
-    return {"text": text, "version": version}
-
-
-def save_file(desk: Desk, asked: Asked) -> replies.HouseRule:
-    return {"version": desk.save_house_rule(asked.text("name"), asked.text("text"), asked.text("version"))}
 
 
 def _doing(work: Callable[[Desk, Asked], object]) -> Callable[[Desk, Asked], replies.Stamp]:
@@ -217,10 +208,12 @@ ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
     "roll": roll,
     "compare": compare,
     "try_draft": try_draft,
-    "open_file": open_file,
-    "save_file": save_file,
+    "open_file": workbench_files.open_file,
+    "save_file": workbench_files.save_file,
+    "use_file": workbench_files.use_file,
+    "rename_file": workbench_files.rename_file,
+    "delete_file": workbench_files.delete_file,
     "tick": _doing(lambda desk, asked: desk.tick(asked.text("label"), asked.flag("on"))),
-    "keep_packs": _doing(lambda desk, _: desk.keep_packs()),
     "start_scene": _doing(lambda desk, _: desk.start_scene()),
     "add": _doing(lambda desk, asked: desk.scene().add(asked.text("name"), asked.text("is"), asked.inputs)),
     "set": _doing(lambda desk, asked: desk.scene().set(asked.inputs)),

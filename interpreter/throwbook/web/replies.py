@@ -7,6 +7,7 @@ from throwbook.base.data import JsonObject
 from throwbook.present.text import Line, harmless
 from throwbook.scene.glance import Card
 from throwbook.web.forms import Control, KindForm, RuleForm
+from throwbook.web.house_rules import HouseRule
 
 Styled: TypeAlias = list[list[tuple[str, str]]]
 """Lines of spans, each a text and its style."""
@@ -66,8 +67,8 @@ class State(Stamp):
     notices: list[str]
     broken: list[JsonObject]
     variants: list[Variant]
-    unkept: bool
     files: list[str]
+    folder: str
     scene: SceneState | None
 
 
@@ -138,11 +139,6 @@ class Comparison(TypedDict, total=False):
     shifts: list[ShiftBars]
     why_not: str
     problems_found: list[JsonObject]
-
-
-class HouseRule(TypedDict):
-    version: str
-    text: NotRequired[str]
 
 
 Reply: TypeAlias = Stamp | State | Fields | RuleText | Chart | NextDice | NextQuestion | Rolled | Comparison | HouseRule

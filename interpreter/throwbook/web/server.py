@@ -1,8 +1,12 @@
-"""Serves the page to this computer alone."""
+"""Serves the page to this computer alone, and only under an address that holds a secret.
+
+The secret is the first part of the path. A cookie would also be sent to whoever listens on another port.
+"""
 
 import asyncio
 import errno
 import json
+import secrets
 import socket
 import threading
 import webbrowser
@@ -14,14 +18,16 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from throwbook.base import limits
 from throwbook.base.data import JsonObject
 from throwbook.base.problems import Refused, ThrowbookError, fail, problem
 from throwbook.web.actions import ACTIONS, SLOW
 from throwbook.web.desk import Desk
+from throwbook.web.remembered import new_secret
 from throwbook.web.replies import Reply
 from throwbook.web.requests import Asked
 
@@ -35,6 +41,7 @@ _HEADERS = {
 }
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _SLOW_AT_ONCE = 2
+_LOCKED = "Open the whole address that `throwbook serve` printed in its terminal. It holds a secret.\n"
 
 
 def _json(status: int, document: "Reply | JsonObject") -> Response:
@@ -105,6 +112,28 @@ def application(desk: Desk, port: int) -> Starlette:
     )
 
 
+def _behind_secret(app: ASGIApp, secret: str, tickets: list[str]) -> ASGIApp:
+    """A ticket leads to the secret once. It starts the browser, whose command line other accounts can read."""
+    inner = Router([Mount(f"/{secret}", app)])
+
+    async def gate(scope: Scope, receive: Receive, send: Send) -> None:
+        given, slash, _ = scope["path"].removeprefix("/").partition("/")
+        matched = [each for each in (secret, *tickets) if secrets.compare_digest(given.encode(), each.encode())]
+        answer: ASGIApp = PlainTextResponse(_LOCKED, 403, _HEADERS)
+        if matched == [secret] and slash:
+            answer = inner
+        elif matched:
+            tickets[:] = [each for each in tickets if each not in matched]
+            answer = RedirectResponse(f"/{secret}/", 303, _HEADERS)
+        await answer(scope, receive, send)
+
+    return gate
+
+
+def address(listener: socket.socket, secret: str) -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}/{secret}/"
+
+
 def listen(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port))
@@ -113,10 +142,11 @@ def listen(port: int) -> socket.socket:
         fail("bad-input", f"Port {port} {why}. Choose another with --port, or let --port 0 find one.")
 
 
-def run(desk: Desk, listener: socket.socket, url_to_open: str | None) -> None:
-    if url_to_open:
-        threading.Thread(target=webbrowser.open, args=[url_to_open], daemon=True).start()
-    app = application(desk, listener.getsockname()[1])
+def run(desk: Desk, listener: socket.socket, secret: str, open_browser: bool) -> None:
+    tickets = [new_secret()] if open_browser else []
+    for ticket in tickets:
+        threading.Thread(target=webbrowser.open, args=[address(listener, ticket)], daemon=True).start()
+    app = _behind_secret(application(desk, listener.getsockname()[1]), secret, tickets)
     config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -21,8 +21,5 @@ onState((state) => {
   const none = el("li", {}, faint("No variants are at hand. Write one at the Workbench."));
   $("packs").replaceChildren(...(state.variants.length ? state.variants.map(pack) : [none]));
   [...$("packs").querySelectorAll("input")].find((input) => input.name === focused)?.focus();
-  $("keep-packs").hidden = !state.unkept;
   if (!$("variants-view").hidden) effect.update();
 });
-
-$("keep-packs").onclick = () => act("keep_packs");
