@@ -69,14 +69,17 @@ def test_zip_limits(count, size):
         "  repeat 100 times\n    set n = n * 10",
         "  repeat 100 times\n    set n = n + n",
         '  let t = "x"\n  repeat 100 times\n    set t = "{t}{t}"',
-        "  result v25",
         "  result count of ks where count of (ks where 1 is 1) above 0",
     ],
 )
 def test_rolling_refuses(body):
-    doubling = "value v0 = 0\n" + "".join(f"value v{n + 1} = v{n} + v{n}\n" for n in range(25))
-    ruleset = rules(f"{doubling}kind k\nprocedure p\n  given n: number = 1\n  given ks: list of k = 1000\n{body}")
+    ruleset = rules(f"kind k\nprocedure p\n  given n: number = 1\n  given ks: list of k = 1000\n{body}")
     assert fault(ruleset.roll, "p").code == fault(ruleset.simulate, "p").code == "limit"
+
+
+def test_values_that_double_are_each_worked_out_once():
+    doubling = "value v0 = 1\n" + "".join(f"value v{n + 1} = v{n} + v{n}\n" for n in range(25))
+    assert rules(f"{doubling}procedure p\n  result v25").roll("p").result == 2**25
 
 
 def test_a_runaway_shows_its_chain():

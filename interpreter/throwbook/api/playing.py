@@ -1,12 +1,13 @@
 """What a front end needs to give a roll its inputs, dice and answers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
 
 from throwbook.api import notices
 from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.roll_words import faces_from, inputs_from
+from throwbook.base.roll_words import faces_from, inputs_from, rejoined
 from throwbook.base.words import name_key
 from throwbook.program.values import Plain, Things
 from throwbook.runtime.draws import (
@@ -54,12 +55,32 @@ def starts_as_dice(word: str) -> bool:
     return bool(re.match(r"(?i)[\d(]|d([\d%(]|f?$)", word))
 
 
-def rule_and_inputs(rule: str, words: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """Plain dice may be typed as several words, as in `2d6 + 1`."""
+class Surroundings(Protocol):
+    """The rules and things that the words of a roll can name."""
+
+    @property
+    def ruleset(self) -> Ruleset: ...
+
+    @property
+    def things(self) -> Things | None: ...
+
+    def members(self, word: str) -> Sequence[str]: ...
+
+
+def rule_and_inputs(
+    rule: str, words: Sequence[str], among: Callable[[], Surroundings] | None = None
+) -> tuple[str, dict[str, str]]:
+    """Plain dice may be typed as several words, as in `2d6 + 1`. With `among`, an input may go without its name."""
     rest = " ".join(words)
     if rest and starts_as_dice(rule) and not re.search(r"(?i)(?<![<>])(?<!cs)=", rest):
         return f"{rule} {rest}", {}
-    return rule, inputs_from(words)
+    words = rejoined(words)
+    if not among or not (bare := [word for word in words if "=" not in word]):
+        return rule, inputs_from(words)
+    from throwbook.api.bare_words import named_words
+
+    named, at = inputs_from(word for word in words if "=" in word), among()
+    return rule, {**named_words(at.ruleset, rule, bare, named, at.things or {}, at.members), **named}
 
 
 def faces_typed(typed: str, wanted: Wanted) -> list[int]:

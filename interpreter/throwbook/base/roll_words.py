@@ -7,16 +7,21 @@ from throwbook.base.problems import fail
 from throwbook.base.words import whole_number
 
 
-def inputs_from(words: Iterable[str]) -> dict[str, str]:
-    """From words such as `range=long`. Spaces may stand around the = and after a comma."""
+def rejoined(words: Iterable[str]) -> list[str]:
+    """One word for each input. Spaces may stand around the = and after a comma."""
     groups: list[list[str]] = []
     for word in words:
         if groups and (word.startswith("=") or ("=" not in word and groups[-1][-1].endswith(("=", ",")))):
             groups[-1] += [word] if word else []
         else:
             groups.append([word])
+    return ["".join(group) for group in groups]
+
+
+def inputs_from(words: Iterable[str]) -> dict[str, str]:
+    """From words such as `range=long`."""
     inputs: dict[str, str] = {}
-    for word in map("".join, groups):
+    for word in rejoined(words):
         path, equals, value = word.partition("=")
         if not equals or not path.strip():
             fail("bad-input", f'An input is written name=value, and "{word[:60]}" is not.')

@@ -9,7 +9,7 @@ from throwbook.api import describe
 from throwbook.api.at_hand import packs_at_hand
 from throwbook.base.problems import fail
 from throwbook.base.words import did_you_mean
-from throwbook.cli import completion, options, output
+from throwbook.cli import completion, opening, options, output
 from throwbook.present.text import Line, Span, columns
 
 
@@ -32,7 +32,8 @@ def list_(
     if packs:
         _list_packs(words)
         return
-    ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    ruleset = opening.ruleset_of(rules, overlays, scene)
+    notices = ruleset.notices
     if presets:
         among = [each for each in ruleset.definitions if each.sort == "preset"]
     else:
@@ -77,7 +78,8 @@ def show(name: str, source: bool, rules: Sequence[str], overlays: Sequence[str],
     from throwbook.api import browsing
     from throwbook.present.definition_lines import definition_lines
 
-    ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    ruleset = opening.ruleset_of(rules, overlays, scene)
+    notices = ruleset.notices
     found = ruleset.find(name)
     if not found:
         hint = did_you_mean(name, (each.name for each in ruleset.definitions)) or " `throwbook list WORD` searches."

@@ -1,5 +1,6 @@
 """What the shell offers for Tab."""
 
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -10,16 +11,20 @@ from throwbook.base.problems import ThrowbookError
 from throwbook.present.text import harmless
 
 if TYPE_CHECKING:
-    from throwbook.cli.options import Table
+    from click.shell_completion import CompletionItem
+
+    from throwbook.cli.opening import Table
 
 
 def _table(context: click.Context) -> "Table | None":
-    from throwbook.cli.options import table
+    from throwbook.cli.opening import table
+
+    def paths(option: str) -> list[str]:
+        # The shell has not expanded a line that is still being typed.
+        return [os.path.expanduser(path) for path in context.params.get(option) or ()]
 
     try:
-        return table(
-            context.params.get("rules") or (), context.params.get("overlays") or (), context.params.get("scene")
-        )
+        return table(paths("rules"), paths("overlays"), os.path.expanduser(context.params.get("scene") or ""))
     except ThrowbookError:
         return None
 
@@ -28,10 +33,11 @@ def _starting(words: Iterable[str], typed: str) -> list[str]:
     return [harmless(word) for word in dict.fromkeys(words) if word.lower().startswith(typed.lower())]
 
 
-def packs(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    import glob
+def packs(context: click.Context, parameter: click.Parameter, typed: str) -> "list[CompletionItem]":
+    """Paths are left to the shell, which knows its own quoting."""
+    from click.shell_completion import CompletionItem
 
-    return _starting([*bundled_names(), *glob.glob(glob.escape(typed) + "*")], typed)
+    return [*map(CompletionItem, _starting(bundled_names(), typed)), CompletionItem(typed, type="file")]
 
 
 def rules(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -70,34 +76,65 @@ def inputs(context: click.Context, parameter: click.Parameter, typed: str) -> li
     return _starting((f"{parent}{dot}{name}{'.' if each.type.by else '='}" for name, each in options.items()), typed)
 
 
-# Bash splits words at = and :, which click's own script does not put together again.
-BASH_SCRIPT = """\
+# Click's own scripts put a space after `weapon=`, and cannot offer names and paths together. These three all ask as
+# its bash script does, with the line up to the cursor, and get lines such as `plain,attack` and `file,`.
+_ASK = "COMP_CWORD=-1 _THROWBOOK_COMPLETE=bash_complete"
+_SCRIPTS = {
+    "bash": r"""
 _throwbook() {
-    local line=${COMP_LINE:0:COMP_POINT} words item
-    read -ra words <<< "$line"
-    [[ $line == *" " ]] && words+=("")
-    local typed=${words[${#words[@]}-1]}
-    local settled=${typed%"${typed##*[=:]}"}
+    local line=${COMP_LINE:0:COMP_POINT} item paths=
+    # Bash ends a word at = and :, and replaces only what follows.
+    local typed=${line##* }
+    local settled=${typed%"$2"}
+    [[ -z $typed$2 ]] && line+="''"
     COMPREPLY=()
     while IFS= read -r item; do
-        [[ $item == plain,* ]] || continue
+        [[ $item == plain,* ]] || { paths=yes; continue; }
         item=${item#plain,}
-        COMPREPLY+=("${item#"$settled"}")
-    done < <(COMP_WORDS="${words[*]}" COMP_CWORD=$((${#words[@]} - 1)) _THROWBOOK_COMPLETE=bash_complete "$1")
-    [[ ${COMPREPLY[0]} == *[=.] ]] && compopt -o nospace 2>/dev/null
+        printf -v item %q "${item#"$settled"}"
+        [[ $item == "''" ]] && item=
+        COMPREPLY+=("$item")
+    done < <(COMP_WORDS=$line ASK "${1/#\~/$HOME}" 2>/dev/null)
+    if [[ $paths && ${#COMPREPLY[@]} -gt 0 ]]; then
+        compopt -o filenames 2>/dev/null
+        while IFS= read -r item; do COMPREPLY+=("$item"); done < <(compgen -f -- "$2")
+    elif [[ ${COMPREPLY[0]-} == *[=.] ]]; then
+        compopt -o nospace 2>/dev/null
+    fi
     return 0
 }
-complete -o default -F _throwbook throwbook"""
+complete -o default -F _throwbook throwbook""",
+    "zsh": r"""
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
+_throwbook() {
+    local line="${words[1,CURRENT-1]} ${(qq)${(Q)PREFIX}}" any_case='m:{a-zA-Z}={A-Za-z}'
+    local -a items=("${(@f)$(COMP_WORDS=$line ASK ${${(Q)words[1]}/#\~/$HOME} 2>/dev/null)}")
+    local -a names=(${${(M)items:#plain,*}#plain,})
+    compset -P 1 '--*='
+    compadd -M $any_case -S '' -- ${(M)names:#*[=.]}
+    compadd -M $any_case -- ${names:#*[=.]}
+    (( $#names && $#names == $#items )) || _files
+    (( compstate[nmatches] ))
+}
+compdef _throwbook throwbook""",
+    "fish": r"""
+function _throwbook
+    set -l typed (commandline -ct)
+    set -l line (commandline -opc | string escape) "''$typed"
+    set -l items (COMP_WORDS="$line" ASK throwbook 2>/dev/null)
+    set -l option (string match -r -- '^--[^=]*=' "$typed")
+    string replace -rf -- '^plain,' "$option" $items
+    if test -z "$items"; or string match -qrv -- '^plain,' $items
+        # A command that has no completions gets fish's own paths.
+        complete -C "_throwbook_paths $typed"
+    end
+end
+complete -c throwbook -f -a '(_throwbook)'""",
+}
 
 
 @click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_context
-def completion(context: click.Context, shell: str) -> None:
+@click.argument("shell", type=click.Choice(list(_SCRIPTS)))
+def completion(shell: str) -> None:
     """Print the script that makes Tab complete rules, inputs and presets."""
-    from click.shell_completion import get_completion_class
-
-    script = get_completion_class(shell)
-    assert script
-    root = context.find_root().command
-    click.echo(BASH_SCRIPT if shell == "bash" else script(root, {}, "throwbook", "_THROWBOOK_COMPLETE").source())
+    click.echo(_SCRIPTS[shell].lstrip().replace("ASK", _ASK))

@@ -6,8 +6,7 @@ import click
 
 from throwbook.api import comparing
 from throwbook.api.loading import PackName
-from throwbook.api.playing import rule_and_inputs
-from throwbook.cli import completion, options, output
+from throwbook.cli import completion, opening, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
 from throwbook.present.odds_lines import shift_lines
@@ -38,12 +37,18 @@ def diff(
     overlays: Sequence[str],
     scene: str | None,
 ) -> None:
-    """Show what the packs after --with change: in the rules or, given a RULE, in its odds."""
+    """Show what the packs after --with change: in the rules or, given a RULE, in its odds.
+
+    `throwbook diff OLD NEW [RULE [INPUT]...]` compares two versions of a pack.
+    """
     if not overlays and not against:
-        raise click.UsageError("Name a pack to compare, with --with or --against.")
+        if rule is None or not inputs or "=" in inputs[0]:
+            raise click.UsageError("Name a pack to compare with --with or --against, or two packs as OLD NEW.")
+        against, overlays = [rule], [inputs[0]]
+        rule, inputs = inputs[1] if inputs[1:] else None, inputs[2:]
     if rule is None and (of or dm or answers):
         raise click.UsageError("--of, --dm and --answer go with a rule.")
-    opened = options.open_scene(scene, rules) if scene else None
+    opened = opening.open_scene(scene, rules) if scene else None
     base: Sequence[PackName] = opened.packs(without=(*overlays, *against)) if opened else rules
     before, after = comparing.sides(base, overlays, against)
     notices = [*before.notices, *after.notices]
@@ -55,7 +60,11 @@ def diff(
             notices,
         )
         return
-    query = comparing.Query(*rule_and_inputs(rule, inputs), of, dm, answers)
+    side = after if after.find(rule) else before
+    view = opened.view(side) if opened else None
+    query = comparing.Query(
+        *opening.Table(side, view.things if view else None, [], view).asked(rule, inputs), of, dm, answers
+    )
     old, new = comparing.both_odds(before, after, query, lambda side: opened.view(side).things if opened else None)
     shifts = comparing.shifts(old, new, by_name=output.wants_json())
     changed = ({"outcome": name, "change": str(now - was)} for name, was, now in shifts)

@@ -1,6 +1,5 @@
 """throwbook import and throwbook export"""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +8,10 @@ import click
 
 from throwbook.api.starting import pack_name
 from throwbook.base.problems import fail
+from throwbook.base.shell_words import command_line
 from throwbook.base.words import counted, listed
 from throwbook.base.writing import create_folder, write_file
-from throwbook.cli import options, output
+from throwbook.cli import opening, options, output
 from throwbook.exchange.foundry_writing import export_foundry
 from throwbook.exchange.parsed_form import export_json
 from throwbook.present.problem_lines import problem_lines, tally
@@ -64,7 +64,7 @@ def _account_lines(account: "Account", folder: Path) -> Iterator[Line]:
         yield [f"Wrote {counted(len(account.brought_in), 'table')} to {folder}. {tally(account.problems)}"]
         yield [
             ("Try: ", "strong"),
-            shlex.join(["throwbook", "roll", account.brought_in[0].name, "--rules", str(folder)]),
+            command_line(["throwbook", "roll", account.brought_in[0].name, "--rules", str(folder)]),
         ]
 
 
@@ -78,7 +78,8 @@ def export() -> None:
 @options.pack_options
 def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """A Foundry VTT module, with a compendium of the tables."""
-    ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    ruleset = opening.ruleset_of(rules, overlays, scene)
+    notices = ruleset.notices
     module = pack_name(folder)
     files, losses, tables = export_foundry(ruleset, module)
     if not tables:
@@ -101,7 +102,8 @@ def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: 
 @options.pack_options
 def json_(file: Path | None, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """The parsed form of the rules, with every overlay applied."""
-    ruleset, _, notices = options.table(rules, overlays, scene, with_things=False)
+    ruleset = opening.ruleset_of(rules, overlays, scene)
+    notices = ruleset.notices
     text = export_json(ruleset)
     if file is None:
         click.echo(text, nl=False)

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from throwbook.api.playing import rule_and_inputs
 from throwbook.api.ruleset import Ruleset
-from throwbook.cli import options, output
+from throwbook.cli import opening, options, output
 from throwbook.present import odds_lines as chances
 from throwbook.present.text import Line
 
@@ -40,8 +39,8 @@ def odds(
     """Work out the exact odds of a rule's results, or of plain dice."""
     if len(vary) > 2 or (csv and output.wants_json()):
         raise click.UsageError("Vary at most two inputs, and choose one of --csv and --json.")
-    ruleset, things, notices = options.table(rules, overlays, scene)
-    rule, given = rule_and_inputs(rule, inputs)
+    ruleset, things, notices, _ = table = opening.table(rules, overlays, scene)
+    rule, given = table.asked(rule, inputs)
     title = question_lines(ruleset, rule, of)
     if not vary and not csv:
         found = ruleset.odds(rule, given, of=of, dm=dm, answers=answers, things=things)
@@ -84,8 +83,8 @@ def simulate(
     scene: str | None,
 ) -> None:
     """Estimate the odds by rolling many times."""
-    ruleset, things, notices = options.table(rules, overlays, scene)
-    rule, given = rule_and_inputs(rule, inputs)
+    ruleset, things, notices, _ = table = opening.table(rules, overlays, scene)
+    rule, given = table.asked(rule, inputs)
     title = question_lines(ruleset, rule, of)
     with click.progressbar(length=rolls, label="Rolling", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         found = ruleset.simulate(

@@ -1,21 +1,16 @@
-"""The options that several commands share, and what they load."""
+"""The options that several commands share."""
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TypeVar
 
 import click
 
-from throwbook.api.loading import load
-from throwbook.api.playing import Things, starts_as_dice
-from throwbook.api.ruleset import Ruleset
+from throwbook.api.playing import starts_as_dice
 from throwbook.base.problems import ThrowbookError
 from throwbook.base.roll_words import inputs_from
 from throwbook.base.words import whole_number
 from throwbook.cli import completion
-
-if TYPE_CHECKING:
-    from throwbook.scene.scene import Scene
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -99,28 +94,3 @@ of_option = click.option("--of", metavar="EXPRESSION", help="Ask about the final
 inputs_argument = click.argument("inputs", nargs=-1, metavar="[INPUT]...", shell_complete=completion.inputs)
 pack_options = together(rules_option, with_option, scene_option, json_option)
 rule_arguments = together(click.argument("rule", shell_complete=completion.rules), inputs_argument)
-
-
-class Table(NamedTuple):
-    """What a command plays with."""
-
-    ruleset: Ruleset
-    things: Things | None
-    notices: list[str]
-
-
-def open_scene(path: str, rules: Sequence[str] = (), overlays: Sequence[str] = ()) -> "Scene":
-    from throwbook.scene.scene import Scene
-
-    return Scene(path, rules=rules, overlays=overlays)
-
-
-def table(rules: Sequence[str], overlays: Sequence[str], scene: str | None, with_things: bool = True) -> Table:
-    if not scene:
-        ruleset = load(*rules, overlays=overlays)
-        return Table(ruleset, None, ruleset.notices)
-    if not with_things:
-        ruleset = load(*open_scene(scene, rules, overlays).packs())
-        return Table(ruleset, None, ruleset.notices)
-    view = open_scene(scene, rules, overlays).view()
-    return Table(view.ruleset, view.things, view.notices)

@@ -7,7 +7,7 @@ import click
 
 from throwbook.base.problems import ThrowbookError
 from throwbook.base.writing import reporting, write_file
-from throwbook.cli import options, output
+from throwbook.cli import opening, options, output
 
 _DEFAULT_PORT = 8266
 
@@ -36,11 +36,11 @@ def book(
         raise click.UsageError("The file's name should end in .html or .md.")
     if screen and changes:
         raise click.UsageError("Ask for --screen or for --changes, one at a time.")
-    ruleset = options.ruleset_of(rules, overlays, scene)
+    ruleset = opening.ruleset_of(rules, overlays, scene)
     notices = ruleset.notices
     markdown = file.suffix.lower() == ".md"
     if changes:
-        before = load(*(options.open_scene(scene).saved_packs()[0] if scene and not rules else rules))
+        before = load(*(opening.open_scene(scene).saved_packs()[0] if scene and not rules else rules))
         if len(before.packs) == len(ruleset.packs):
             raise click.UsageError("No house rules are in use. Name them with --with, or give a scene that has some.")
         text = (printing.changes_as_markdown if markdown else printing.changes_as_html)(before, ruleset)

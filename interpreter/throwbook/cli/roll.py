@@ -22,7 +22,7 @@ from throwbook.api.playing import (
 from throwbook.api.rolls import Roll
 from throwbook.base.roll_words import faces_from
 from throwbook.base.words import counted
-from throwbook.cli import options, output
+from throwbook.cli import opening, options, output
 from throwbook.cli.prompts import PromptedDice, Prompter
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import roll_lines, series_lines
@@ -66,9 +66,11 @@ dice_options = options.together(
 def roll(rule: str, inputs: Sequence[str], **settings: Unpack[RollOptions]) -> None:
     """Roll a rule, or plain dice such as 2d6+1, and show what happened and why.
 
-    Each INPUT is name=value or name.path=value. `throwbook show RULE` lists them.
+    Each INPUT is name=value or name.path=value. `throwbook show RULE` lists them. A value alone fills the first
+    free input of its type.
     """
-    roll_and_show(*rule_and_inputs(rule, inputs), **settings)
+    table = partial(opening.table, settings["rules"], settings["overlays"], settings["scene"])
+    roll_and_show(*rule_and_inputs(rule, inputs, table), **settings)
 
 
 def roll_and_show(rule: str, inputs: Inputs, **settings: Unpack[RollOptions]) -> None:
@@ -97,7 +99,7 @@ class _Rolling:
         self.asker: Asker | None = Prompter() if prompts else None
         self.scene: Scene | None = None
         if settings["scene"]:
-            self.scene = options.open_scene(settings["scene"], settings["rules"], settings["overlays"])
+            self.scene = opening.open_scene(settings["scene"], settings["rules"], settings["overlays"])
 
     def _in_scene(self, scene: "Scene") -> "tuple[Roll | Volley, Contents]":
         from throwbook.scene.rolling import play
@@ -116,7 +118,7 @@ class _Rolling:
             played, view = self._in_scene(self.scene)
             notices = view.notices
         else:
-            ruleset, _, notices = options.table(self.settings["rules"], self.settings["overlays"], None)
+            ruleset, _, notices, _ = opening.table(self.settings["rules"], self.settings["overlays"], None)
             answers = answering(ruleset, self.rule, self.answers, self.asker) if self.asker else self.answers
             played = ruleset.roll(self.rule, self.inputs, dice=self.dice, seed=self.seed, dm=self.dm, answers=answers)
         rolls, lines = (
@@ -128,13 +130,9 @@ class _Rolling:
     def several(self, times: int) -> None:
         from throwbook.api.series import roll_series
 
-        if self.scene:
-            view = self.scene.view()
-            ruleset, things, notices = options.Table(view.ruleset, view.things, view.notices)
-            inputs: Inputs = view.spelt_out(self.rule, self.inputs)
-        else:
-            ruleset, things, notices = options.table(self.settings["rules"], self.settings["overlays"], None)
-            inputs = self.inputs
+        settings = self.settings
+        ruleset, things, notices, view = opening.table(settings["rules"], settings["overlays"], settings["scene"])
+        inputs = view.spelt_out(self.rule, self.inputs) if view else self.inputs
         rolls, repeats, refusal = roll_series(
             ruleset,
             self.rule,

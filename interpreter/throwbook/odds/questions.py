@@ -128,13 +128,16 @@ class Oracle:
 
     def estimate(self, rolls: int, seed: int, progress: Callable[[int], object] | None, posed: Posed) -> Estimate:
         machine, whole = self._quiet[bool(posed.dm)], self._posed[posed.rule, posed.question][0]
+        run = Run()
+        run.dice, run.dm, run.asker, run.roots = RandomDice(seed), posed.dm, posed.asker, tuple(posed.roots)
+        # One whole roll meets the limits that the parts about to be cut away would pass.
+        sample(machine.callable[whole], posed.frame, run, 1, None)
         # A program too large to cut down is sampled as it is.
         with suppress(TooMuchWork, RecursionError):
             specialiser, routine = self._specialised(posed, machine, unrolling=False)
             stage = _Stage(specialiser.program, self.machine)
             whole, machine = stage.plan(routine.id, Budget()).id, stage.chunks.machine
-        run = Run()
-        run.dice, run.dm, run.asker, run.roots = RandomDice(seed), posed.dm, posed.asker, tuple(posed.roots)
+        run.dm = posed.dm
         counts, refusals = sample(machine.callable[whole], posed.frame, run, rolls, progress)
         estimate = Estimate(in_order(Mass(counts).mapped(plain).weights, self._ranks(posed)), refusals, rolls, seed)
         return self._worded(estimate, estimate.counts, posed)

@@ -1,0 +1,79 @@
+"""Words without a name fill a rule's inputs by their type."""
+
+import pytest
+from helpers import answer, run, write
+
+RULES = """
+scale size: small, large
+scale depth: shallow, large
+kind plant
+  height: number = 1
+preset oak: plant
+  height = 9
+preset fern: plant
+procedure graft
+  given stock: plant
+  given scion: plant
+  given pot: size = small
+  result "{stock.height} {scion.height} {pot}"
+procedure dig
+  given hole: size = small
+  given down: depth = shallow
+  result "{hole} {down}"
+procedure sow
+  given rows: number = 1
+  given seeds: number = 1
+  result rows * 10 + seeds
+procedure weed
+  given bed: list of plant
+  result sum of bed.height
+"""
+
+
+@pytest.fixture(autouse=True)
+def garden():
+    write("g.rules", RULES)
+
+
+@pytest.mark.parametrize(
+    ("words", "result"),
+    [
+        ("graft oak fern", "9 1 small"),
+        ("graft LARGE fern oak", "1 9 large"),
+        ("graft oak stock=fern", "1 9 small"),
+        ("graft oak fern scion.height=4", "9 4 small"),
+        ("dig large hole=small", "small large"),
+        ("sow 3 4", 34),
+        ("sow 4 rows=2", 24),
+        ("weed oak, fern,oak", 19),
+    ],
+)
+def test_each_word_takes_the_first_free_input_of_its_type(words, result):
+    assert answer(f"roll {words} --rules g.rules")["result"] == result
+    assert answer(f"odds {words} --rules g.rules")["odds"] == {str(result): "1"}
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("dig large", "hole=large or down=large"),
+        ("sow 3", "rows=3 or seeds=3"),
+        ("graft oak fern oak", "one too many"),
+        ("graft oka fern", "oak"),
+        ("graft stock oak", "stock=..."),
+    ],
+)
+def test_a_word_with_no_sure_place_is_refused(words, advice):
+    assert advice in run(f"roll {words} --rules g.rules", 1)
+
+
+def test_things_and_groups_of_a_scene():
+    run("scene new s.yaml --rules g.rules")
+    run("scene add s.yaml row oak --count 2")
+    run("scene add s.yaml tiny fern")
+    assert answer("roll weed row --scene s.yaml")["result"] == 18
+    assert answer("odds weed row --scene s.yaml")["odds"] == {"18": "1"}
+    assert [each["result"] for each in answer("roll graft row tiny --scene s.yaml")["rolls"].values()] == [
+        "9 1 small"
+    ] * 2
+    assert "stock=row scion=tiny" in run("scene log s.yaml") + open("s.yaml.log").read()
