@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 import throwbook
-from helpers import ROOT, roll, run, words
+from helpers import ROOT, draft, roll, run, words
 
 HOUSE_RULES = ["natural-rolls", "boon-and-bane", "wound-dm", "luck-points", "ammunition"]
 
@@ -50,6 +50,20 @@ def test_a_lucky_shot_uses_its_rounds_once_in_any_order(all_five):
 )
 def test_mines_and_saves_are_as_they_were(all_five, classic, line):
     assert all_five.odds(*words(line), of="succeeded") == classic.odds(*words(line), of="succeeded")
+
+
+def test_they_reach_packs_that_they_do_not_require():
+    own = "task haggle\n  given who: character\n  throw 2D for 8+\ntask guess\n  throw 1D20 for 2+"
+    ruleset = throwbook.load(overlays=[*HOUSE_RULES, "called-shots", "personal-combat", "low-tide", draft(own)])
+
+    def success(line, **options):
+        return ruleset.odds(*words(line), of="succeeded", **options).chances[True]
+
+    assert success("find_weak_spot target=atv who.wounds=1") == Fraction(3, 36)
+    assert success("haggle", dm=-9) == Fraction(1, 36)
+    assert success("haggle who.luck=1") == 1 - Fraction(21, 36) ** 2
+    assert success("haggle boon=yes") == Fraction(147, 216)
+    assert success("guess") == Fraction(19, 20)
 
 
 def test_a_gun_in_a_scene_remembers_its_rounds():

@@ -109,6 +109,10 @@ def test_what_layering_records():
         ("task except Climb", ["guess"]),
         ("task in base except base:guess", ["climb"]),
         ("table with who", ["weather"]),
+        ("task in any pack", ["climb", "guess", "unseen"]),
+        ("task In Any Pack except unseen, guess", ["climb"]),
+        ("task throwing 2d6 in any pack", ["climb", "unseen"]),
+        ("task throwing 1D", ["guess"]),
     ],
 )
 def test_which_rules_are_every_rule(heading, changed):
@@ -172,6 +176,20 @@ def test_every_rule_is_the_same_whichever_unrelated_pack_comes_first():
         assert layers.lines("guess") == ["task guess", "given who: person", "throw 3D for 9+", "DM cold: -1"]
     for layers in in_any_order(every, "amend climb\n  remove given who"):
         assert layers.codes == ["stale-overlay"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "reached"), [("person", True), ("robot", False), ("optional person", False), ("list of person", False)]
+)
+def test_any_pack_passes_over_an_input_that_holds_something_else(declared, reached):
+    other = f"kind robot\n  oil: number = 1\ntask unseen\n  given who: {declared}\n  throw 2D for 3+"
+    for layers in in_any_order("amend every task with who in any pack\n  add DM cold: -1", other):
+        assert ("DM cold: -1" in layers.lines("unseen")) == reached
+
+
+def test_dice_that_another_pack_changes_still_count_as_written():
+    for layers in in_any_order(BOON, "amend every task throwing 2D\n  add DM cold: -1"):
+        assert ("DM cold: -1" in layers.lines("climb"), "DM cold: -1" in layers.lines("guess")) == (True, False)
 
 
 def test_a_pack_above_may_undo_what_every_rule_got():

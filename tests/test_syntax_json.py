@@ -106,7 +106,7 @@ amend task t
   remove refuse f
   add to row 1-6, a
     helper
-amend every task with who in my-pack except a, p:b
+amend every task throwing 2D with who in my-pack except a, p:b
   add fail if a
 amend every table
 add value x = 1

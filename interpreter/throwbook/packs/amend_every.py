@@ -7,8 +7,9 @@ from throwbook.base.words import listed
 from throwbook.packs.amend import Amended, Amendment
 from throwbook.packs.names import Heading, Names
 from throwbook.packs.slots import SORTS, Key, key_of
-from throwbook.syntax.parts import sort_of
-from throwbook.syntax.tree import AddPart, Amend, AmendEvery, RemovePart
+from throwbook.syntax.parts import body_of, sort_of
+from throwbook.syntax.printer import expression
+from throwbook.syntax.tree import ANY_PACK, AddPart, Amend, AmendEvery, Given, RemovePart, Throw
 
 _CURED_BY_EXCEPT = ("already-exists", "stale-overlay", "clash", "ambiguous-name")
 
@@ -28,6 +29,8 @@ class EveryRule:
         seen = [name for name in self.names.packs if self.names.sees(self.pack, name)]
         if (written := self.entry.in_pack) is None:
             return set(seen)
+        if written == ANY_PACK:
+            return set(self.names.packs)
         name = written.lower() if written.lower() in seen else written.lower().replace("_", "-")
         if name not in seen:
             message = f"{self.pack} builds on no pack called {written}."
@@ -37,9 +40,10 @@ class EveryRule:
         return {name, *facts.beneath} if facts.gathers else {name}
 
     def _check_exceptions(self) -> None:
+        viewer = "" if self.entry.in_pack == ANY_PACK else self.pack
         for name in self.entry.excepting:
-            if not self.names.candidates("rule", name.name, self.pack):
-                known = (each.name for each in self.names.visible("rule", self.pack) if each.sort == self.entry.sort)
+            if not self.names.candidates("rule", name.name, viewer):
+                known = (each.name for each in self.names.visible("rule", viewer) if each.sort == self.entry.sort)
                 self.report.unknown(f"There is no {self.entry.sort} called {name.name}.", name.name, known, name.at)
 
     def reaches(self, rule: Heading) -> bool:
@@ -47,14 +51,30 @@ class EveryRule:
 
     def fits(self, target: Amended, amendments: Iterable[Amend]) -> bool:
         """`amendments` are all that name this rule, whichever side of this one they are layered on."""
-        if target.root.removed_by or sort_of(target.written) != self.entry.sort:
+        if target.root.removed_by or sort_of(target.written) != self.entry.sort or not self._has_dice(target):
             return False
         return self.entry.with_input is None or self._has_input(self.entry.with_input.lower(), target, amendments)
+
+    def _has_dice(self, target: Amended) -> bool:
+        """As the task was written, so that it does not matter which pack changes its dice first."""
+        if (wanted := self.entry.throwing) is None:
+            return True
+        thrown = (part.dice for part in body_of(target.written) if isinstance(part, Throw) and part.dice)
+        return any(expression(dice) == expression(wanted) for dice in thrown)
+
+    def _is_known(self, given: Given) -> bool:
+        """Another game may have an input of the same name, which holds something else."""
+        pack, declared = given.at.pack, given.type
+        if self.names.sees(self.pack, pack):
+            return True
+        types = self.names.candidates("type", declared.name, pack)
+        return not (declared.optional or declared.many) and all(self.names.sees(self.pack, each.pack) for each in types)
 
     def _has_input(self, name: str, target: Amended, amendments: Iterable[Amend]) -> bool:
         """An input that an unrelated pack adds never counts, and one that it removes is always gone."""
         builds_on, wanted = self.names.builds_on, Key("given", name)
         inputs = [slot for slot in target.root.body if slot.key == wanted]
+        inputs = [slot for slot in inputs if not isinstance(slot.written, Given) or self._is_known(slot.written)]
         inputs = [slot for slot in inputs if not slot.added_by or builds_on(self.pack, slot.added_by.pack)]
         has = any(not slot.removed_by or not builds_on(self.pack, slot.removed_by.pack) for slot in inputs)
         for amendment in amendments:
@@ -90,6 +110,7 @@ class EveryRule:
             self.report.add(fault)
         if not self.matched and self._names_are_sound:
             having = f" with an input called {entry.with_input}" if entry.with_input else ""
+            having += f" throwing {expression(entry.throwing)}" if entry.throwing else ""
             where = entry.in_pack or f"the packs that {self.pack} builds on"
             left = " that is not excepted" if entry.excepting else ""
             self.report.error("stale-overlay", f"There is no {entry.sort}{having} in {where}{left}.", entry.at)

@@ -44,7 +44,7 @@ class _Placed(NamedTuple):
 
 class _Filter(NamedTuple):
     word: str
-    value: str | Sequence[Name]
+    value: str | tree.Dice | Sequence[Name]
     at: Span
 
 
@@ -78,13 +78,18 @@ def _amend_every(sort: Literal["task", "table"], *filters: _Filter, at: Span) ->
         if any(word == earlier.word for earlier in filters[:index]):
             raise LineFault(f"`{word}` comes only once in this line.", place)
     words = {word: value for word, value, _ in filters if isinstance(value, str)}
-    excepting = next((value for _, value, _ in filters if not isinstance(value, str)), ())
-    return tree.AmendEvery(sort, words.get("with"), words.get("in"), excepting, at=at)
+    excepting = next((value for _, value, _ in filters if not isinstance(value, str | tree.Dice)), ())
+    throwing = next((value for _, value, _ in filters if isinstance(value, tree.Dice)), None)
+    if throwing and sort == "table":
+        raise LineFault("`throwing` is for tasks, since a table has no throw.", throwing.at)
+    return tree.AmendEvery(sort, words.get("with"), words.get("in"), excepting, throwing, at=at)
 
 
 def _pack(*words: str, at: Span) -> str:
+    if " ".join(words).lower() == tree.ANY_PACK:
+        return tree.ANY_PACK
     if len(name := "".join(words)) != at.end_column - at.column:
-        raise LineFault("`in` takes the name of one pack.", at)
+        raise LineFault("`in` takes the name of one pack, or the words `any pack`.", at)
     return name
 
 

@@ -246,7 +246,9 @@ def line(part: AnyLine) -> str:
             return f"{word}{_sort(part.sort)} {part.name}"
         case tree.AmendEvery():
             excepting = _after(" except ", _commas([name.name for name in part.excepting]))
-            return f"{word} {part.sort}{_after(' with ', part.with_input)}{_after(' in ', part.in_pack)}{excepting}"
+            throwing = f" throwing {expression(part.throwing)}" if part.throwing else ""
+            where = _after(" with ", part.with_input) + _after(" in ", part.in_pack)
+            return f"{word} {part.sort}{throwing}{where}{excepting}"
         case tree.AddWhole() | tree.ReplaceWhole():
             return f"{word} {line(part.part)}"
     assert_never(part)

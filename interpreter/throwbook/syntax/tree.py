@@ -533,11 +533,16 @@ class Amend(Line):
     body: Sequence[Change] = ()
 
 
+ANY_PACK = "any pack"
+"""As `in_pack`, every pack that is loaded. No pack's name has a space."""
+
+
 class AmendEvery(Line):
     sort: Literal["task", "table"]
     with_input: str | None = None
     in_pack: str | None = None
     excepting: Sequence[Name] = ()
+    throwing: Dice | None = None
     body: Sequence[Change] = ()
 
 
