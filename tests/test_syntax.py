@@ -183,7 +183,7 @@ def test_the_kept_table_saves_importing_lark_and_mends_itself(tmp_path, monkeypa
         ("4d6-L", "4D drop lowest 1"), ("4D6-H+1", "4D drop highest 1 + 1"), ("4D drop lowest 1", "4D drop lowest 1"),
         ("1d6!", "1D exploding"), ("1d6x+1", "1D exploding + 1"), ("1d6!6", "1D exploding"), ("5d10!>=9", "5D10 exploding on 9+"), ("5d10x>8", "5D10 exploding on 9+"),
         ("2d6r1", "2D rerolling 1"), ("2d6ro<=2", "2D rerolling up to 2"), ("4d6r<3kh3", "4D rerolling up to 2 keep highest 3"),
-        ("6d10cs>=8", "count of (6D10 where it at least 8)"), ("count of 6D where it 5+", "count of (6D where it at least 5)"),
+        ("6d10cs>=8", "count of (6D10 where it is at least 8)"), ("count of 6D where it 5+", "count of (6D where it is at least 5)"),
         ("4dF", "4D(-1, 0, 1)"), ("d66", "D66"), ("d666", "1D * 100 + 1D * 10 + 1D"),
         ("1d4x10", "1D4 * 10"), ("1d4 × 10", "1D4 * 10"), ("2*1d6*10+1d6", "2 * 1D * 10 + 1D"), ("(1d4+1)d8", "(1D4 + 1)D8"), ("-(1d4+1)*2", "-(1D4 + 1) * 2"),
         ("floor(1d6/2)", "1D / 2"), ("ceil(1d6/2+1)", "1D / 2 rounded up + 1"), ("floor(9-1d6/2)", "9 - 1D / 2 rounded up"),

@@ -2,11 +2,13 @@
 
 import pytest
 
+import helpers
 from throwbook.base.problems import Report, ThrowbookError
 from throwbook.syntax.formulas import read_formula
 from throwbook.syntax.reading import read_rules
 
 STEP, CHANGE, FIELD, TOP = "task t\n  ", "amend t\n  ", "kind k\n  ", ""
+ROW = "table t\n  "
 
 
 def problems(text):
@@ -29,7 +31,7 @@ SURE = [
     (STEP, "let x = 4d6-L + 2d6r1", "let x = 4D drop lowest 1 + 2D rerolling 1"),
     (STEP, "roll 4dF", "roll 4D(-1, 0, 1)"),
     (STEP, "roll 2W6", "roll 2D"),
-    (STEP, "let x = 6d10cs>=8", "let x = count of (6D10 where it at least 8)"),
+    (STEP, "let x = 6d10cs>=8", "let x = count of (6D10 where it is at least 8)"),
     (STEP, "let x = 50% of price", "let x = (price * 50 / 100)"),
     (STEP, "let x = half of price", "let x = price / 2"),
     (STEP, "let x = price / 2 rounded down", "let x = price / 2"),
@@ -71,6 +73,14 @@ SURE = [
     (STEP, "given n: number 1-6", "given n: number from 1 to 6"),
     (STEP, "say 'Hello'", 'say "Hello"'),
     (STEP, "on fail", "on failure"),
+    (STEP, "let x = highest 3 of 4D", "let x = 4D keep highest 3"),
+    (STEP, "throw the worst 2 of 3D for 8+", "throw 3D keep lowest 2 for 8+"),
+    (STEP, "let x = count 6D where it 5+", "let x = count of 6D where it 5+"),
+    (STEP, "throw 3D keep highest 2 if x else 2D for 8+", "throw (3D keep highest 2 if x else 2D) for 8+"),
+    (STEP, "roll 3D if x else 2D", "roll (3D if x else 2D)"),
+    (STEP, "if r contains 6", "if 6 is one of r"),
+    (STEP, "if who.bag does not contain red", "if red is not one of who.bag"),
+    (TOP, "amend every task in all packs", "amend every task in any pack"),
     (CHANGE, "throw 2D for 9+", "replace throw 2D for 9+"),
     (CHANGE, "delete DM cover", "remove DM cover"),
     (FIELD, "lit: yes or no", "lit: flag"),
@@ -95,6 +105,22 @@ LIKELY = [
     (STEP, "if count of rolled where it is 6 at least 2", "if count of (rolled where it is 6) at least 2"),
     (STEP, "DM mob: count of crowd where awake", "DM mob: count of (crowd where awake)"),
     (STEP, "throw count of 6D where it 5+ for 2+", "throw count of (6D where it 5+) for 2+"),
+    (STEP, "let x = 4D keep 3", "let x = 4D keep highest 3"),
+    (STEP, "let x = 4D drop 1", "let x = 4D drop lowest 1"),
+    (STEP, "let x = who.skill D", "let x = (who.skill)D"),
+    (STEP, "roll n d10", "roll (n)D10"),
+    (STEP, "let x = n dice", "let x = (n)D"),
+    (STEP, "let x = highest of 1D, 1D8", "let x = highest of (1D, 1D8)"),
+    (STEP, "let x = (2D / 2) rounded up", "let x = (2D / 2 rounded up)"),
+    (STEP, "add red to who.bag", "put red in who.bag"),
+    (STEP, "add 2 to who.hp", "increase who.hp by 2"),
+    (STEP, "remove red from who.bag", "take red from who.bag"),
+    (STEP, "reroll", "throw again"),
+    (ROW, "wolf weight 3", "weight 3 wolf"),
+    (ROW, 'wolf "A wolf" x3', 'weight 3 wolf "A wolf"'),
+    (ROW, "- wolf", '"wolf"'),
+    (ROW, "* A grey wolf", '"A grey wolf"'),
+    (TOP, "die coin: heads, tails", "choice coin: heads, tails"),
     (CHANGE, "DM night: -1", "add DM night: -1"),
     (CHANGE, "add DM +1 if night", "add DM night: +1 if night"),
     (FIELD, "health: 10", "health = 10"),
@@ -149,6 +175,9 @@ def test_or_less_is_accepted(line):
         ("amend t\n  set x = 1", 2, 3, "under `add step`", None),
         ('amend t\n  remove "Orc"', 2, 10, "picked by its name", None),
         ('task t "Oops', 1, 8, "no closing quote", None),
+        ("value v = 5D keep highest (n)", 1, 27, "is a plain number", None),
+        ("amend every table throwing 2D", 1, 28, "is for tasks", None),
+        ("value v = who.sword exploding", 1, 21, 'where "sword" gets its dice', None),
         ("value v = 1.5", 1, 12, "Numbers are whole", None),
         ("value v = 1 +", 1, 14, "a value, such as", None),
         ("value v = (1 + 2", 1, 17, "bracket is still open", None),
@@ -167,6 +196,24 @@ def test_a_fault_has_its_place_cause_and_cure(text, line, column, says, cured):
     assert says in found.message
     assert not any(name in found.message for name in ("NAME", "$END", "QUALIFIED", "PLAIN_D"))
     assert (found.edit and mended(text, found.edit)) == cured
+
+
+@pytest.mark.parametrize(
+    ("typed", "condition", "step"),
+    [
+        ("set who.hp = 0 if dead  # why", "if dead", "set who.hp = 0"),
+        ("decrease who.hp by 1 if hurt", "if hurt", "decrease who.hp by 1"),
+        ('result "as if" if far', "if far", 'result "as if"'),
+        ("do wound(who) if hit and near", "if hit and near", "do wound(who)"),
+        ("put coin in who.bag if rich", "if rich", "put coin in who.bag"),
+        ("throw again if lucky", "if lucky", "throw again"),
+        ("reroll if lucky", "if lucky", "throw again"),
+        ("return miss when far >= 3", "if far at least 3", "result miss"),
+    ],
+)
+def test_a_condition_after_a_step_is_moved_above_it(typed, condition, step):
+    [found] = problems(STEP + typed)
+    assert f"Write `{condition}`, and indent `{step}` under it." in found.message
 
 
 def test_a_formula_is_put_right_too():
@@ -191,3 +238,8 @@ def test_a_formula_that_is_none(text):
 )  # fmt: skip
 def test_limits(value):
     assert [found.code for found in problems(f"value v = {value}")] == ["limit"]
+
+
+def test_two_results_after_is_are_offered_one_of():
+    [found] = helpers.problems("table loot\n  gold\n  gems\nprocedure p\n  result loot() is gold or gems")
+    assert "Write `loot() is one of (gold, gems)`." in found.fix

@@ -21,8 +21,8 @@ def told(text, *dice, inputs=None, verbose=False, **options):
         ("2D rerolling 1", [1, 4, 1], "[1 rerolled] 4 1"),
         ("2D exploding", [6, 2, 6, 1], "6! 2 6! 1 (! exploded)"),
         ("2D rerolling 1 drop lowest 1", [1, 4, 2], "[1 rerolled] 4 [2 dropped]"),
-        ("count of (4D where it 5+)", [6, 2, 5, 5], "6* 2 5* 5* (* 3 where it at least 5)"),
-        ("count of (2D where it 5+)", [1, 2], "1 2 (none where it at least 5)"),
+        ("count of (4D where it 5+)", [6, 2, 5, 5], "6* 2 5* 5* (* 3 where it is at least 5)"),
+        ("count of (2D where it 5+)", [1, 2], "1 2 (none where it is at least 5)"),
         ("3D(tilt)", [-1, 0, 1], "-1 0 1"),
     ],
 )
@@ -42,7 +42,7 @@ def test_each_count_of_one_pool_has_its_own_mark():
       result pure
     """
     assert told(text, 1, 6, 5, 2)[2:] == [
-        "rolled = 4D: 1 6*# 5* 2 (* 2 where it at least 5; # 1 where it is 6)",
+        "rolled = 4D: 1 6*# 5* 2 (* 2 where it is at least 5; # 1 where it is 6)",
         "Result: mixed, because hits above sixes",
     ]
 

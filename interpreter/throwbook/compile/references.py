@@ -179,7 +179,7 @@ def _unknown(node: tree.Name, scope: Scope, expected: Type | None, members: list
     elif word.lower() == "it":
         scope.report.error("unknown-name", "`it` means something only after `where`, or inside a kind.", at)
     else:
-        slip = slips.unknown_name(word, at.pack, scope)
+        slip = slips.second_option(node, scope) or slips.unknown_name(word, at.pack, scope)
         advice, edit = _declaring(node, scope, expected)
         if slip and not advice.startswith("Say whose"):
             advice, edit = slip, None

@@ -1,5 +1,6 @@
 """What a writer most likely meant by an expression that parses and does not fit. Each gives advice, or nothing."""
 
+from throwbook.base.nodes import find_all
 from throwbook.compile.scope import Scope
 from throwbook.program.types import FLAG, NUMBER, Type
 from throwbook.syntax import tree
@@ -29,6 +30,15 @@ def unknown_name(name: str, pack: str, scope: Scope) -> str:
         return f"To test for that, write `remainder of NUMBER / 2 is {int(key == 'odd')}`."
     if scope.in_hand and not scope.in_hand[-1].declared.type.is_a("kind"):
         return "Here each item of the list is called `it`, as in `6D where it 5+`."
+    return ""
+
+
+def second_option(name: tree.Name, scope: Scope) -> str:
+    """For the last word of `loot() is gold or gems`, where the rule's results belong to no scale."""
+    for either in find_all(tree.Operation, scope.line) if scope.line else ():
+        match either:
+            case tree.Operation("or", tree.Operation("is", tree.Call(), tree.Name()), second) if second is name:
+                return alternatives(either, True)
     return ""
 
 

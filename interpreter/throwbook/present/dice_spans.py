@@ -24,7 +24,7 @@ def is_plain_sum(pool: DiceStep) -> bool:
 
 
 def face_spans(pools: Sequence[DiceStep]) -> list[Span]:
-    """As in `3+4`, `6! 2 [1 dropped]` or `6* 5* 2 (* 2 where it at least 5)`."""
+    """As in `3+4`, `6! 2 [1 dropped]` or `6* 5* 2 (* 2 where it is at least 5)`."""
     spans: list[Span] = []
     for pool in pools:
         spans += [*[", "] * bool(spans), (_faces(pool) or "no dice", "dice"), *_key(pool)]

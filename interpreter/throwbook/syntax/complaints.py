@@ -8,6 +8,7 @@ from throwbook.base.problems import Edit, ThrowbookError
 from throwbook.base.spans import Span
 from throwbook.base.words import capitalised, did_you_mean, listed
 from throwbook.syntax import habits, tokens
+from throwbook.syntax.cures import cures
 from throwbook.syntax.lines import LineReader, Misfit, Piece, Token
 from throwbook.syntax.parse_table import END, Start
 from throwbook.syntax.plans import opening_words
@@ -25,7 +26,8 @@ _SORTS = {
 }
 _SPELLINGS = {"dm": "DM", "dms": "DMs"}
 _JOIN_VALUES = {"+", "-", "*", "/", ".", "[", "(", "NUMBER", "DICE", "of", "shifted", "otherwise", "where", "rounded"}
-_JOIN_VALUES |= {"is", "at", "above", "below", "and", "or", "keep", "drop", "exploding", "rerolling"}
+_JOIN_VALUES |= {"is", "at", "above", "below", "and", "or", "keep", "drop", "exploding", "rerolling", "counted"}
+_STEPS_UNDER_IF = ("set", "increase", "decrease", "put", "take", "do", "result")
 
 _OPENINGS: dict[Start, str] = {
     "top_line": "A line at the left margin starts with task, table, procedure, kind, preset, scale, choice, die, "
@@ -102,7 +104,11 @@ def explain(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> Line
         return fault
     short = sum(len(text) for _, text in pieces) <= _LONGEST_PUT_RIGHT
     try:
-        better = short and (_wrong_indent(fault, pieces, setting) or _put_right(fault, pieces, setting))
+        better = short and (
+            _wrong_indent(fault, pieces, setting)
+            or _put_right(fault, pieces, setting)
+            or _trailing_condition(fault, pieces, setting)
+        )
     except ThrowbookError as no_such_dice:
         return LineFault(no_such_dice.problems[0].message, fault.at)
     return better or (_described(fault, pieces if short else (), setting) if isinstance(fault, Misfit) else fault)
@@ -112,6 +118,8 @@ def stray_row(row: Row, in_table: bool) -> LineFault:
     """For a row with no range, anywhere but in a table with no `roll` line."""
     if row.weight is None and not row.unnamed:
         word = Token("NAME", row.name, row.at._replace(end_line=row.at.line, end_column=row.at.column + len(row.name)))
+        if not in_table and row.name.lower() == "reroll":
+            return LineFault("A task's dice are thrown anew like this. Write: throw again", word.at)
         if not in_table or _keyword_meant(word, opening_words("rule_line")):
             return _bad_opening(word, "rule_line")
     if in_table:
@@ -155,17 +163,41 @@ def _wrong_indent(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -
     return None
 
 
+def _without_comment(text: str) -> str:
+    return "".join(token for token in tokens.split(text) if token.lstrip()[0] != "#")
+
+
 def _put_right(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> LineFault | None:
     """Undoes one habit after another, until the line can be read."""
     index = next((index for index, (number, _) in enumerate(pieces) if number == fault.at.line), 0)
     number, text = pieces[index]
     indent = tokens.leading_space(text)
-    words = "".join(token for token in tokens.split(text) if token.lstrip()[0] != "#")[len(indent) :]
-    for cure in habits.cures(words, setting.start):
+    words = _without_comment(text)[len(indent) :]
+    for cure in cures(words, setting.start):
         if setting.fits(setting.start, [*pieces[:index], (number, indent + cure.line), *pieces[index + 1 :]]):
             edit = Edit(_stretch(fault.at, number, len(indent), len(indent) + len(words)), cure.line)
             message = " ".join(filter(None, (fault.message, cure.why, f"Write: {cure.line}")))
             return LineFault(message, fault.at, edit=edit if cure.certain else None)
+    return None
+
+
+def _trailing_condition(fault: LineFault, pieces: Sequence[Piece], setting: Setting) -> LineFault | None:
+    """For a step that ends in an `if`, which only a few sorts of line can."""
+    if setting.start != "rule_line" or len(pieces) > 1:
+        return None
+    [(number, text)] = pieces
+    words = _without_comment(text).strip()
+    for line in (words, *(cure.line for cure in cures(words, setting.start))):
+        parts = tokens.split(line)
+        cut = next((index for index, part in enumerate(parts) if index and part.strip().lower() == "if"), 0)
+        step, condition = "".join(parts[:cut]), "".join(parts[cut:]).strip()
+        if not cut or (parts[0].lower() not in _STEPS_UNDER_IF and step.lower() != "throw again"):
+            continue
+        if setting.fits("rule_line", [(number, step)]) and setting.fits("rule_line", [(number, condition)]):
+            message = f"A condition comes before this step. Write `{condition}`, and indent `{step}` under it."
+            if parts[0].lower() in ("set", "result"):
+                message += " To choose between two values, end the line with `else` and the other one."
+            return LineFault(message, fault.at)
     return None
 
 
@@ -244,6 +276,10 @@ def _hint(seen: Sequence[Token], acceptable: frozenset[str], has_model: bool) ->
         return " Numbers are whole."
     if wrong.kind == "TEXT" and before.kind in ("remove", "to"):
         return " A row is picked by its name or its numbers. One with only text is named for its words, joined by _."
+    if wrong.kind in ("exploding", "rerolling", "keep", "drop") and "." in acceptable:
+        return f" It follows dice, and never a name. Put it where {_quoted(before)} gets its dice."
+    if before.kind in ("highest", "lowest") and acceptable == {"NUMBER"}:
+        return " The count of dice to keep or drop is a plain number. Choose among whole dice with `if` and `else`."
     if before.kind == "NUMBER" and acceptable == {"+", "-", "or"}:
         return f" To compare, say `is {before.word}`, {before.word}+ or {before.word}-."
     if wrong.kind == before.kind == "NAME" and END in acceptable and "*" in acceptable:

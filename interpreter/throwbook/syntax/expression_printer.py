@@ -93,7 +93,8 @@ def _operation(node: Operation, denied: str) -> tuple[str, int]:
             right = f"({right})" if _MISREAD_AFTER_IS.match(right) else right
             return f"{expression(node.left, _FALLBACK)} {operator} {right}", _TEST
         case "at least" | "at most" | "above" | "below":
-            return sides(_FALLBACK, operator, _FALLBACK), _TEST
+            is_it = isinstance(node.left, tree.Name) and node.left.name.lower() == "it"
+            return sides(_FALLBACK, "is " * is_it + operator, _FALLBACK), _TEST
     assert_never(operator)
 
 

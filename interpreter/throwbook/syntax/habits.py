@@ -1,22 +1,22 @@
 """The slips that rulebooks, other notations and programming lead people into, each with its cure.
 
-A cure is only a guess until the line that it gives has been read, which complaints.py sees to.
+Each pattern sees the line as those above it have left it, with \\0 in place of each text in quotes.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from throwbook.syntax import tokens
 from throwbook.syntax.expression_printer import ATOM, expression
 from throwbook.syntax.notation import read_notation
 from throwbook.syntax.parse_table import Start, parse_table
+from throwbook.syntax.plans import opening_words
 from throwbook.syntax.tokens import name_from, quote
 
 COMPARE_IN_WORDS = "Compare in words: is, is not, at least, at most, above or below."
 COMMENTS = "A comment starts with #."
 
-_HELD = "\0"
 _COMPARERS = {
     ">=": "at least", "=>": "at least", "≥": "at least", "<=": "at most", "=<": "at most", "≤": "at most",
     "==": "is", "!=": "is not", "<>": "is not", "≠": "is not", ">": "above", "<": "below",
@@ -27,13 +27,8 @@ _COMPARERS = {
 _VERB = r"^((?:add |replace )?)"
 _PLACE = r"([^\W\d][\w.\[\]]*)"
 _OPERAND = r"(\([^()]*\)|[\w.]+(?: of [\w.]+)?)"
+_DICE = r"((?:\([^()]*\)|\b\d*)d\d*\b)"
 _SHORT_DICE = r"(?<![\w.])\d*[dw](?:\d+|%|f)(?:[a-z!]+(?:[<>]=?|=)?\d*|-[hl]\b)*|(?<![\w.])\d+d!"
-
-
-class Cure(NamedTuple):
-    line: str
-    why: str
-    certain: bool
 
 
 class _Habit(NamedTuple):
@@ -58,7 +53,7 @@ def _comparer(found: re.Match[str]) -> str:
 
 
 def _named_dm(found: re.Match[str]) -> str:
-    words = [word for word in tokens.WORD.findall(found[3] or found[2]) if word.lower() not in parse_table().spellings]
+    words = [word for word in tokens.WORD.findall(found[3] or found[2]) if not _is_keyword(word)]
     return f"{found[1]}DM {name_from(' '.join(words[-2:])) or 'bonus'}: {found[2]}{found[3] or ''}"
 
 
@@ -66,10 +61,29 @@ def _quoted_words(found: re.Match[str]) -> str:
     return found[0] if found[2].split()[0].lower() in ("to", "or") else found[1] + quote(found[2])
 
 
+def _listed_row(found: re.Match[str]) -> str:
+    return found[0] if found[1].split()[0].lower() in opening_words("rule_line") else quote(found[1])
+
+
+def _is_keyword(word: str) -> bool:
+    return word.lower() in parse_table().spellings
+
+
+def _end(word: str) -> str:
+    return "highest" if word.lower() in ("highest", "best", "top") else "lowest"
+
+
 _STEPS: tuple[Start, ...] = ("rule_line", "change_line")
 _FIELDS: tuple[Start, ...] = ("field_line", *_STEPS)
 
-_HABITS = (
+HABITS = (
+    _Habit(
+        r"^[-*•]\s+([^\W\d][\w ,'’-]*)(?<!\d)$",
+        _listed_row,
+        "A row has no bullet, and its text goes in double quotes.",
+        False,
+        ("rule_line",),
+    ),
     _Habit(r"^\s*[-*•]\s+(?=[^\W\d]|\0)", "", "A line needs no bullet."),
     _Habit(r"(?<=[\w)]) *// *(?=[\w.]+$|\()", " / ", "One / divides, and rounds down.", certain=False),
     _Habit(r" *//", "  #", COMMENTS, certain=False),
@@ -98,8 +112,34 @@ _HABITS = (
     _Habit(r"^on (?:a )?fail(?:ed|s)?$", "on failure", "", True, _STEPS),
     _Habit(rf"^(?:set )?{_PLACE} *\+= *", r"increase \1 by ", "Say `increase`.", True, _STEPS),
     _Habit(rf"^(?:set )?{_PLACE} *-= *", r"decrease \1 by ", "Say `decrease`.", True, _STEPS),
+    _Habit(rf"^add ([-+]?\d.*) to {_PLACE}$", r"increase \2 by \1", "Say `increase`.", False, ("rule_line",)),
     _Habit(
-        rf"^add (.+) to {_PLACE}$", r"increase \2 by \1", "Say `increase`, or `put` for a list.", False, ("rule_line",)
+        rf"^(?:add|append) (.+) to {_PLACE}$",
+        r"put \1 in \2",
+        "A number is changed with `increase ... by`, and a list with `put`.",
+        False,
+        ("rule_line",),
+    ),
+    _Habit(
+        rf"^remove (.+) from {_PLACE}$",
+        r"take \1 from \2",
+        "A number is changed with `decrease ... by`, and a list with `take`.",
+        False,
+        ("rule_line",),
+    ),
+    _Habit(
+        _VERB + r"(\w+(?: \0)?|\0),? (?:weight |x)(\d+)$",
+        r"\1weight \3 \2",
+        "A row's weight comes first.",
+        False,
+        _STEPS,
+    ),
+    _Habit(
+        r"^die (\w+(?: \0)? *: *[^\W\d])",
+        r"choice \1",
+        "A die's faces are numbers. Names make a choice, or the rows of a table that picks one of them.",
+        False,
+        ("top_line",),
     ),
     _Habit(rf"^subtract (.+) from {_PLACE}$", r"decrease \2 by \1", "Say `decrease`.", True, _STEPS),
     _Habit(r"^reduce\b", "decrease", "Say `decrease`.", True, _STEPS),
@@ -197,15 +237,50 @@ _HABITS = (
     _Habit(rf"{_OPERAND} *(?:%| mod ) *{_OPERAND}", r"remainder of \1 / \2", "Say `remainder of`.", False),
     _Habit(r",? round(?:ed|ing)? down\b", "", "A division rounds down unless it says `rounded up`."),
     _Habit(r",? round(?:ed|ing)? up\b", " rounded up", "Say `rounded up`."),
-    _Habit(r"(?<=[\w)]) (?:x|times) (?=[\w(])|(?<=\dD)x(?=\d)", " * ", "Multiply with *."),
+    _Habit(r"(/ *[\w.]+)\) rounded up", r"\1 rounded up)", "`rounded up` comes straight after its division.", False),
+    _Habit(r"(?<=[\w)])(?<!\bif) (?:x|times) (?!else\b)(?=[\w(])|(?<=\dD)x(?=\d)", " * ", "Multiply with *."),
     _Habit(r" (plus|minus) ", lambda found: " + " if found[1].lower() == "plus" else " - ", "Use + and -."),
     _Habit(r"(?<=\d),(?=\d{3}\b)", "", "A number has no commas."),
     _Habit(
         r"\b(keep|drop)(?: the)? (highest|lowest|best|worst)(?: (\d+))?",
-        lambda found: (
-            f"{found[1]} {'highest' if found[2].lower() in ('highest', 'best') else 'lowest'} {found[3] or 1}"
-        ),
+        lambda found: f"{found[1]} {_end(found[2])} {found[3] or 1}",
         "Say highest or lowest, and how many.",
+    ),
+    _Habit(
+        r"\b(?:(keep)|drop) (?=\d)",
+        lambda found: "keep highest " if found[1] else "drop lowest ",
+        "Say highest or lowest, and how many.",
+        False,
+    ),
+    _Habit(
+        rf"\b(?:the )?(highest|lowest|best|worst|top) (\d+) (?:of|from) {_DICE}",
+        lambda found: f"{found[3]} keep {_end(found[1])} {found[2]}",
+        "The dice come first, and then which to keep.",
+    ),
+    _Habit(
+        rf"(?<![\w.]){_PLACE} (d\d*|dice)\b",
+        lambda found: found[0] if _is_keyword(found[1]) else f"({found[1]})D{found[2][1:].lower().removesuffix('ice')}",
+        "A number of dice that is worked out goes in brackets.",
+        False,
+    ),
+    _Habit(rf"(?<!keep )(?<!drop )\b(count|sum|highest|lowest|best|worst) (?={_DICE})", r"\1 of ", "Say `of`."),
+    _Habit(
+        r"\b((?:sum|highest|lowest|best|worst) of )([\w.]+(?:, *[\w.]+)+)",
+        r"\1(\2)",
+        "A list goes in brackets.",
+        False,
+    ),
+    _Habit(
+        rf"{_OPERAND} (?:(does not|doesn't) )?(?:contains?|includes?) {_OPERAND}",
+        lambda found: f"{found[3]} is {'not ' * bool(found[2])}one of {found[1]}",
+        "Say `is one of`.",
+    ),
+    _Habit(
+        _VERB + r"(throw|roll) (?!again)(.+ if .+ else .+?)( for .*|$)",
+        r"\1\2 (\3)\4",
+        "A choice of dice goes in brackets.",
+        True,
+        _STEPS,
     ),
     _Habit(
         r"\bexplod(?:e|es|ing) on (\d+)(?![\d+])(?: or more)?",
@@ -223,6 +298,7 @@ _HABITS = (
     ),
     _Habit(r"\[([^\[\]]*,[^\[\]]*|)\]", r"(\1)", "A list goes in round brackets."),
     _Habit(r"^amend (?:all|each|every) (task|table)s?\b", r"amend every \1", "", True, ("top_line",)),
+    _Habit(r" in (?:all|every|each) packs?\b", " in any pack", "", True, ("top_line",)),
     _Habit(r"^amend (?:all|everything)$|^amend all rules$", "amend every task", "", False, ("top_line",)),
     _Habit(
         r"^(?:change|modify|edit|override|update) ", "amend ", "A house rule starts with `amend`.", False, ("top_line",)
@@ -288,30 +364,3 @@ _HABITS = (
     ),
     _Habit(r", *", "  ", "Only spaces part the cells.", True, ("lookup_line",)),
 )
-
-
-def cures(line: str, start: Start) -> Iterator[Cure]:
-    """The line with one habit undone, then with the next undone too, and so on. Texts are left as they are.
-
-    Raises ThrowbookError for short dice notation that has no words.
-    """
-    if _HELD in line:
-        return
-    texts: list[str] = []
-    held = ""
-    for token in tokens.split(line):
-        space = tokens.leading_space(token)
-        word = token[len(space) :]
-        if word[0] in tokens.QUOTES:
-            texts.append(word)
-        held += " " * bool(space) + (_HELD if word[0] in tokens.QUOTES else tokens.SIGNS.get(word, word))
-    reasons: dict[str, None] = {}
-    certain = True
-    for habit in _HABITS:
-        if habit.only_in and start not in habit.only_in:
-            continue
-        cured = re.sub(habit.pattern, habit.cure, held, flags=re.IGNORECASE)
-        if cured.lower() != held.lower() and cured.count(_HELD) == len(texts):
-            held, certain, reasons[habit.why] = cured, certain and habit.certain, None
-            whole = "".join(part + text for part, text in zip(held.split(_HELD), (*texts, ""), strict=True))
-            yield Cure(whole, " ".join(filter(None, reasons)), certain)
