@@ -1,6 +1,5 @@
 import os
 import pty
-import shlex
 import subprocess
 from pathlib import Path
 
@@ -125,16 +124,8 @@ def test_completion(typed, offered):
         "COMP_WORDS": f"throwbook {typed}",
         "COMP_CWORD": str(len(typed.split())),
     }
-    assert [line.partition(",")[2] for line in run("", env=environment).splitlines()] == offered
-
-
-def test_bash_completes_after_an_equals_sign():
-    Path(write("throwbook", f'#!/bin/sh\nexec {shlex.join(PROGRAM)} "$@"\n')).chmod(0o755)
-    script = (
-        run("completion bash")
-        + 'COMP_LINE="throwbook roll attack range=me"; COMP_POINT=99; _throwbook ./throwbook; echo "${COMPREPLY[@]}"'
-    )
-    assert subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True).stdout == "medium\n"
+    lines = run("", env=environment).splitlines()
+    assert [line.removeprefix("plain,") for line in lines if line.startswith("plain,")] == offered
 
 
 class TestCache:

@@ -1,6 +1,5 @@
 """What the packs define, as someone who looks through them is told."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, NotRequired, TypedDict, TypeVar
@@ -9,6 +8,7 @@ from throwbook.api import describe
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.nodes import find_all
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.shell_words import command_line
 from throwbook.base.words import range_text
 from throwbook.packs.names import RULES, Heading
 from throwbook.program import code
@@ -151,7 +151,7 @@ def command_to_try(ruleset: Ruleset, rule: Heading, options: Sequence[str]) -> s
     inputs = ruleset.program.routines[rule.id].inputs
     words = _worked_inputs(ruleset, rule) if inputs else []
     given = describe.sample_inputs(ruleset, inputs) if words is None else words
-    return shlex.join(["throwbook", "roll", ruleset.name_of(rule), *given, *options])
+    return command_line(["throwbook", "roll", ruleset.name_of(rule), *given, *options])
 
 
 def _worked_inputs(ruleset: Ruleset, rule: Heading) -> list[str] | None:

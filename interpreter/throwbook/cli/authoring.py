@@ -1,6 +1,5 @@
 """throwbook check, test and new"""
 
-import shlex
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from throwbook.api.at_hand import on_disk
 from throwbook.api.starting import new_pack
 from throwbook.api.testing import Findings, Verdict, run_examples
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.shell_words import command_line
 from throwbook.base.words import counted
 from throwbook.cli import completion, options, output
 from throwbook.present.problem_lines import github_line, problem_lines, tally
@@ -126,10 +126,6 @@ def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
 def new(name: Path, source: str | None) -> None:
     """Make a new pack in the folder NAME."""
     written = new_pack(name, source)
-    use = (
-        f"throwbook list --rules {shlex.quote(str(name))}"
-        if source
-        else f"throwbook diff --with {shlex.quote(str(name))}"
-    )
+    use = command_line(["throwbook", *(("list", "--rules") if source else ("diff", "--with")), str(name)])
     lines: list[Line] = [[f"Made {name}:"], *([f"  {file}"] for file in written), [], [("Try: ", "strong"), use]]
     output.answer({"folder": str(name), "files": written}, lines)

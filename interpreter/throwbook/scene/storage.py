@@ -15,6 +15,7 @@ from typing import TypedDict, cast
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
+from throwbook.base.shell_words import command_line
 from throwbook.base.writing import replace_file, reporting
 from throwbook.packs.files import decode, read_file
 from throwbook.scene.entries import Entry
@@ -43,7 +44,8 @@ class Storage:
 
     def check_exists(self) -> None:
         if not os.path.exists(self.path):
-            fail("unreadable", f"There is no scene {self.label}. Start one with `throwbook scene new {self.label}`.")
+            command = command_line(["throwbook", "scene", "new", self.label])
+            fail("unreadable", f"There is no scene {self.label}. Start one with `{command}`.")
 
     def read(self) -> tuple[str, bytes]:
         self.check_exists()
