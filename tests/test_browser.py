@@ -130,6 +130,7 @@ def test_workbench(visit):
         expect(success).to_contain_text("41.67%58.33%")
         page.get_by_role("button", name="Save").click()
         page.get_by_role("button", name="Use in play").click()
+        expect(page.locator("#save-state")).to_have_text("Saved, and in play")
         assert Path("house.rules").read_text() == kinder
 
         write("house.rules", kinder.replace("7", "6"))
@@ -146,7 +147,7 @@ def test_workbench(visit):
         expect(page.locator("#conflict")).to_contain_text("# theirs")
         assert Path("house.rules").read_text() == "# theirs"
         page.get_by_role("button", name="Overwrite it with mine").click()
-        expect(page.locator("#save-state")).to_have_text("Saved")
+        expect(page.locator("#save-state")).to_contain_text("Saved")
         assert Path("house.rules").read_text() == "# mine"
 
 
