@@ -3,21 +3,27 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from throwbook.base.problems import Problem, ThrowbookError
+from throwbook.base.problems import Problem, Silence, ThrowbookError
 from throwbook.packs.files import (
+    MANIFESTS,
+    RULES_ENDINGS,
     Draft,
     Location,
     PackFiles,
     bundled_names,
     decode,
+    is_pack,
     listing,
     location_of,
+    locations_in,
     read,
     read_file,
 )
 from throwbook.packs.names import PackFacts
 
 __all__ = [
+    "MANIFESTS",
+    "RULES_ENDINGS",
     "Draft",
     "Location",
     "PackFacts",
@@ -25,6 +31,7 @@ __all__ = [
     "decode",
     "listing",
     "location_of",
+    "locations_in",
     "on_disk",
     "packs_at_hand",
     "read_file",
@@ -39,11 +46,20 @@ def packs_at_hand(folder: Path = Path()) -> list[PackFacts]:
 
 
 def on_disk(locations: Iterable[Location]) -> list[tuple[Location, PackFiles | list[Problem]]]:
-    """What each pack holds now, or why it cannot be read. It changes whenever one of them does."""
+    """What the packs and all that they require hold now, or why they cannot be read. Compare two to see a change."""
+    from throwbook.packs.gather import gather
+
     found: list[tuple[Location, PackFiles | list[Problem]]] = []
-    for location in locations:
+
+    def noting(location: Location) -> PackFiles | None:
+        if location.draft is None and not is_pack(location.path):
+            return None
         try:
-            found.append((location, read(location)))
+            found.append((location, contents := read(location)))
         except ThrowbookError as error:
             found.append((location, error.problems))
+            raise
+        return contents
+
+    gather(list(locations), noting, Silence())
     return found

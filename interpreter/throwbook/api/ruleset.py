@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
 
-from throwbook.api import notices
+from throwbook.api import editions, notices
 from throwbook.api.rolls import Roll
 from throwbook.base import limits
 from throwbook.base.problems import Refused, ThrowbookError, fail, problem, with_sources
@@ -60,14 +60,19 @@ class Ruleset:
     @property
     def title(self) -> str:
         """The titles of the packs that were asked for."""
-        chosen = sorted((pack for pack in self.packs if pack.chosen), key=lambda pack: (pack.lone, not pack.gathers))
+        superseded = editions.superseded(self.names.packs)
+        asked_for = (pack for pack in self.packs if pack.chosen and pack not in superseded)
+        chosen = sorted(asked_for, key=lambda pack: (pack.lone, not pack.gathers))
         return " + ".join(pack.title or pack.name for pack in chosen)
 
     @property
     def notices(self) -> list[str]:
         """What a user must be told wherever these packs are used."""
         reconstructed = (pack.name for pack in self.packs if pack.provenance == "reconstructed")
-        return [f"{name} is a reconstruction, not the original text." for name in reconstructed]
+        return [
+            *(f"{name} is a reconstruction, not the original text." for name in reconstructed),
+            *(editions.what_to_type(pack, self.names.packs) for pack in editions.superseded(self.names.packs)),
+        ]
 
     def rules(self) -> list[Heading]:
         return [definition for definition in self.definitions if definition.sort in RULES]

@@ -30,6 +30,8 @@ class Location(NamedTuple):
     label: str
     """How messages name it: as the user typed it, or by its name if it is bundled."""
     draft: str | None = None
+    draft_file: str = ""
+    """Which file of a folder the draft stands for."""
 
     @property
     def bundled(self) -> bool:
@@ -85,6 +87,11 @@ def packs_in(folder: Path, lone_files: bool = False) -> list[Path]:
     return [path for path in found if lone_files or os.path.isdir(path) or _has_ending(path, ".zip")]
 
 
+def locations_in(folder: Path) -> list[Location]:
+    """The packs and rules files directly in a folder, whether or not they can be read."""
+    return [Location(path.resolve(), str(path)) for path in packs_in(folder, lone_files=True)]
+
+
 def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
     """A file or pack folder of that name comes first, so that a new bundled pack never hides a user's own."""
     if isinstance(pack, Location):
@@ -114,7 +121,10 @@ def listing(folder: Path) -> list[Path]:
 def read(location: Location) -> PackFiles:
     if location.draft is not None:
         _check_size(location.label, len(location.draft))
-        return PackFiles(None, {location.label: location.draft.encode(errors="replace")}, {})
+        draft = location.draft.encode(errors="replace")
+        if location.draft_file:
+            return _sorted_out({**_read_folder(location), location.draft_file: draft}, location)
+        return PackFiles(None, {location.label: draft}, {})
     if location.path.is_dir():
         return _sorted_out(_read_folder(location), location)
     if location.label.lower().endswith(".zip"):

@@ -48,6 +48,7 @@ class Pack:
             license=manifest.license,
             source=manifest.source,
             provenance=manifest.provenance,
+            original_of=manifest.original_of,
             chapters=tuple((chapter.title, chapter.members) for chapter in manifest.chapters),
         )
 
@@ -193,7 +194,6 @@ class _Finder:
 
 def available(folder: Path = Path()) -> list[PackFacts]:
     """The bundled packs, and the readable packs and rules files directly in a folder."""
-    own = [Location(path.resolve(), str(path)) for path in files.packs_in(folder, lone_files=True)]
     bundled = filter(None, map(files.bundled, files.bundled_names()))
-    locations = {location.path: location for location in (*own, *bundled)}
+    locations = {location.path: location for location in (*files.locations_in(folder), *bundled)}
     return [pack.facts() for location in locations.values() if (pack := _open(location, files.read, Silence()))]

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from throwbook.base import limits
@@ -68,6 +69,7 @@ class Manifest(NamedTuple):
     license: str
     source: str
     provenance: str
+    original_of: str
     chapters: list[Chapter]
 
     @property
@@ -76,6 +78,7 @@ class Manifest(NamedTuple):
         return _padded(_numbers(self.version or "0"))
 
 
+@lru_cache(maxsize=limits.PACKS)
 def read_manifest(text: str, file: str) -> Manifest:
     document = Document(text, file, limits.MANIFEST_ITEMS)
     data = document.validated("manifest")
@@ -91,6 +94,7 @@ def read_manifest(text: str, file: str) -> Manifest:
         license=text_in(data.get("license")),
         source=text_in(data.get("source")),
         provenance=text_in(data.get("provenance")),
+        original_of=text_in(data.get("original_of")).lower(),
         chapters=[
             Chapter(title, [member.strip() for _, member in _written(members)], document.at("chapters", title))
             for title, members in mapping_in(data.get("chapters")).items()

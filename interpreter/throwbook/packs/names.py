@@ -48,6 +48,8 @@ class PackFacts(NamedTuple):
     license: str = ""
     source: str = ""
     provenance: str = ""
+    original_of: str = ""
+    """The pack that is a later edition of this one."""
     chapters: Sequence[tuple[str, Sequence[str]]] = ()
     """Each title, with the files and names that belong under it."""
 
