@@ -46,7 +46,9 @@ def load(*rules: PackName, overlays: Iterable[PackName] = ()) -> Ruleset:
 
 
 def is_lone(location: Location) -> bool:
-    return location.draft is not None or not (location.path.is_dir() or location.label.lower().endswith(".zip"))
+    if location.draft is not None:
+        return not location.draft_file
+    return not (location.path.is_dir() or location.label.lower().endswith(".zip"))
 
 
 def layered(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> list[Location]:

@@ -57,6 +57,7 @@ FIXES = {
     "assumed": "If that is wrong, say it plainly in the source, and import it again.",
     "not-carried": "If it matters, write it into the result by hand.",
     "spreadsheet-date": "Format the column as text, and type the range again.",
+    "failed-example": "Mend the rule or the example. `throwbook test` shows the whole roll.",
     "would-overwrite": "Choose another name, or move the old one away.",
 }
 """Every problem code, with the usual cure. Codes are public and never change meaning."""

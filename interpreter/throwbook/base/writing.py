@@ -36,7 +36,7 @@ def create_folder(folder: Path, files: Mapping[str, str]) -> None:
             raise
 
 
-def write_file(path: Path, text: str, overwrite: bool = False) -> None:
+def write_file(path: Path, contents: str | bytes, overwrite: bool = False) -> None:
     with reporting(path):
         if os.path.lexists(path) and not overwrite:
             fail("would-overwrite", f"{path} already exists, and nothing was written.")
@@ -45,8 +45,8 @@ def write_file(path: Path, text: str, overwrite: bool = False) -> None:
         # Made in the folder itself, the draft gets the permissions that any new file there gets.
         draft = path.with_name(f".draft-{os.urandom(8).hex()}")
         try:
-            with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:
-                file.write(text)
+            with draft.open("xb") as file:
+                file.write(contents.encode(errors="replace") if isinstance(contents, str) else contents)
             replace_file(draft, path)
         finally:
             draft.unlink(missing_ok=True)

@@ -45,7 +45,7 @@ def check(
         raise click.UsageError("--json goes with neither --watch nor --format.")
     packs = [*packs, *overlays]
     while True:
-        contents = _contents([*packs, *rules]) if watch else None
+        contents = _contents(packs, rules) if watch else None
         problems = loading.check(*packs, rules=rules)
         lines = (
             [[github_line(found)] for found in problems]
@@ -57,15 +57,15 @@ def check(
             raise SystemExit(any(strict or found.severity == "error" for found in problems))
         output.show([[("Watching for changes. Ctrl+C stops.", "faint")], []])
         try:
-            while _contents([*packs, *rules]) == contents:
+            while _contents(packs, rules) == contents:
                 time.sleep(_WATCH_SECONDS)
         except KeyboardInterrupt:
             return
 
 
-def _contents(packs: Sequence[str]) -> object:
+def _contents(packs: Sequence[str], rules: Sequence[str]) -> object:
     try:
-        return on_disk(loading.locate(packs))
+        return on_disk(loading.layered(packs, rules))
     except ThrowbookError as error:
         return error.problems
 

@@ -66,7 +66,8 @@ def _check_format(stated: Format, index: int, report: Report) -> None:
         report.error("misplaced", f"`format {FORMAT}` goes on the first line of a file, or is left out.", stated.at)
 
 
-def _inside(read: object) -> Start:
+def start_inside(read: object) -> Start:
+    """How the lines under one are read."""
     return _LINES_INSIDE.get(type(read.part if isinstance(read, _WRAPPERS) else read), "note_line")
 
 
@@ -85,7 +86,7 @@ class _BlockReader:
         try:
             read = cast("_Read | list[Line]", self.lines.read(start, line.pieces, beside))
         except LineFault as fault:
-            setting = complaints.Setting(self.lines, start, outer, _inside(above) if above else None)
+            setting = complaints.Setting(self.lines, start, outer, start_inside(above) if above else None)
             explained = complaints.explain(fault, line.pieces, setting)
             self.lacked_indent = isinstance(explained, complaints.LacksIndent)
             return self._lose(line, explained)
@@ -130,7 +131,7 @@ class _BlockReader:
     def _filled(self, node: Line, line: Outlined, start: Start) -> Line:
         if isinstance(node, _WRAPPERS):
             return replace(node, part=self._filled(node.part, line, start))  # type: ignore[arg-type]
-        inside = _inside(node)
+        inside = start_inside(node)
         notes, read = self._block(line, inside, start)
         body: Sequence[object]
         if isinstance(node, tree.Lookup):

@@ -13,8 +13,8 @@ from throwbook.syntax.tree import Arithmetic, Comparer, Dice, Expression, Name, 
 
 SIDES_OF_A_PLAIN_D = 6
 
-_SUMMARIES: tuple[Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name"], ...]
-_SUMMARIES = ("sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name")
+SUMMARIES: tuple[Literal["sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name"], ...]
+SUMMARIES = ("sum", "count", "highest", "best", "lowest", "worst", "first", "rank", "faces", "name")
 
 
 def _operation(left: Expression, operator: Arithmetic, right: Expression, at: Span) -> Operation:
@@ -92,11 +92,11 @@ def _negate(of: Expression, at: Span) -> Expression:
 
 
 def _summary(word: str, of: Expression, at: Span) -> Summary:
-    for summary in _SUMMARIES:
+    for summary in SUMMARIES:
         if summary == word.lower():
             return Summary(summary, of, at=at)
     only_word = at._replace(end_line=at.line, end_column=at.column + len(word))
-    raise LineFault(f'"{word} of" means nothing here.' + did_you_mean(word, _SUMMARIES, "Say"), only_word)
+    raise LineFault(f'"{word} of" means nothing here.' + did_you_mean(word, SUMMARIES, "Say"), only_word)
 
 
 def _number(digits: str, at: Span) -> Number:

@@ -74,7 +74,7 @@ class LineReader:
     def __init__(self, pack: str, file: str) -> None:
         self.pack, self.file = pack, file
         self._kinds = _Kinds()
-        self._scanned = lru_cache(maxsize=1_000)(self._scan)
+        self.scanned = lru_cache(maxsize=1_000)(self._scan)
         self.builders: dict[str, Callable[..., object]] = {
             **expression_builder.BUILDERS,
             **line_builder.BUILDERS,
@@ -88,10 +88,10 @@ class LineReader:
         if (len(text) if len(pieces) == 1 else sum(len(text) for _, text in pieces)) > limits.LINE_LENGTH:
             message = f"This line is longer than the limit of {limits.LINE_LENGTH:,} characters."
             raise LineFault(message, Span(self.pack, self.file, number), "limit")
-        shape, words, ends, remarks = self._scanned(text)
+        shape, words, ends, remarks = self.scanned(text)
         numbers = [number] * len(shape)
         for number, text in pieces[1:]:
-            more = self._scanned(text)
+            more = self.scanned(text)
             shape, words, ends, remarks = shape + more[0], words + more[1], ends + more[2], remarks + more[3]
             numbers += [number] * len(more[0])
         comments += remarks

@@ -33,6 +33,8 @@ class Building(NamedTuple):
 class Plan(NamedTuple):
     constants: Sequence[str | None]
     buildings: Sequence[Building]
+    terminals: dict[int, str]
+    """What each token was read as, by its position. A QUALIFIED name has only its first."""
 
 
 class Stuck(NamedTuple):
@@ -181,4 +183,4 @@ def _replay(trail: _Trail, tokens: int) -> Plan:
             buildings.append(Building(builder, operands, first, last))
             operands = [tokens + len(constants) + len(buildings) - 1]
         stack.append((operands, first, last))
-    return Plan([*constants], buildings)
+    return Plan([*constants], buildings, {move.first: move.terminal for move in moves if isinstance(move, _Reading)})
