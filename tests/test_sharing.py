@@ -80,6 +80,14 @@ def test_diff_compares_two_versions():
     assert {"outcome": "success", "change": "-7/36"} in answer("diff hard-1.zip hard tend target.height=1")["shifts"]
 
 
+def test_diff_keeps_a_game_of_its_own_apart_from_the_default_pack():
+    for version in (1, 2):
+        run("pack " + pack("duel", f"task attack\n  throw 1D for {version + 1}+", version=version))
+    found = answer("diff duel-1.zip duel-2.zip attack")
+    assert {"outcome": "success", "change": "-1/6"} in found["shifts"]
+    assert "notices" not in found
+
+
 def test_the_watcher_follows_what_is_required():
     chosen = locate([pack("top", requires=["middle"])])
     seen = [on_disk(chosen)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from throwbook.api import comparing
-from throwbook.api.loading import PackName
+from throwbook.api.loading import PackName, layered, load
 from throwbook.cli import completion, opening, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
@@ -41,7 +41,7 @@ def diff(
 
     `throwbook diff OLD NEW [RULE [INPUT]...]` compares two versions of a pack.
     """
-    if not overlays and not against:
+    if two_versions := not overlays and not against:
         if rule is None or not inputs or "=" in inputs[0]:
             raise click.UsageError("Name a pack to compare with --with or --against, or two packs as OLD NEW.")
         against, overlays = [rule], [inputs[0]]
@@ -50,7 +50,11 @@ def diff(
         raise click.UsageError("--of, --dm and --answer go with a rule.")
     opened = opening.open_scene(scene, rules) if scene else None
     base: Sequence[PackName] = opened.packs(without=(*overlays, *against)) if opened else rules
-    before, after = comparing.sides(base, overlays, against)
+    if two_versions and not base:
+        # A pack stands on what it requires, and a game of its own has no use for the default pack.
+        before, after = load(*layered(against)), load(*layered(overlays))
+    else:
+        before, after = comparing.sides(base, overlays, against)
     notices = [*before.notices, *after.notices]
     if rule is None:
         changes = comparing.changes(before, after)
