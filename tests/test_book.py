@@ -150,7 +150,7 @@ def test_the_handout_gives_each_house_rule_its_own_odds():
 def test_a_change_to_every_task_is_told_once(classic):
     cold = draft("amend every task except lay_gas\n  add DM cold: -1")
     text = plain(changes_as_markdown(classic, throwbook.load(overlays=[cold])))
-    assert text.count("-1 for cold") == 1 and "### Every task" in text and "Except Fire gas rounds." in text
+    assert text.count("-1 for cold") == 1 and "### Every task" in text and "Except “Fire gas rounds”." in text
 
 
 def test_a_change_to_steps_gets_its_odds_from_a_worked_example():

@@ -60,6 +60,11 @@ def test_the_screen_is_at_most_4_pages(pages, classic):
     assert 1 < pages(as_html(classic, True)) <= 4
 
 
+def test_the_screen_has_room_for_the_five_house_rules(pages):
+    overlays = ["natural-rolls", "wound-dm", "luck-points", "ammunition", "boon-and-bane"]
+    assert pages(as_html(throwbook.load(overlays=overlays), True)) <= 4
+
+
 def test_the_handout_is_one_page(pages, classic):
     overlays = [draft(HOUSE_RULES, "grit.rules"), draft(EVERY_TASK, "sure.rules"), "called-shots", "tech-penetration"]
     assert pages(changes_as_html(classic, throwbook.load(overlays=overlays))) == 1

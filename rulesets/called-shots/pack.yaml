@@ -6,3 +6,5 @@ description: Optional rule. Aim at a known weak spot to move a weapon one catego
 source: '"Quick and Dirty Classic Traveller vehicle combat - UPDATED", spacecockroach.blogspot.com, 2 September 2017'
 requires:
   - vehicle-combat
+chapters:
+  Shooting at vehicles: [called-shots.rules]

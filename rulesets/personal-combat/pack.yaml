@@ -6,3 +6,6 @@ description: Shooting at people, body armour, wounds on the characteristics, rec
 source: Figures from Classic Traveller Book 1 (1981, with errata) and Book 4
 requires:
   - military-skills
+chapters:
+  Shooting at people: [shooting-people.rules, weapons-and-armour.rules]
+  Wounds and morale: [wound, wounds.rules, morale.rules]

@@ -6,3 +6,8 @@ description: Chases, hits, damage and repairs, from the updated post.
 source: '"Quick and Dirty Classic Traveller vehicle combat - UPDATED", spacecockroach.blogspot.com, 2 September 2017'
 requires:
   - traveller-core
+chapters:
+  Shooting at vehicles: [attack.rules]
+  Vehicle damage: [damage.rules, effects.rules]
+  Movement and chases: [movement.rules, chases.rules]
+  Repairs: [repairs.rules]

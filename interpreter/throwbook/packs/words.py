@@ -1,7 +1,7 @@
 """An author's own words for a line: what their holes name, and whether they still tell the truth about it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, TypeGuard
 
@@ -104,11 +104,12 @@ class WordsReader:
         self.live_throws: set[str] = set()
         """The rules whose throws and DMs a hole tells."""
 
-    def read(self) -> Reading:
+    def read(self, told_apart: Container[Node] = ()) -> Reading:
+        """The words need not answer for lines that the book has `told_apart`."""
         tokens = _TOKEN.split(self.note.text)
         holes = {token: self._hole(token) for token in tokens[1::2] if token.startswith("{")}
         roots, added = self._stands_for()
-        covered = self._covered(roots, [hole for hole in holes.values() if hole])
+        covered = self._covered(roots, [hole for hole in holes.values() if hole], told_apart)
         figures = {spelling: node for node in reversed(covered) for spelling in _spellings(node)}
         if isinstance(self.line, tree.Modifier) and not isinstance(self.line.value, tree.Number):
             figures.setdefault("1", self.line)  # As in "-1 for each breach".
@@ -180,6 +181,9 @@ class WordsReader:
             steps = [part for part in line.body if is_plain_step(part)]
             added = [part for part in steps if part.added and self._is_news(part.changed_by)]
             return [part for part in steps if part not in added], [*added]
+        if isinstance(line, tree.Kind) and self.note.text:
+            # They only introduce it, so the fields that others add, which keep their own lines, cannot outdate them.
+            return [part for part in line.body if not part.added and not isinstance(part, tree.Show)], []
         if isinstance(line, tree.Row | tree.On | tree.Step | tree.When):
             steps, added = list(line.body), []
             ending = [steps.pop()] if steps and isinstance(steps[-1], tree.Result) else []
@@ -188,7 +192,7 @@ class WordsReader:
             return [*([line.condition] if isinstance(line, tree.When) else []), *steps, *ending], [*added]
         return [line], []
 
-    def _covered(self, roots: Sequence[Node], holes: Sequence[WordsPart]) -> list[Node]:
+    def _covered(self, roots: Sequence[Node], holes: Sequence[WordsPart], told_apart: Container[Node]) -> list[Node]:
         """The nodes that the words speak of, through helpers and values, less those that a hole keeps up to date."""
         skipped = {hole.heading.id for hole in holes if isinstance(hole, Mention)}
         live: set[Node] = set()
@@ -197,7 +201,7 @@ class WordsReader:
             live.update(_throw_lines(self.written(id_).definition))
         covered, waiting = [], list(reversed(roots))
         while waiting:
-            if (node := waiting.pop()) in live:
+            if (node := waiting.pop()) in live or node in told_apart:
                 continue
             covered.append(node)
             waiting += reversed(children(node))

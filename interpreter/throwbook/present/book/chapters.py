@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 from throwbook.api.ruleset import Ruleset
+from throwbook.base.nodes import replace
 from throwbook.packs.names import RULES, Heading, PackFacts
 from throwbook.packs.subjects import subjects
-from throwbook.present.book.model import Book, Chapter, Item, Piece, Section, Table, TableRow
+from throwbook.packs.words import words_for
+from throwbook.present.book.model import Book, Chapter, Item, Piece, Section, Steps, Table, TableRow
 from throwbook.present.book.own_words import own_words
 from throwbook.present.book.preset_tables import preset_table
 from throwbook.present.book.sections import figure_words, section_of
 from throwbook.present.book.shelf import Shelf, changer
 from throwbook.present.book.throws import dms_in_brief
 from throwbook.present.book.viewpoint import view_of
+from throwbook.present.book.widespread import told_once
 from throwbook.syntax import tree
 from throwbook.syntax.parts import body_of
 
@@ -20,8 +23,9 @@ _FIGURES = ("value", "scale", "die")
 
 def lay_out(ruleset: Ruleset, screen: bool = False) -> Book:
     shelf = Shelf(ruleset, screen)
-    sections = _sections(shelf)
-    chapters = []
+    throughout = told_once(shelf)
+    sections = _sections(shelf, throughout)
+    chapters = [(False, Chapter("Throughout", throughout))]
     for title, members in subjects(ruleset.names).items():
         own = [sections[each.id] for each in members if each.id in sections and each.sort not in _FIGURES]
         figures = [each for each in members if each.id in sections and each.sort in _FIGURES]
@@ -45,7 +49,7 @@ def _credit(pack: PackFacts) -> str:
     )
 
 
-def _sections(shelf: Shelf) -> dict[str, Section]:
+def _sections(shelf: Shelf, throughout: Sequence[Section]) -> dict[str, Section]:
     """What is told where it is used has no section, unless something also refers to it."""
     definitions = [each for each in shelf.ruleset.definitions if not _is_left_out(shelf, each)]
     presets: dict[str, list[Heading]] = {}
@@ -54,14 +58,25 @@ def _sections(shelf: Shelf) -> dict[str, Section]:
             presets.setdefault(shelf.program.presets[each.id].kind, []).append(each)
     found = {some[0].id: preset_table(shelf, shelf.names.headings[kind], some) for kind, some in presets.items()}
     singles = {each.id: section_of(shelf, each) for each in definitions if each.sort != "preset"}
-    found |= {each.id: singles[each.id] for each in definitions if each.sort != "preset" and _stands_alone(shelf, each)}
-    waiting = list(found.values())
+    alone = (each for each in definitions if each.sort != "preset" and _stands_alone(shelf, each))
+    found |= {each.id: _for_play(singles[each.id]) if shelf.brief else singles[each.id] for each in alone}
+    found = {id_: section for id_, section in found.items() if section.blocks or not shelf.brief}
+    waiting = [*throughout, *found.values()]
     while waiting:
         for id_ in {piece.link for item in waiting.pop().items() for piece in item.words} - found.keys():
             if id_ and shelf.names.headings[id_].sort != "preset":
                 found[id_] = singles.get(id_) or section_of(shelf, shelf.names.headings[id_])
                 waiting.append(found[id_])
     return found
+
+
+def _for_play(section: Section) -> Section:
+    """A kind's brief words stand in for its list of what to keep a note of."""
+    if not isinstance(kind := section.node, tree.Kind) or not words_for(kind, "briefly"):
+        return section
+    noted = (block for block in section.blocks if isinstance(block, Steps) and block.items[0].role == "aside")
+    fields = next(noted, None)
+    return replace(section, blocks=[block for block in section.blocks if block is not fields])
 
 
 def _is_left_out(shelf: Shelf, each: Heading) -> bool:

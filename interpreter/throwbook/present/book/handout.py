@@ -33,6 +33,7 @@ from throwbook.present.book.shelf import Shelf
 from throwbook.present.book.steps import Teller, removed_words
 from throwbook.present.book.throws import AtThrow, dm_item
 from throwbook.present.book.viewpoint import view_of
+from throwbook.present.book.widespread import which_rules
 from throwbook.syntax import tree
 from throwbook.syntax.parts import body_of
 
@@ -86,14 +87,9 @@ def _group(group: Sequence[Heading], pack: PackFacts, old: Shelf, new: Shelf) ->
     blocks = _Differences(typical, pack, old, new, len(group) > 1).blocks()
     if not blocks or len(group) == 1:
         return Section(typical.words, blocks) if blocks else None
-    kept = (each for each in new.ruleset.definitions if each.id in old.names.headings)
-    ids = {each.id for each in group}
-    others = [each.words for each in kept if each.sort == typical.sort and each.id not in ids]
-    if len(others) < len(group):
-        title, which = f"Every {typical.sort}", others and f"except {listed(others, 'and', _MOST_TITLES)}"
-    else:
-        title, which = f"{len(group)} {typical.sort}s", listed((each.words for each in group), "and", _MOST_TITLES)
-    return Section(title, [*([Steps([Item(sentence(which), role="aside")])] if which else []), *blocks])
+    kept = [each for each in new.ruleset.definitions if each.id in old.names.headings]
+    title, which = which_rules(group, kept, _MOST_TITLES)
+    return Section(title, [*([Steps(which)] if which else []), *blocks])
 
 
 def _unmarked(section: Section) -> Section:

@@ -29,7 +29,7 @@ def own_words(line: tree.Line, view: Viewpoint, tell_dms: TellDMs) -> OwnWords |
     shelf = view.shelf
     short = words_for(line, "briefly") if shelf.brief and not isinstance(line, _NAMED) else None
     for note in filter(None, (short, words_for(line, "reads"))):
-        reading = WordsReader(note, line, view.home, shelf.names, shelf.layered).read()
+        reading = WordsReader(note, line, view.home, shelf.names, shelf.layered).read(shelf.told_once)
         if not reading.faults and not reading.outdated:
             words: Phrase = []
             for part in reading.parts:
@@ -71,10 +71,20 @@ def _of_throw(hole: OfThrow, line: tree.Line, view: Viewpoint, tell_dms: TellDMs
         words = target_words(told, view)
     else:
         words = throw_words(told, view) if hole.part == "throw" else dice_words(told, view)
-    if pack := changer(told, hole.rule.pack):
+    if pack := throw_changer(told, view) if isinstance(told, tree.Throw) else changer(told, hole.rule.pack):
         words[-1] = words[-1]._replace(changed_by=pack)
     dms = tell_dms(view) if elsewhere and hole.part == "throw" else []
     return phrase(words, " (", dms, ")") if dms else words
+
+
+def throw_changer(line: tree.Throw, view: Viewpoint) -> str:
+    """The packs that changed either half of a throw."""
+    if not (last := changer(line, view.home.pack)):
+        return ""
+    halves = [half for half in (line.dice, line.target and line.target.value) if half]
+    packs = [half.at.pack for half in halves if half not in view.shelf.told_once]
+    packs += [last] * (len(packs) == len(halves))
+    return ", ".join(pack for pack in dict.fromkeys(packs) if pack != view.home.pack)
 
 
 def inside(line: tree.Line, view: Viewpoint) -> Viewpoint:
@@ -118,13 +128,19 @@ def usual_target(target: tree.Expression, view: Viewpoint) -> tree.Expression | 
     return usual if usual and is_figure(value(usual, view)) else None
 
 
-def throw_words(line: tree.Throw | tree.Roll, view: Viewpoint) -> Phrase:
-    """Where the dice vary, the usual ones come first."""
+def varied_dice(line: tree.Throw | tree.Roll, view: Viewpoint) -> tuple[Phrase, list[Phrase]]:
+    """The usual dice, and each other case."""
     usual, others = line.dice, []
     while isinstance(usual, tree.Choose):
         others.append(phrase(operand(usual.value, view, _SUMS), " if ", condition(usual.condition, view)))
         usual = usual.otherwise
-    dice = operand(usual, view, _SUMS) if usual else []
+    return operand(usual, view, _SUMS) if usual else [], others
+
+
+def throw_words(line: tree.Throw | tree.Roll, view: Viewpoint) -> Phrase:
+    """Where the dice vary, the usual ones come first."""
+    dice, others = varied_dice(line, view)
+    others = [] if line.dice in view.shelf.told_once else others
     target = target_words(line, view) if isinstance(line, tree.Throw) else []
     link = (" for " if is_figure(dice) else ", for ") * bool(target)
     return phrase(dice, link, target, ", but " * bool(others), joined(others, ", or else "))

@@ -18,7 +18,6 @@ from throwbook.present.book.model import (
     Steps,
     Table,
     TableRow,
-    every_item,
     figure,
     joined,
     opening,
@@ -101,7 +100,8 @@ def _rule(rule: tree.Rule, view: Viewpoint, teller: Teller) -> list[Block]:
     if rule.sort == "DMs":
         steps += dm_items(view) or [Item(phrase("None, unless another pack adds some."), role="aside")]
     rows = [part for part in rule.body if isinstance(part, tree.Row)]
-    inputs = _inputs(rule, view, teller)
+    at_throw = [usual_target(each.value, view) for each in find_all(tree.Target, rule)]
+    inputs = input_items([part for part in rule.body if part not in view.shelf.told_once], view, teller, at_throw)
     if not rows:
         return [Steps([*inputs, *steps])]
     # Steps that are written below the rows are taken after the row's own.
@@ -110,11 +110,15 @@ def _rule(rule: tree.Rule, view: Viewpoint, teller: Teller) -> list[Block]:
     return [Steps([*inputs, *steps[:cut]]), *_rows(rows, view, teller), Steps(steps[cut:])]
 
 
-def _inputs(rule: tree.Rule, view: Viewpoint, teller: Teller) -> list[Item]:
+def input_items(
+    parts: Sequence[tree.RulePart],
+    view: Viewpoint,
+    teller: Teller,
+    told_at_throw: Sequence[tree.Expression | None] = (),
+) -> list[Item]:
     """Those that have more to them than a name: what they are when no one says, and what they mean."""
     found = []
-    told_at_throw = [usual_target(each.value, view) for each in find_all(tree.Target, rule)]
-    for part in rule.body:
+    for part in parts:
         if not isinstance(part, tree.Given):
             continue
         own, name = own_words(part, view, dms_in_brief), value(tree.Name(part.name), view)
@@ -224,10 +228,14 @@ def _kind(kind: tree.Kind, view: Viewpoint, teller: Teller) -> list[Block]:
                 terms.append(item_for(part, view, sentence(own.words if own else _term(part, view))))
             case tree.When():
                 steps = teller.worded(part, view)
-                is_worded = any(each.node is part for each in every_item(steps))
-                head = phrase("When ", condition(part.condition, view), ":")
-                teller.stray_notes += () if steps else part.notes
-                terms += steps if is_worded or not steps else [item_for(part, view, head, "step", steps)]
+                if not steps:
+                    teller.stray_notes += part.notes
+                elif (words := steps[0]).node is part:
+                    pack = changer(part, view.home.pack) or words.changed_by
+                    terms += [replace(words, notes=(*part.notes, *words.notes), changed_by=pack), *steps[1:]]
+                else:
+                    head = phrase("When ", condition(part.condition, view), ":")
+                    terms.append(item_for(part, view, head, "step", steps))
             case tree.Digits():
                 fields = ", ".join(map(in_words, part.fields))
                 terms.append(

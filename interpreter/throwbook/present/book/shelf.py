@@ -25,6 +25,8 @@ class Shelf:
         """It is for the referee's screen."""
         self.told: set[str] = set()
         """The helpers, lists of DMs and values that have been told where they are used."""
+        self.told_once: set[tree.Written] = set()
+        """What many rules share, where the book tells it apart from them."""
         self._fields: dict[str, dict[str, tree.Field | tree.Setting]] = {}
         self.inputs: dict[str, dict[str, tree.Given]] = OnDemand(self._inputs_of)
         self._outlines: dict[str, tuple[int, list[str]]] = OnDemand(self._outline)

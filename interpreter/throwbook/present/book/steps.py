@@ -63,7 +63,7 @@ class Teller:
             if isinstance(part, tree.Let) and self._is_alias(part, body[index + 1 : index + 2 + _LONGEST_REST], view):
                 view.names[part.name.lower()] = view.alias(part.value)
                 self.stray_notes += part.notes
-            else:
+            elif part not in view.shelf.told_once:
                 told.append((part, self.line(part, view, is_last and index >= final)))
         return told
 

@@ -6,7 +6,7 @@ from typing import TypeAlias, assert_never
 from throwbook.base.nodes import replace
 from throwbook.base.words import in_words
 from throwbook.present.book.model import Item, Phrase, Piece, Role, figure, is_figure, joined, phrase, signed
-from throwbook.present.book.own_words import own_words, throw_words
+from throwbook.present.book.own_words import own_words, throw_changer, throw_words
 from throwbook.present.book.phrases import call_details, condition, operand, reference, value
 from throwbook.present.book.shelf import changer
 from throwbook.present.book.viewpoint import Viewpoint, entered
@@ -24,9 +24,7 @@ def throw_item(line: tree.Throw | tree.Roll, view: Viewpoint) -> Item:
     verb = "Throw " if isinstance(line, tree.Throw) else "Roll "
     words = own.words if own and own.words else phrase(verb, throw_words(line, view))
     item = item_for(line, view, words, "throw", dm_items(view))
-    halves = (line.dice, line.target and line.target.value) if isinstance(line, tree.Throw) and item.changed_by else ()
-    packs = [half.at.pack for half in halves if half and half.at.pack != view.home.pack]
-    return replace(item, changed_by=", ".join(dict.fromkeys([*packs, item.changed_by])))
+    return replace(item, changed_by=throw_changer(line, view)) if isinstance(line, tree.Throw) else item
 
 
 def dm_items(view: Viewpoint) -> list[Item]:
@@ -34,7 +32,7 @@ def dm_items(view: Viewpoint) -> list[Item]:
     rule = view.shelf.rule(view.home)
     parts = [part for part in rule.body if isinstance(part, AtThrow)] if rule else []
     parts.sort(key=lambda part: 2 if isinstance(part, tree.Settle) else isinstance(part, tree.Limit))
-    return [item for part in parts for item in dm_item(part, view)]
+    return [item for part in parts if part not in view.shelf.told_once for item in dm_item(part, view)]
 
 
 def dms_in_brief(view: Viewpoint) -> Phrase:
