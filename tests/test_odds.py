@@ -5,10 +5,12 @@ import io
 from collections import Counter
 from fractions import Fraction
 
+import icepool
 import pytest
 
 import throwbook
 from helpers import GARDEN, answer, fault, rules, run, words, write
+from throwbook.odds import exact
 
 F = Fraction
 LOOPS = """
@@ -173,3 +175,37 @@ def test_diff_puts_the_largest_change_first():
 def test_a_faulty_question_has_its_place():
     [found] = answer("odds lay_gas --of who.wonds", 1)["problems"]
     assert (found["column"], found["message"].endswith("Did you mean wounds?")) == (5, True)
+
+
+ORCHARD = """
+kind tree
+  blight: number at least 0 = 0
+  felled: flag = no
+  when rots: blight at least 7
+    set felled = yes
+task infect
+  given tree: tree
+  throw 1D for 3+
+  on success
+    increase tree.blight by 1D
+procedure season
+  given trees: list of tree
+  for each tree in trees
+    increase tree.blight by 1D2 - 1
+    if infect(tree) is success and tree.blight is 1
+      set tree.felled = yes
+  result done
+"""
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_a_sum_or_count_over_many_things_is_kept_as_a_running_total(count, monkeypatch):
+    monkeypatch.setattr(exact, "CROWDED", 0)
+    ruleset = rules(ORCHARD)
+    blight = icepool.d2 - 1 + (icepool.d6 >= 3).if_else(icepool.d6, 0)
+    # A fresh blight of 1 on a clean tree, or one of 6 on top of 1.
+    felled = icepool.Die({1: 2 * 4, 0: 2 * 6 * 6 - 2 * 4})
+    for question, die in (("sum of trees.blight", blight), ("count of trees where felled", felled)):
+        wanted = count @ die
+        found = ruleset.odds("season", {"trees": count}, of=question).chances
+        assert found == {value: wanted.probability(value) for value in wanted.outcomes()}

@@ -26,7 +26,7 @@ WORK = 20_000
 """A small budget, so that odds with no end are given up quickly."""
 QUESTIONS = [
     *("s.score", "u.hp", "n", "u.gear.calm", "u.hurt", "u.down", "s.units.2.hp", "s.units.1.mood", "s.leader.hp"),
-    *("sum of s.bag", "count of s.extras", "total"),
+    *("sum of s.bag", "count of s.extras", "sum of s.units.hp", "count of s.units where down", "total"),
 ]
 
 
@@ -36,6 +36,9 @@ def read(roll, question):
     if question == "total":
         totals = [step["total"] for step in roll.trace[0]["steps"] if step["step"] in ("throw", "roll")]
         return totals[-1] if totals else "no throw"
+    if "of s.units" in question:
+        units = roll.inputs["s"].fields["units"]
+        return sum(unit.fields["hp" if "hp" in question else "down"] for unit in units)
     how, _, path = question.rpartition(" of ")
     first, *keys = path.split(".")
     value = roll.inputs[first]

@@ -3,9 +3,16 @@
 
 def main() -> None:
     try:
+        import gc
+
+        # Most commands end before a search for garbage could pay, and so does every one at its exit.
+        gc.set_threshold(200_000, 20, 20)
         from throwbook.cli.main import run
 
-        run()
+        try:
+            run()
+        finally:
+            gc.freeze()
     except KeyboardInterrupt:
         raise SystemExit(130) from None
 

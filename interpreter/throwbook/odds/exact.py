@@ -96,11 +96,7 @@ class _System:
 
     def includes(self, plan: Plan) -> bool:
         if plan not in self._leads_back:
-            reached, fresh = set[Plan](), {plan}
-            while fresh:
-                reached |= fresh
-                fresh = set[Plan]().union(*(each.callees for each in fresh)) - reached
-            self.world.budget.spend(len(reached))
+            self.world.budget.spend(len(reached := plan.reached()))
             self._leads_back[plan] = self.head in reached
         return self._leads_back[plan]
 

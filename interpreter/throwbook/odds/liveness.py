@@ -62,6 +62,14 @@ class Plan:
     def uncertain(self) -> bool:
         return self.circular or self.block.uncertain
 
+    def reached(self) -> "set[Plan]":
+        """This, and every plan that it leads to."""
+        found, fresh = set[Plan](), {self}
+        while fresh:
+            found |= fresh
+            fresh = set[Plan]().union(*(each.callees for each in fresh)) - found
+        return found
+
 
 class Planner:
     def __init__(self, program: Program) -> None:

@@ -269,19 +269,21 @@ class Pass:
             called.append(((state[0], world.without(heap, callee.at_exit)), weight, endings))
         whole = lcm(*{endings.whole for _, _, endings in called})
         ways, exits = list[tuple[State, Iterable[tuple[Value, int]], int]](), dict["Ending", int]()
+        by_heap = OnDemand(_by_heap)
         for (slots, outside), weight, endings in called:
             scale, marked = weight * (whole // endings.whole), world.pending(outside)
-            for (result, inside), share in endings.weights.items():
+            for (inside, stops), results in by_heap[endings].items():
                 if marked and world.pending(inside):
                     raise NotLinear
                 heap = world.joined(outside, inside)
-                if isinstance(result, Stop) or call.hands_on:
+                if not (stops or call.hands_on):
+                    ways.append(((slots, heap), results, scale))
+                    continue
+                for result, share in results:
                     ending = (
                         (result, world.only(heap, _NOWHERE)) if isinstance(result, Stop) else self._ending(result, heap)
                     )
                     exits[ending] = exits.get(ending, 0) + share * scale
-                else:
-                    ways.append(((slots, heap), ((result, share),), scale))
         self.exits.append(Mass(exits, states.whole * whole))
         return self._spread(ways, self.size + 1 if call.slot is None else call.slot, chunk, states.whole * whole)
 
@@ -332,3 +334,11 @@ class Pass:
         ]
         self.exits.append(Mass(out[1], ways.whole))
         return Mass(cast(dict[State, int], out[0]), ways.whole)
+
+
+def _by_heap(endings: Mass[Ending]) -> "dict[tuple[Heap, bool], list[tuple[Value | Stop, int]]]":
+    """The results that go with each heap, and apart from those its refusals."""
+    found: dict[tuple[Heap, bool], list[tuple[Value | Stop, int]]] = {}
+    for (result, heap), share in endings.weights.items():
+        found.setdefault((heap, isinstance(result, Stop)), []).append((result, share))
+    return found

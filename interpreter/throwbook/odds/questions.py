@@ -7,17 +7,19 @@ from threading import Lock
 from typing import NamedTuple, TypeVar
 
 from throwbook.base import limits
-from throwbook.base.nodes import find_all
+from throwbook.base.nodes import find_all, replace
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import did_you_mean
 from throwbook.odds import exact
 from throwbook.odds.answers import Estimate, Odds, in_order
+from throwbook.odds.flattening import flattened
 from throwbook.odds.liveness import Plan, Planner
 from throwbook.odds.passes import Chunks, Ending, Stop
 from throwbook.odds.posing import pose
 from throwbook.odds.quieting import quiet
 from throwbook.odds.reshaping import Reshaping
 from throwbook.odds.rows import rows_alone
+from throwbook.odds.running_totals import with_running_total
 from throwbook.odds.sampling import sample
 from throwbook.odds.specialising import Specialiser
 from throwbook.odds.weights import Budget, Mass, TooMuchWork
@@ -124,7 +126,12 @@ class Oracle:
             if exact.CROWDED:
                 return answer(stage, self._posed[posed.rule, posed.question][0], exact.CROWDED)
         specialiser, whole = self._specialised(posed, stage.source, unrolling=True)
-        return answer(_Stage(specialiser.program, self.machine), whole.id, limits.ODDS_WORK)
+        stage, id_ = _Stage(specialiser.program, self.machine), whole.id
+        plan = stage.plan(id_, budget)
+        circles = any(each.circular for each in plan.reached())
+        if not circles and (totalled := with_running_total(plan.id, stage.chunks.machine.program)):
+            stage, id_ = _Stage(totalled[0], self.machine), totalled[1]
+        return answer(stage, id_, limits.ODDS_WORK)
 
     def estimate(self, rolls: int, seed: int, progress: Callable[[int], object] | None, posed: Posed) -> Estimate:
         machine, whole = self._quiet[bool(posed.dm)], self._posed[posed.rule, posed.question][0]
@@ -136,7 +143,9 @@ class Oracle:
         with suppress(TooMuchWork, RecursionError):
             specialiser, routine = self._specialised(posed, machine, unrolling=False)
             stage = _Stage(specialiser.program, self.machine)
-            whole, machine = stage.plan(routine.id, Budget()).id, stage.chunks.machine
+            flat = flattened(stage.plan(routine.id, Budget()), stage.chunks.machine)
+            whole, machine = flat.id, stage.chunks.machine
+            machine.program.routines[whole] = replace(flat, sort="rule")
         run.dm = posed.dm
         counts, refusals = sample(machine.callable[whole], posed.frame, run, rolls, progress)
         estimate = Estimate(in_order(Mass(counts).mapped(plain).weights, self._ranks(posed)), refusals, rolls, seed)

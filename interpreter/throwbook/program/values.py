@@ -20,7 +20,7 @@ class Worded(Alike):
 class Thing:
     """A thing of some kind or, with no kind, the entries of a keyed field. None stands for a fact not given."""
 
-    __slots__ = ("absent", "fields", "holder", "kind", "label", "name", "own_title", "preset", "unsettled")
+    __slots__ = ("absent", "fields", "holder", "kind", "label", "links", "name", "own_title", "preset", "unsettled")
 
     def __init__(self, kind: str, fields: dict[str, Value], preset: str = "", own_title: str = "") -> None:
         self.kind, self.fields, self.preset, self.own_title = kind, fields, preset, own_title
@@ -29,6 +29,8 @@ class Thing:
         self.holder: Thing | None = None
         self.label = ""
         """Where it was first put: an input, or a field of its holder, and then its place if that is a list."""
+        self.links: tuple[str, ...] = ()
+        """The fields that can hold things or entries."""
         self.absent: Value = None
         """What a key with no entry reads as."""
         self.unsettled: tuple[str, ...] = ()
@@ -52,7 +54,7 @@ class Thing:
         """A copy that still holds the same things."""
         other = Thing(self.kind, dict(self.fields), self.preset, self.own_title)
         other.name, other.holder, other.label = self.name, self.holder, self.label
-        other.absent, other.unsettled = self.absent, self.unsettled
+        other.absent, other.unsettled, other.links = self.absent, self.unsettled, self.links
         return other
 
 
@@ -82,14 +84,14 @@ def things_in(value: Value) -> Iterator[Thing]:
 
 def reachable(roots: Iterable[Value]) -> list[Thing]:
     """The things among some values, and then all that those hold."""
-    found = list(dict.fromkeys(things_in(tuple(roots))))
-    seen = set(found)
+    found = list(seen := dict.fromkeys(things_in(tuple(roots))))
     for thing in found:
-        for value in dict.values(thing.fields):
-            if type(value) is Thing or type(value) is tuple:
-                fresh = [each for each in things_in(value) if each not in seen]
-                seen.update(fresh)
-                found += dict.fromkeys(fresh)
+        for name in thing.links:
+            if value := dict.get(thing.fields, name):
+                for each in value if type(value) is tuple else (value,):
+                    if type(each) is Thing and each not in seen:
+                        seen[each] = None
+                        found.append(each)
     return found
 
 
@@ -104,9 +106,8 @@ def copied(things: Things) -> dict[str, Thing]:
 
     for copy in copies.values():
         copy.holder = copy.holder and copies.get(copy.holder, copy.holder)
-        for name, value in copy.fields.items():
-            if type(value) is Thing or type(value) is tuple:
-                copy.fields[name] = copy_of(value)
+        for name in copy.links:
+            copy.fields[name] = copy_of(copy.fields[name])
     return {name: copies[thing] for name, thing in things.items()}
 
 

@@ -34,10 +34,11 @@ def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
 
 def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Expressions) -> Evaluate:
     match source.dice:
+        case code.Const(DiceSum([pool], bonus)) if not (compiler.host.traced or source.faces) and is_listed(pool):
+            compiler.weight += pool.count
+            return _from_list(pool, bonus, slot)
         case code.Const(DiceSum([pool], bonus)) if pool.simple and pool.count and not source.faces:
             compiler.weight += pool.count
-            if not compiler.host.traced and pool.count < 11 and pool.sides**pool.count <= _LARGEST_LISTED_POOL:
-                return _from_list(pool, bonus, slot)
             return _simply(pool, bonus, f"{pool} for {source.purpose}", slot)
     dice, as_list, purpose = compiler.dice(source.dice), source.faces, source.purpose
 
@@ -58,6 +59,12 @@ def _simply(pool: Pool, bonus: int, purpose: str, slot: int) -> Evaluate:
         frame[slot] = total + bonus
 
     return roll
+
+
+def is_listed(pool: Pool) -> bool:
+    """Whether these dice can fall in so few ways that it pays to list them."""
+    plain_sum = not pool.suffixes and pool.sign == 1
+    return plain_sum and 0 < pool.count < 11 and len(pool.faces) ** pool.count <= _LARGEST_LISTED_POOL
 
 
 def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:

@@ -54,6 +54,8 @@ class OutOfDice(Exception):
 
     def __init__(self, wanted: Wanted) -> None:
         self.wanted = wanted
+        self.things: list[str] = []
+        """The titles of those that take part in the innermost rule that has any."""
 
 
 class RealDice:

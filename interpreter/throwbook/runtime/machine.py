@@ -9,6 +9,7 @@ from throwbook.program.code import Expr
 from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.values import Thing, Things, Value, Worded, plain
 from throwbook.runtime.building import Builder
+from throwbook.runtime.draws import OutOfDice
 from throwbook.runtime.notes import add_origin, placed
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
@@ -115,17 +116,24 @@ class Machine:
         things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")]
         name, title, unnamed = routine.name, routine.title, {row.name for row in routine.wordings}
 
+        def titles(frame: Frame) -> list[str]:
+            held = (list.__getitem__(frame, slot) for slot in things)
+            return [thing.title for thing in held if isinstance(thing, Thing)]
+
         def rule(frame: Frame, run: Run) -> Value:
             outer = run.trace
             steps: list[Step] = []
             run.trace = steps
-            result = quietly(frame, run)
+            try:
+                result = quietly(frame, run)
+            except OutOfDice as short:
+                short.things = short.things or titles(frame)
+                raise
             given = result if type(result) is str else plain(result) if isinstance(result, (int, Worded)) else ""
             entry: RuleStep = {"step": "rule", "name": name, "title": title, "steps": steps, "result": given}
             add_origin(entry, origin)
             if things:
-                held = (list.__getitem__(frame, slot) for slot in things)
-                entry["things"] = [thing.title for thing in held if isinstance(thing, Thing)]
+                entry["things"] = titles(frame)
             for step in steps if unnamed else ():
                 if step["step"] == "row" and step["name"] in unnamed:
                     step["unnamed"] = True

@@ -94,6 +94,7 @@ class Maker:
         self._nested(id_, 1)
         thing = Thing(id_, dict.fromkeys(field.name for field in kind.fields))
         thing.unsettled = tuple(field.name for field in kind.fields if field.waits)
+        thing.links = tuple(field.name for field in kind.fields if field.type.sort == "kind" or field.type.by)
         for field in kind.fields:
             if not field.waits:
                 self._fill(thing, field)
@@ -209,9 +210,9 @@ class _Making(Run):
 def _cloned(prototype: Thing, holder: Thing | None) -> Thing:
     thing = prototype.twin()
     thing.holder = holder
-    for name, value in prototype.fields.items():
-        if type(value) is Thing:
+    for name in prototype.links:
+        if type(value := prototype.fields[name]) is Thing:
             thing.fields[name] = _cloned(value, thing)
-        elif type(value) is tuple and value and type(value[0]) is Thing:
+        elif value:
             thing.fields[name] = tuple([_cloned(item, thing) for item in things_in(value)])
     return thing
