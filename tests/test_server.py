@@ -1,3 +1,4 @@
+import base64
 import http.client
 import json
 import os
@@ -13,8 +14,7 @@ import pytest
 from helpers import GARDEN, PROGRAM, pack, run, write
 from serving import served
 from throwbook.base import limits
-from throwbook.web.actions import ACTIONS
-from throwbook.web.server import listen
+from throwbook.web.server import ACTIONS, listen
 
 SLOW = "procedure slow\n  let n = 0\n  repeat 1000000 times\n    set n = n + 1D\n  result n"
 
@@ -151,6 +151,56 @@ def test_a_broken_house_rule_in_the_scene_does_not_stop_the_server():
         assert "problems" in ask(url, "roll", rule="2d6")
         write("a.rules", "replace value tall = 2")
         assert "headline" in ask(url, "roll", rule="extra")
+
+
+def encoded(files):
+    return {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}
+
+
+def test_dropped_files_stay_in_the_folder_and_overwrite_nothing(url):
+    for path in ("../a.rules", "/a.rules", "p/../../a.rules", "p\\a.rules", "C:a.rules", ".hidden.rules"):
+        assert (
+            ask(url, "add_packs", files=encoded({"p/pack.yaml": "", path: ""}))["problems"][0]["code"] == "unsafe-path"
+        )
+    assert "problems" in ask(url, "import_tables", name="../out", files=encoded({"t.csv": "d2,x\n1,a\n2,b"}))
+    assert "problems" in ask(url, "add_packs", files={"a.rules": "\u00e9"})
+    assert list(Path("table").iterdir()) == []
+
+    write("table/a.rules", "# mine")
+    theirs = encoded({"a.rules": "# theirs", "a.examples.yaml": "[]", "run.sh": ""})
+    assert ask(url, "add_packs", files=theirs)["told"] == [
+        "Added a.rules as a-2.rules, since its name was taken.",
+        "Left out, as neither a zip nor a rules file: run.sh.",
+    ]
+    assert ask(url, "add_packs", files=theirs)["told"][0] == "a-2.rules is here already."
+    ask(url, "add_packs", files=encoded({"all/p/pack.yaml": "name: p", "all/p/x/b.rules": "# b", "all/p/run.py": ""}))
+    assert {path.as_posix(): path.read_text() for path in Path("table").rglob("*") if path.is_file()} == {
+        "table/a.rules": "# mine",
+        "table/a-2.rules": "# theirs",
+        "table/a-2.examples.yaml": "[]",
+        "table/p/pack.yaml": "name: p",
+        "table/p/x/b.rules": "# b",
+    }
+    again = ask(url, "import_tables", name="p", files=encoded({"t.csv": "d2,x\n1,a\n2,b"}))
+    assert again["problems"][0]["code"] == "would-overwrite"
+
+
+def test_an_edition_never_changes_unasked():
+    with served() as url:
+        ask(url, "tick", label="ammunition", on=True)
+        assert (
+            "needed by Ammunition"
+            in ask(url, "choose_edition", label="military-skills-original")["problems"][0]["message"]
+        )
+        ask(url, "tick", label="ammunition", on=False)
+        ask(url, "choose_edition", label="military-skills-original")
+        assert "Choose that first" in ask(url, "tick", label="ammunition", on=True)["problems"][0]["message"]
+        ask(url, "choose_edition", label="vehicle-combat-original")
+        in_force = {each["label"] for family in ask(url, "offers")["editions"] for each in family if each["in_force"]}
+        assert in_force == {"military-skills-original", "vehicle-combat-original"}
+        ask(url, "choose_edition", label="military-skills")
+        ask(url, "choose_edition", label="vehicle-combat")
+        assert ask(url, "state")["title"] == "Classic Traveller"
 
 
 def test_it_writes_only_house_rules_in_its_folder(url):

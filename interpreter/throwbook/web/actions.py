@@ -18,7 +18,7 @@ from throwbook.present.odds_lines import percent, points
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import roll_lines, trace_lines
 from throwbook.scene import glance
-from throwbook.web import forms, replies, workbench_files
+from throwbook.web import forms, pack_actions, replies, workbench_files
 from throwbook.web.desk import Desk
 from throwbook.web.replies import styled
 from throwbook.web.requests import Asked
@@ -155,7 +155,7 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
     try:
         if words := asked.text("roll", "").split():
             query = comparing.Query(*rule_and_inputs(words[0], words[1:]), asked.text("of", "") or None)
-            shifts = comparing.shifts(*comparing.both_odds(before, after, query, lambda side: _things(desk, side)))
+            shifts = comparing.shifts(*pack_actions.both_odds(before, after, query, lambda side: _things(desk, side)))
     except ThrowbookError as error:
         why_not = error.problems[0].message
     bars: list[replies.ShiftBars] = [
@@ -172,7 +172,7 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
 
 
 def compare(desk: Desk, asked: Asked) -> replies.Comparison:
-    return _comparison(desk, load(*desk.base), desk.ruleset(), asked)
+    return _comparison(desk, *pack_actions.sides(desk, asked), asked)
 
 
 def try_draft(desk: Desk, asked: Asked) -> replies.Comparison:

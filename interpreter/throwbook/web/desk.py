@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from throwbook.api import at_hand
@@ -13,10 +14,12 @@ from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Problem, ThrowbookError, fail
 from throwbook.scene.scene import Scene
 from throwbook.scene.scene_text import SceneText
-from throwbook.web.house_rules import HouseRules, version_of
+from throwbook.web import choices
+from throwbook.web.house_rules import HouseRules, examples_beside, version_of
 from throwbook.web.remembered import Choice, RememberedChoice
 
 NEW_SCENE = "scene.yaml"
+_WATCHED_IN_A_PACK = 500
 
 
 class Desk:
@@ -89,8 +92,7 @@ class Desk:
         return self._load_problems or [found for found in self._scene_problems if found.code == "missing-pack"]
 
     def _read_packs(self) -> object:
-        required = (at_hand.location_of(pack) for pack in self._ruleset.packs if not pack.chosen)
-        return at_hand.on_disk((*self.base, *self.overlays, *required))
+        return at_hand.on_disk((*self.base, *self.overlays))
 
     def ruleset(self) -> Ruleset:
         """The rules as they are on disk or, while those are broken, the last good ones."""
@@ -109,40 +111,34 @@ class Desk:
         self.ruleset()
         scene = [self.scene_path, self.scene_path + ".log"] if self.scene_path else []
         watched = [*map(Path, scene), *(self.folder / name for name in self.house_rules.names())]
-        facts = self.generation, self.problems, [(str(path), _status(path)) for path in watched]
+        facts = self.generation, self.problems, self.statuses, [(str(path), _status(path)) for path in watched]
         return version_of(repr(facts).encode())
 
+    @property
+    def statuses(self) -> dict[str, object]:
+        """For each pack in the folder, something that changes when its files do."""
+        return {str(each.path): _statuses(each.path) for each in at_hand.locations_in(self.folder)}
+
+    def known(self) -> list[PackFacts]:
+        return choices.known(self.folder, self.choice, self._ruleset)
+
     def variants(self) -> list[tuple[PackFacts, bool]]:
-        """The packs that can be ticked, and whether each is: those in use, and those at hand that build on the base."""
-        base = load(*self.base) if not self.problems else self._ruleset
-        in_base = {pack.name for pack in base.packs if not self.problems or not pack.chosen}
-        known = {pack.path: pack for pack in at_hand.packs_at_hand(self.folder)}
-        requires = {pack.name: pack.requires for pack in known.values()}
+        """The packs that can be ticked, and whether each is."""
+        on = _paths(self.overlays)
+        return [(pack, Path(pack.path) in on) for pack in choices.offered(self.known(), self.choice, self._ruleset)]
 
-        def builds_on_base(name: str, level: int = 0) -> bool:
-            return name in in_base or (
-                level < 5 and any(builds_on_base(each, level + 1) for each in requires.get(name, ()))
-            )
-
-        offered = {
-            path: pack
-            for path, pack in known.items()
-            if pack.name not in in_base and (not pack.bundled or builds_on_base(pack.name))
-        }
-        for location in self.overlays:
-            offered.setdefault(str(location.path), PackFacts(location.path.name, location.label, str(location.path)))
-        on, fixed = ({str(location.path) for location in side} for side in (self.overlays, self.base))
-        return [(pack, path in on) for path, pack in offered.items() if path not in fixed]
+    def variant(self, label: str) -> PackFacts:
+        found = (pack for pack, _ in self.variants() if pack.label == label)
+        return next(found, None) or fail("missing-pack", f"{label} is not on offer.")
 
     def tick(self, label: str, on: bool) -> None:
-        """A pack that does not load with the others stays off."""
+        """A pack stays off if it does not load with the others, or would change the edition."""
         with self._lock:
-            pack = next((pack for pack, _ in self.variants() if pack.label == label), None)
-            location = at_hand.location_of(pack) if pack else fail("missing-pack", f"{label} is not on offer.")
-            others = [each for each in self.overlays if each.path != location.path]
+            pack = self.variant(label)
+            choice = choices.with_overlay(self.choice, at_hand.location_of(pack), on)
             if on:
-                load(*self.base, overlays=[*others, location])
-            self.choose(Choice(self.base, [*others, location] if on else others))
+                choices.check_editions_stay(self.known(), pack, self.ruleset(), choices.loaded(choice))
+            self.choose(choice)
 
     def choose(self, choice: Choice) -> None:
         """Puts these packs in force, and keeps them."""
@@ -201,6 +197,12 @@ def _as_much_as_loads(choice: Choice) -> Ruleset:
             ruleset = load(*choice.base, overlays=[*good, location])
             good.append(location)
     return ruleset
+
+
+def _statuses(pack: Path) -> object:
+    inside = (Path(folder, name) for folder, _, names in os.walk(pack) for name in names)
+    watched = pack, examples_beside(pack), *islice(inside, _WATCHED_IN_A_PACK)
+    return [(str(path), _status(path)) for path in watched]
 
 
 def _status(path: Path) -> object:

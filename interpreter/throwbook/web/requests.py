@@ -25,6 +25,12 @@ class Asked:
     def flag(self, key: str, default: bool | None = None) -> bool:
         return self._one(key, bool, default)
 
+    def texts_by_name(self, key: str) -> dict[str, str]:
+        given = self._fields.get(key)
+        if not isinstance(given, dict) or not all(isinstance(value, str) for value in given.values()):
+            fail("bad-input", f"The request lacks {key}.")
+        return {name: str(value) for name, value in given.items()}
+
     def _list(self, key: str) -> list[Json]:
         value = self._fields.get(key, [])
         return value if isinstance(value, list) else fail("bad-input", f"The request's {key} are no list.")

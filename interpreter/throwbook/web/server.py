@@ -18,14 +18,14 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from throwbook.base import limits
 from throwbook.base.data import JsonObject
 from throwbook.base.problems import Refused, ThrowbookError, fail, problem
-from throwbook.web.actions import ACTIONS, SLOW
+from throwbook.web import actions, pack_actions
 from throwbook.web.desk import Desk
 from throwbook.web.remembered import new_secret
 from throwbook.web.replies import Reply
@@ -39,12 +39,20 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_PRINT_HEADERS = _HEADERS | {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; frame-ancestors 'none'"
+}
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+ACTIONS: dict[str, Callable[[Desk, Asked], Reply | pack_actions.PackReply]] = {
+    **actions.ACTIONS,
+    **pack_actions.ACTIONS,
+}
+SLOW = (*actions.SLOW, *pack_actions.SLOW)
 _SLOW_AT_ONCE = 2
 _LOCKED = "Open the whole address that `throwbook serve` printed in its terminal. It holds a secret.\n"
 
 
-def _json(status: int, document: "Reply | JsonObject") -> Response:
+def _json(status: int, document: "Reply | pack_actions.PackReply | JsonObject") -> Response:
     return Response(json.dumps(document), status, _HEADERS, "application/json")
 
 
@@ -82,14 +90,25 @@ def application(desk: Desk, port: int) -> Starlette:
             return _refusal(404, "There is no such page.")
         return Response(assets[name], 200, _HEADERS, _TYPES[name.rpartition(".")[2]])
 
+    async def printed(request: Request) -> Response:
+        if (name := request.path_params["name"]) not in pack_actions.PRINTS:
+            return _refusal(404, "There is no such page.")
+        try:
+            async with slow_turns:
+                html = await run_in_threadpool(pack_actions.printed, desk, name)
+        except ThrowbookError as error:
+            return PlainTextResponse(f"This cannot be printed until the rules are mended.\n\n{error}\n", 409, _HEADERS)
+        return HTMLResponse(html.encode(errors="replace"), 200, _PRINT_HEADERS)
+
     async def act(request: Request) -> Response:
-        name, body = request.path_params["name"], b""
+        name, body = request.path_params["name"], bytearray()
+        most = limits.UPLOAD_BYTES if name in pack_actions.UPLOADS else limits.REQUEST_BYTES
         if name not in ACTIONS or request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return _refusal(400, "That is not a request that the page makes.")
         async for chunk in request.stream():
             body += chunk
-            if len(body) > limits.REQUEST_BYTES:
-                return _refusal(413, f"That is larger than the limit of {limits.REQUEST_BYTES:,} bytes.", "limit")
+            if len(body) > most:
+                return _refusal(413, f"That is larger than the limit of {most:,} bytes.", "limit")
         try:
             asked = json.loads(body)
         except (ValueError, RecursionError):
@@ -108,7 +127,11 @@ def application(desk: Desk, port: int) -> Starlette:
             return _json(200, {"problems": [found.as_json() for found in error.problems]})
 
     return Starlette(
-        routes=[Route("/api/{name}", guarded(act), methods=["POST"]), Route("/{name:path}", guarded(asset))]
+        routes=[
+            Route("/api/{name}", guarded(act), methods=["POST"]),
+            Route("/print/{name}.html", guarded(printed)),
+            Route("/{name:path}", guarded(asset)),
+        ]
     )
 
 
