@@ -94,3 +94,12 @@ def test_a_kinds_words_outlast_a_new_field_but_hide_no_new_rule():
     text = "amend side\n  add tired: flag = no\n  add when rests: tired\n    set tired = no"
     ruleset = throwbook.load(overlays=[draft(text)])
     assert "The party, or those whom it meets." in plain(ruleset) and "no longer tired" in plain(ruleset, True)
+
+
+def test_presets_with_too_many_columns_go_on_in_a_second_table():
+    screen = plain(throwbook.load(overlays=["personal-combat"]), True)
+    assert re.findall(r"(?m)^\| Revolver .*", screen) == [
+        "| Revolver | small arms | light | 4 | revolver | +1 | +2 | -3 | -5 | — | 7 | -2 | 9 | +1 |",
+        "| Revolver | 3D | +1 | +1 | -1 | -3 | +1 | -1 | -5 |  |",
+    ]
+    assert "The figures for damage and armor DMs. (changed by personal-combat)" in screen

@@ -1,17 +1,20 @@
 """The presets of a kind as one table, and a single preset as a list."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from throwbook.base.nodes import replace
 from throwbook.base.words import capitalised, in_words
 from throwbook.packs.names import Heading
 from throwbook.packs.words import short_name
 from throwbook.present.book.model import (
+    Block,
     Item,
     Phrase,
     Piece,
     Section,
+    Steps,
     Table,
     TableRow,
     joined,
@@ -27,7 +30,8 @@ from throwbook.present.book.throws import dms_in_brief, item_for
 from throwbook.present.book.viewpoint import Viewpoint, view_of
 from throwbook.syntax import tree
 
-_MOST_COLUMNS = 14
+_MOST_COLUMNS = 13
+_MANY_TAGS = 4
 
 
 def _told(setting: tree.Expression, view: Viewpoint) -> Phrase:
@@ -85,7 +89,8 @@ def preset_table(shelf: Shelf, kind: Heading, presets: Sequence[Heading]) -> Sec
         for path, count in counts.most_common()
         if count * 3 >= len(presets) and shelf.field_type(kind.id, path).sort != "flag"
     ]
-    columns = sorted(common[:_MOST_COLUMNS], key=place)
+    columns = sorted(common, key=place)
+    in_columns, tags = set(columns), _column_tags(columns, settings)
     dms = {
         path for path in columns if any(text_of(each[path].words).startswith("-") for each in settings if path in each)
     }
@@ -100,20 +105,54 @@ def preset_table(shelf: Shelf, kind: Heading, presets: Sequence[Heading]) -> Sec
             [Piece(preset.words, definition)], definition, "cell", (), definition.notes, next(filter(None, marks), "")
         )
         cells = [_cell(own.get(path), fields.get(path), path in dms, view) for path in columns]
-        others = [_other(path, item, kind.id, shelf) for path, item in own.items() if path not in columns]
+        cells = [
+            replace(cell, changed_by="") if path in tags else cell for path, cell in zip(columns, cells, strict=True)
+        ]
+        others = [_other(path, item, kind.id, shelf) for path, item in own.items() if path not in in_columns]
         words = own_words(definition, view_of(shelf, preset), dms_in_brief)
         others += [words.words] if words and words.words else []
-        notes = [note for path, item in own.items() if path not in columns for note in item.notes]
+        notes = [note for path, item in own.items() if path not in in_columns for note in item.notes]
         rows.append(TableRow([name, *cells, Item(joined(others), role="cell", notes=notes)], definition))
     labels = [[*map(capitalised, setting_label(path, kind.id, shelf).split(": ", 1))] for path in columns]
-    header, tops = (
-        ["", *(label[-1] for label in labels), "Also"],
-        ["", *(label[0] * (len(label) > 1) for label in labels), ""],
-    )
-    if not any(row.cells[-1].words for row in rows):
-        header, tops, rows = header[:-1], tops[:-1], [TableRow(row.cells[:-1], row.node) for row in rows]
-    groups = [(top, len([*run])) for top, run in groupby(tops)] if any(tops) else []
-    return Section(f"{kind.words} table", [Table("presets", header, rows, groups)], [each.id for each in presets])
+    tagged: dict[str, dict[str, None]] = {}
+    for path, pack in tags.items():
+        tagged.setdefault(pack, {})[setting_label(path.partition(".")[0], kind.id, shelf)] = None
+    legend = [
+        Item(
+            sentence("the figures for ", joined([phrase(name) for name in names], ", ", " and ")),
+            None,
+            "aside",
+            changed_by=pack,
+        )
+        for pack, names in tagged.items()
+    ]
+    blocks: list[Block] = [*_tables(labels, rows), *([Steps(legend)] if legend else [])]
+    return Section(f"{kind.words} table", blocks, [each.id for each in presets])
+
+
+def _column_tags(columns: Sequence[str], settings: Sequence[Mapping[str, Item]]) -> dict[str, str]:
+    """A column that is all one other pack's work is tagged once, and not in each cell."""
+    packs = {path: [own[path].changed_by for own in settings if path in own] for path in columns}
+    return {path: some[0] for path, some in packs.items() if len(some) >= _MANY_TAGS and some[0] and len({*some}) == 1}
+
+
+def _tables(labels: Sequence[Sequence[str]], rows: Sequence[TableRow]) -> Iterator[Table]:
+    """As many as it takes to fit the page. Each starts with the names, and a field's columns stay together."""
+    parts: list[list[int]] = [[]]
+    for _, field in groupby(range(len(labels)), lambda index: labels[index][0]):
+        indexes = [*field]
+        for start in range(0, len(indexes), _MOST_COLUMNS):
+            run = indexes[start : start + _MOST_COLUMNS]
+            if len(parts[-1]) + len(run) > _MOST_COLUMNS:
+                parts.append([])
+            parts[-1] += run
+    labels = [*labels, ["Also"]]
+    parts[-1] += [len(labels) - 1] * any(row.cells[-1].words for row in rows)
+    for part in parts:
+        tops = ["", *(labels[index][0] * (len(labels[index]) > 1) for index in part)]
+        groups = [(top, len([*run])) for top, run in groupby(tops)] if any(tops) else []
+        body = [TableRow([row.cells[0], *(row.cells[index + 1] for index in part)], row.node) for row in rows]
+        yield Table("presets", ["", *(labels[index][-1] for index in part)], body, groups)
 
 
 def _cell(own: Item | None, field: tree.Field | tree.Setting | None, is_dm: bool, view: Viewpoint) -> Item:
