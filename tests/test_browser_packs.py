@@ -61,7 +61,7 @@ def test_a_friends_pack_gets_a_verdict(visit):  # noqa: F811
     pack("harsh", KINDER.replace("7+", "11+"), ["garden"])
     with visit("--rules", pack("garden", GARDEN), "--folder", "table") as page:
         drop(page, "kind.zip", "harsh")
-        expect(row(page, "kind")).to_contain_text("1 of its 1 example failed")
+        expect(row(page, "kind")).to_contain_text("1 example fails, 0 pass")
         expect(row(page, "kind")).to_contain_text("Changes: Tend a plant")
         expect(row(page, "harsh")).to_contain_text("No problems. It has no examples.")
         row(page, "kind").get_by_role("checkbox").check()

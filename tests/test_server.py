@@ -185,6 +185,16 @@ def test_dropped_files_stay_in_the_folder_and_overwrite_nothing(url):
     assert again["problems"][0]["code"] == "would-overwrite"
 
 
+def test_a_dropped_pack_never_stands_in_for_a_bundled_one():
+    run("scene new scene.yaml")
+    with served() as url:
+        ask(url, "add_packs", files=encoded({"classic-traveller/pack.yaml": "name: classic-traveller"}))
+        assert Path("classic-traveller-2/pack.yaml").exists() and "attack" in run("list --scene scene.yaml")
+        ask(url, "tick", label="called-shots", on=True)
+        ask(url, "undo")
+        assert ticked(url) == []
+
+
 def test_an_edition_never_changes_unasked():
     with served() as url:
         ask(url, "tick", label="ammunition", on=True)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
-from throwbook.api.at_hand import MANIFESTS, RULES_ENDINGS
+from throwbook.api.at_hand import MANIFESTS, RULES_ENDINGS, bundled_names
 from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.base.words import listed
@@ -91,6 +91,9 @@ def _add(folder: Path, stem: str, ending: str, files: Files) -> str:
     """Each file's name is the stem, perhaps with a number, and then its key. A folder has no ending."""
     endings = [each for each in files if ending] or [""]
     for free in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
+        # Under a bundled pack's name, it would stand in for that pack without being ticked.
+        if free.lower() in bundled_names() and ending.lower() in ("", ".zip"):
+            continue
         if not any(os.path.lexists(folder / (free + each)) for each in endings):
             break
         if all(_holds(folder / (free + rest), data) for rest, data in files.items()):

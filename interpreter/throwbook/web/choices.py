@@ -37,9 +37,11 @@ def offered(packs: Sequence[PackFacts], choice: Choice, ruleset: Ruleset) -> lis
     fitting, on = set(in_base), {str(each.path) for each in choice.overlays}
     while more := {pack.name for pack in packs if not fitting.isdisjoint(pack.requires)} - fitting:
         fitting |= more
+    # As on the command line, a name means the user's own pack before a bundled one.
+    own = {pack.label for pack in packs if not pack.bundled}
 
     def is_offered(pack: PackFacts) -> bool:
-        return not pack.bundled or (pack.name in fitting - in_base and not pack.gathers)
+        return not pack.bundled or (pack.name in fitting - in_base and not pack.gathers and pack.label not in own)
 
     return [pack for pack in packs if pack.path in on - paths or (pack.path not in fixed and is_offered(pack))]
 

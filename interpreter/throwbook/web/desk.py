@@ -39,7 +39,7 @@ class Desk:
         if scene:
             Scene(scene).storage.check_exists()
         else:
-            self._open_scene_that_is_there()
+            self._open_scene_that_is_there(self._own_base)
         self._adopt((not self.scene_holds_packs and self._remembered.read()) or Choice(base_packs(rules), []))
         self._read_scene_packs()
         try:
@@ -48,12 +48,12 @@ class Desk:
             self._ruleset, self._load_problems = _as_much_as_loads(self.choice), error.problems
         self._contents = self._read_packs()
 
-    def _open_scene_that_is_there(self) -> None:
+    def _open_scene_that_is_there(self, base: Sequence[Location]) -> None:
         """Unless it is a scene of other rules than were asked for."""
         path = self.folder / NEW_SCENE
         with suppress(ThrowbookError):
             wanted = path.is_file() and not path.is_symlink()
-            if wanted and (not self._own_base or _paths(Scene(path).saved_packs()[0]) == _paths(self._own_base)):
+            if wanted and (not base or _paths(Scene(path).saved_packs()[0]) == _paths(base)):
                 self.scene_path, self._own_base = str(path), []
 
     def _adopt(self, choice: Choice) -> None:
@@ -173,7 +173,8 @@ class Desk:
                 fail("unsafe-path", f"{path} is a link, and is not written through.")
             if not self.scene_path and not path.exists():
                 Scene.new(path, rules=self.base, overlays=self.overlays)
-                self._own_base = []
+            if not self.scene_path:
+                self._open_scene_that_is_there(self.base)
             self.scene_path = self.scene_path or str(path)
 
 

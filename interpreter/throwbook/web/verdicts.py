@@ -1,6 +1,7 @@
 """What a referee should know of a pack before ticking it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypedDict
 
 from throwbook.api import comparing
@@ -41,8 +42,9 @@ def verdict_on(pack: Location, choice: Choice) -> Verdict:
     if not _loads([*base, *others]):
         others = [each for each in others if _loads([*base, each])]
     in_use = [*base, *others] if _loads([*base, *others]) else base
-    together = check(pack, rules=in_use)
-    own_ground, alone = _on_its_own(pack, [base, in_use] if is_lone(pack) else [[], base, in_use])
+    problems_on = cache(lambda *ground: check(pack, rules=ground))
+    together = problems_on(*in_use)
+    own_ground, alone = _on_its_own(problems_on, [base, in_use] if is_lone(pack) else [[], base, in_use])
     fits = not _listed(together)
     verdict: Verdict = {
         "usable": _loads([*own_ground, pack]),
@@ -73,11 +75,13 @@ def verdict_on(pack: Location, choice: Choice) -> Verdict:
     return verdict
 
 
-def _on_its_own(pack: Location, grounds: list[list[Location]]) -> tuple[list[Location], list[Problem]]:
+def _on_its_own(
+    problems_on: Callable[..., list[Problem]], grounds: list[list[Location]]
+) -> tuple[list[Location], list[Problem]]:
     """The least ground on which it is sound, or else the least that has all it requires, with its problems there."""
     faulty = []
     for ground in grounds:
-        if not _listed(problems := check(pack, rules=ground)):
+        if not _listed(problems := problems_on(*ground)):
             return ground, problems
         faulty.append((ground, problems))
     return min(faulty, key=lambda tried: any(found.code == "missing-pack" for found in tried[1]))

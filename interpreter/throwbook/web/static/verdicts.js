@@ -53,7 +53,7 @@ function parts({ usable, errors, warnings, clashes, passed, failures, changes })
     isSound && el("p", {}, el("span", { className: "good" }, "No problems. "), examples),
     errors.length > 0 && part(`${usable ? "In its examples" : "Cannot be used"}: ${counted(errors.length, "problem")}`, "bad", findings(errors)),
     clashes.length > 0 && part("Clashes with the packs in use", "bad", findings(clashes)),
-    failures.length > 0 && part(`${failures.length} of its ${counted(passed + failures.length, "example")} failed`, "bad", firstOf(failures.map(failed))),
+    failures.length > 0 && part(`${counted(failures.length, "example fails", "examples fail")}, ${counted(passed, "passes", "pass")}`, "bad", firstOf(failures.map(failed))),
     warnings.length > 0 && part(counted(warnings.length, "warning"), "warn", findings(warnings)),
     changed.map(([how, names]) => {
       const more = names.length > MOST_SHOWN ? ` and ${names.length - MOST_SHOWN} more` : "";
