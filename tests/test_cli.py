@@ -60,7 +60,7 @@ def test_inputs_as_people_type_them():
         (f"{ATTACK} target.occupants.2.DEX=9", "Give target.occupants=2"),
         (f"{ATTACK} target.speed=50", "worked out from other fields"),
         (f"{ATTACK} RANGE=long", "given twice"),
-        (f"{ATTACK} medium", "name=value"),
+        (f"{ATTACK} medium", "one too many"),
         (f"{ATTACK} --dice 6,6", "Next comes 2D for Surface Damage"),
         (f"{ATTACK} --dice 1,1,5", "5 would be left over"),
         (f"{ATTACK} --dice 0,1", "from 1 to 6"),

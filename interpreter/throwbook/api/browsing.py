@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple, NotRequired, TypedDict, TypeVar
+from pathlib import Path
+from typing import NamedTuple, NotRequired, TypedDict, TypeVar, cast
 
 from throwbook.api import describe
 from throwbook.api.ruleset import Ruleset
+from throwbook.base.data import Yaml
 from throwbook.base.nodes import find_all
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.remembering import remember, remembered
 from throwbook.base.shell_words import command_line
 from throwbook.base.words import range_text
-from throwbook.packs.names import RULES, Heading
+from throwbook.packs import files
+from throwbook.packs.names import RULES, Heading, PackFacts
 from throwbook.program import code
 from throwbook.program.code import Declared
 from throwbook.program.definitions import Routine
@@ -81,6 +85,10 @@ class DefinitionData(TypedDict):
     rows: NotRequired[list[RowData]]
 
 
+def written_text(ruleset: Ruleset, definition: Heading) -> str:
+    return printer.as_text(ruleset.written(definition).definition)
+
+
 def results_of(ruleset: Ruleset, rule: Heading) -> list[str]:
     program = ruleset.program
     return [*program.outcomes(rule.id), *_UNNAMED_RESULTS.get(program.routines[rule.id].type.sort, [])]
@@ -119,7 +127,7 @@ def as_data(ruleset: Ruleset, definition: Heading) -> DefinitionData:
         "pack": definition.pack,
         "file": definition.at.file,
         "line": definition.at.line,
-        "text": printer.as_text(written),
+        "text": written_text(ruleset, definition),
         "notes": [{"sort": note.sort, "text": note.text} for part in parts for note in part.notes],
         "changes": [{"line": printer.line(part), "pack": part.changed_by.pack} for part in parts if part.changed_by],
     }
@@ -155,13 +163,24 @@ def command_to_try(ruleset: Ruleset, rule: Heading, options: Sequence[str]) -> s
 
 
 def _worked_inputs(ruleset: Ruleset, rule: Heading) -> list[str] | None:
+    pack = ruleset.names.packs[rule.pack]
+    with suppress(ThrowbookError):
+        text = repr(files.read(files.location_of(pack)).examples) if files.is_pack(Path(pack.path)) else ""
+        if (worked := remembered(pack.path, text)) is None:
+            remember(pack.path, text, worked := _first_examples(pack))
+        return cast(list[str] | None, worked.get(rule.name.lower()))
+    return None
+
+
+def _first_examples(pack: PackFacts) -> dict[str, Yaml]:
+    """The inputs of each rule's first example that needs nothing else, as words."""
     from throwbook.packs.examples import examples_of, flattened
 
-    with suppress(ThrowbookError):
-        for example in examples_of(ruleset.names.packs[rule.pack]):
-            if example.stands_alone and example.rule.lower() == rule.name.lower():
-                return [
-                    f"{path}={','.join(map(str, value)) if isinstance(value, list) else value}"
-                    for path, value in flattened(example.inputs)
-                ]
-    return None
+    return {
+        example.rule.lower(): [
+            f"{path}={','.join(map(str, value)) if isinstance(value, list) else value}"
+            for path, value in flattened(example.inputs)
+        ]
+        for example in reversed(examples_of(pack))
+        if example.stands_alone
+    }

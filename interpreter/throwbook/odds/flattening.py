@@ -1,5 +1,6 @@
 """Rewrites a plan so that a sample takes few steps: calls are written out, and dice show the row that they pick."""
 
+from collections.abc import Sequence
 from itertools import count, product
 from typing import cast
 
@@ -11,7 +12,7 @@ from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import OnDemand, Routine
 from throwbook.program.dice import DiceSum, Pool
 from throwbook.program.effects import Survey
-from throwbook.program.shapes import ends, with_expressions, with_operands
+from throwbook.program.shapes import ends, leaves, with_blocks, with_expressions, with_operands
 from throwbook.runtime.drawing import is_listed
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Frame, Run
@@ -66,14 +67,18 @@ class _Flattening:
         if callee.circular or depth > _DEEPEST or self.steps > _MOST_STEPS:
             return False
         body = callee.block.body
-        leaves = any(find_all(code.Return, *body)) or any(each.hands_on for each in find_all(code.Call, *body))
-        return ends(body) if call.hands_on else call.slot is None and not leaves
+        return _leaves_only_at_its_end(body) and (callee.wanted == "nothing" or ends(body))
 
     def _written_out(self, call: code.Call, callee: Plan, slots: Slots, depth: int) -> list[Stmt]:
         own, given = self.fresh_slots(), dict(enumerate(call.arguments))
         read = sorted(slot for slot in callee.block.entry if isinstance(slot, int) and slot >= 0)
         filling = [code.Assign(own[slot], _moved(given.get(slot, code.UNKNOWN_VALUE), slots)) for slot in read]
-        return [*filling, *self.block(callee.block, own, depth + 1)]
+        body = self.block(callee.block, own, depth + 1)
+        if call.hands_on and callee.wanted != "nothing":
+            return [*filling, *body]
+        if call.hands_on:
+            return [*filling, *_giving_to(None, body), code.Return(code.ZERO)]
+        return [*filling, *_giving_to(None if call.slot is None else slots[call.slot], body)]
 
     def _with_its_sums(self, step: Planned, following: list[Planned]) -> Stmt:
         """A draw that only picks a branch takes the sums in between, and becomes one die that shows the branch."""
@@ -117,6 +122,27 @@ def _handing_on(call: code.Call, following: list[Planned]) -> code.Call:
             following.clear()
             return replace(call, slot=None, hands_on=True)
     return call
+
+
+def _leaves_only_at_its_end(body: Sequence[Stmt]) -> bool:
+    if not body or leaves(body[:-1]):
+        return not body
+    if isinstance(last := body[-1], code.Branch):
+        return all(_leaves_only_at_its_end(arm.body) for arm in last.arms)
+    return isinstance(last, (code.Return, code.Call)) or not leaves([last])
+
+
+def _giving_to(slot: int | None, body: Sequence[Stmt]) -> list[Stmt]:
+    """With each result put in a slot instead."""
+    found: list[Stmt] = []
+    for statement in body:
+        if isinstance(statement, code.Return):
+            found += [] if slot is None else [code.Assign(slot, statement.value)]
+        elif isinstance(statement, code.Call) and statement.hands_on:
+            found.append(replace(statement, slot=slot, hands_on=False))
+        else:
+            found.append(with_blocks(statement, lambda inner: _giving_to(slot, inner)))
+    return found
 
 
 def _moved(node: Expr, slots: Slots) -> Expr:

@@ -18,6 +18,7 @@ from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.statements import Statements
 
 _LONGEST_RANGE = 100
+_MOST_TOLD_APART = 20
 
 
 class Setting(Protocol):
@@ -63,6 +64,8 @@ class Folding:
         waiting = next((each for each in operands(folded) if not isinstance(each, Const)), None)
         if waiting in self._unknown and waiting:
             return waiting
+        if told_apart := self._told_apart(folded):
+            return told_apart
         if isinstance(folded, code.Apply):
             return self._apply(folded, all_known=waiting is None)
         if waiting is None and self._is_fixed(folded):
@@ -73,12 +76,28 @@ class Folding:
             return replace(folded, optional=not isinstance(thing, Thing) or dict.get(thing.fields, folded.name) is None)
         return without_zeros(folded)
 
+    def _told_apart(self, node: Expr) -> Expr | None:
+        """What is read of one of a few known things becomes a choice among what is read of each."""
+        if not isinstance(node, (code.Field, code.Entry)):
+            return None
+        match node.of:
+            case code.Summary("first", code.Subset(items, tests), needs) if needs and len(items) <= _MOST_TOLD_APART:
+                found = self.fold(replace(node.of, of=Const(())))
+                for item, test in reversed(list(zip(items, tests, strict=True))):
+                    found = code.Choose(test, self.fold(replace(node, of=Const(item))), found)
+                return found
+            case code.Choose(test, Const() as then, otherwise):
+                return code.Choose(test, self.fold(replace(node, of=then)), self.fold(replace(node, of=otherwise)))
+        return None
+
     def _is_fixed(self, node: Expr) -> bool:
         match node:
             case code.Field() | code.Entry():
                 return (place := place_of(node)) not in self.written and name_of(place) not in self.written
-            case code.Summary("entries"):
-                return not overlap(self.written, [ENTRIES])
+            case code.Summary("entries", Const(keyed)):
+                return not any(
+                    each == ENTRIES or (isinstance(each, tuple) and each[0] is keyed) for each in self.written
+                )
             case code.Every():
                 return LINKS not in self.written
         return not isinstance(node, (code.New, code.RefereeDM))

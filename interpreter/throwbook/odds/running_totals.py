@@ -7,11 +7,12 @@ what it has added, so that its odds do not depend on the total so far.
 from collections.abc import Iterator, Sequence
 
 from throwbook.base.nodes import find_all, replace
+from throwbook.odds.deferring import Deferring
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
 from throwbook.program.effects import LINKS, Place, Survey, overlap, place_of
-from throwbook.program.shapes import statements, with_blocks, with_operands
+from throwbook.program.shapes import leaves, statements, with_blocks, with_operands
 from throwbook.program.types import NUMBER
 
 
@@ -23,11 +24,11 @@ def with_running_total(whole: str, program: Program) -> tuple[Program, str] | No
         return None
     summary = max(find_all(code.Summary, last), key=lambda each: len(_terms(each)), default=None)
     keeper, head, tail = _Keeper(program, routine.size), routine.body[:start], routine.body[start:-1]
-    if not summary or len(terms := _terms(summary)) < 2 or any(find_all(code.Return, *head, *tail)):
+    if not summary or len(terms := _terms(summary)) < 2 or leaves([*head, *tail]):
         return None
-    if any(call.hands_on for call in find_all(code.Call, *head, *tail)) or not keeper.share_out(terms, tail):
+    if not keeper.share_out(terms, tail):
         return None
-    total = routine.size
+    total, head = routine.size, Deferring(keeper.program).block(head)
 
     def reading_total(node: Expr) -> Expr:
         return Slot(total) if node is summary else with_operands(node, reading_total)

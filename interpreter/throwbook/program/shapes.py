@@ -101,3 +101,9 @@ def ends(body: Sequence[Stmt]) -> bool:
         if isinstance(statement, (code.Branch, code.Note)) and all(map(ends, blocks(statement))):
             return True
     return False
+
+
+def leaves(body: Sequence[Stmt]) -> bool:
+    """Whether some way through gives a result."""
+    every = statements(body)
+    return any(isinstance(each, code.Return) or (isinstance(each, code.Call) and each.hands_on) for each in every)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
+from throwbook.api.telling import typed_fields
 from throwbook.base.data import JsonObject
 from throwbook.base.words import in_words, name_key
 from throwbook.program.effects import Survey, name_of
@@ -30,6 +31,34 @@ class Card(_Base):
     details: list[str]
     """The other facts that were set on it."""
     holds: list[str]
+
+
+class Held(TypedDict):
+    """A thing with no name, in a list of another's."""
+
+    name: str
+    """Its path."""
+    title: str
+    kind: str
+    glance: list[str]
+    values: dict[str, str]
+
+
+def held_by(contents: Contents, holder: Thing) -> list[Held]:
+    reader = StateReader(contents.ruleset.machine, contents.things)
+    return [
+        {
+            "name": (path := f"{holder.name}.{field}.{place}"),
+            "title": thing.title,
+            "kind": thing.kind,
+            "glance": reader.glance(thing),
+            "values": typed_fields(contents.ruleset, thing, path),
+        }
+        for field, items in holder.fields.items()
+        if isinstance(items, tuple) and not contents.ruleset.program.is_helper(holder, field)
+        for place, thing in enumerate(items, 1)
+        if isinstance(thing, Thing) and thing.kind and not thing.name
+    ]
 
 
 def _chosen(contents: Contents, names: Iterable[str] | None) -> list[str]:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
+from throwbook.base.remembering import digest
 from throwbook.base.words import name_key
 from throwbook.scene.entries import Change, Entry
-from throwbook.scene.scene_text import SceneText, Written, digest, spelling
+from throwbook.scene.scene_text import SceneText, Written, spelling
 
 Keys = Sequence[str | int]
 

@@ -309,8 +309,13 @@ def _drop_unchanged(contents: Contents, supplied: Things) -> None:
             del contents.things[key]
 
 
+def example_scenes() -> dict[str, Path]:
+    """Those that the bundled packs carry, by name."""
+    return {path.stem: path for path in sorted(files.bundled_folder().glob("*/scenes/*.yaml"))}
+
+
 def _example(name: str) -> str:
-    found = {path.stem: path for path in sorted(files.bundled_folder().glob("*/scenes/*.yaml"))}
+    found = example_scenes()
     if name.lower() not in found:
         fail("unknown-name", f"There is no example scene called {name}." + did_you_mean(name, found, "There are"))
     return found[name.lower()].read_text("utf-8")

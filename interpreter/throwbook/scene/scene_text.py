@@ -1,7 +1,5 @@
 """A scene's text and its data. YAML is slow to read, so no more of it is read than must be."""
 
-import hashlib
-import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeAlias, cast
 
 from throwbook.base.data import Yaml
-from throwbook.base.folders import cache_folder
 from throwbook.base.problems import Problem, ThrowbookError, with_sources
+from throwbook.base.remembering import remember, remembered
 from throwbook.base.spans import Span
-from throwbook.base.version import VERSION
 from throwbook.base.words import name_key
 
 if TYPE_CHECKING:
@@ -23,10 +20,6 @@ Written: TypeAlias = dict[str, Yaml]
 """A mapping as the file has it."""
 
 _THINGS = re.compile(r"^things: *(?:#.*)?\n(?: *(?:#.*)?\n)*+(?=( +))((?:(?:[ #].*)?\n)*+(?: .*)?)", re.MULTILINE)
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
 def spelling(written: Collection[str], name: str) -> str:
@@ -102,23 +95,12 @@ class SceneText:
         return SceneText(text, self.label, {**self.data, "things": things})
 
     def remember(self, path: Path) -> None:
-        """Any trouble with the cache only costs the time to read the text again."""
-        with suppress(OSError):
-            cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-            body = json.dumps(self.data)
-            _slot(path).write_text(f"{digest(VERSION + self.text + body)}\n{body}", "ascii")
+        remember(str(path), self.text, self.data)
 
 
 def recalled(text: str, label: str, path: Path) -> SceneText:
-    with suppress(OSError):
-        checksum, _, body = _slot(path).read_text("ascii", "replace").partition("\n")
-        if checksum == digest(VERSION + text + body):
-            return SceneText(text, label, json.loads(body))
+    if (data := remembered(str(path), text)) is not None:
+        return SceneText(text, label, data)
     read = SceneText(text, label)
     read.remember(path)
     return read
-
-
-def _slot(path: Path) -> Path:
-    """Scenes share sixteen files, so the cache never needs clearing."""
-    return cache_folder() / f"{digest(str(path))[0]}.scene"
