@@ -44,6 +44,7 @@ def visit(browser):
 
 
 def choose(page, search, **inputs):
+    page.evaluate("document.activeElement.blur()")
     page.keyboard.press("/")
     page.keyboard.type(search)
     page.keyboard.press("Enter")
@@ -90,8 +91,8 @@ def test_play(visit):
         page.get_by_role("button", name="Edit raft").click()
         dialog.get_by_label("Add to Occupants").select_option("mira")
         dialog.get_by_role("button", name="Save").click()
-        expect(page.locator("#cards")).to_contain_text("occupants: mira")
-        assert answer("scene show s.yaml")["things"]["raft"]["occupants"][0]["DEX"] == 10
+        expect(page.locator("#cards")).to_contain_text("occupants: occupant 1, mira")
+        assert answer("scene show s.yaml")["things"]["raft"]["occupants"][1]["DEX"] == 10
 
         run("scene set s.yaml mira.dead=yes")
         expect(page.locator("#cards")).to_contain_text("dead")
@@ -157,7 +158,7 @@ def test_any_pack_in_a_narrow_window_with_its_text_as_text(visit):
         "--rules", pack("garden", GARDEN.replace("Tend a plant", nasty).replace("Old oak", nasty)), width=360
     ) as page:
         page.get_by_role("button", name="Start a scene").click()
-        expect(page.locator("#log")).to_contain_text("start the scene")
+        expect(page.locator("#log")).to_contain_text("Start the scene")
         choose(page, "tend", target="oak")
         page.get_by_role("button", name="Roll", exact=True).click()
         expect(page.locator("#trace")).to_contain_text(nasty)

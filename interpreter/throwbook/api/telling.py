@@ -10,7 +10,7 @@ from throwbook.base.problems import Refused, ThrowbookError
 from throwbook.base.words import as_text
 from throwbook.program.code import Const, Declared
 from throwbook.program.effects import Cell
-from throwbook.program.values import Thing, Things, Value, copied, plain
+from throwbook.program.values import Thing, Things, Value, copied, plain, spoken
 from throwbook.runtime.draws import GivenDice, OutOfDice
 from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.typed_values import Inputs
@@ -81,12 +81,28 @@ def typed_default(declared: Declared) -> str:
     return typed(declared.default.value) if isinstance(declared.default, Const) else ""
 
 
-def typed_fields(thing: Thing) -> dict[str, str]:
-    """By path, with each entry of a keyed field."""
+def typed_fields(ruleset: Ruleset, thing: Thing, path: str) -> dict[str, str]:
+    """By path, with each entry of a keyed field. A nameless thing goes by its preset, or in a list by its path."""
     found: dict[str, str] = {}
     for name, value in thing.fields.items():
         if isinstance(value, Thing) and not value.kind:
             found |= {f"{name}.{key}": typed(entry) for key, entry in value.fields.items()}
+        elif isinstance(value, Thing) and value.preset and not value.name:
+            found[name] = ruleset.name_of(ruleset.names.headings[value.preset])
+        elif isinstance(value, tuple):
+            found[name] = ", ".join(
+                f"{path}.{name}.{place}" if isinstance(item, Thing) and not item.name else typed(item)
+                for place, item in enumerate(value, 1)
+            )
         else:
             found[name] = typed(value)
     return found
+
+
+def filled_in(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> dict[str, str]:
+    """What the inputs that were left out take from the other inputs or the scene, in words."""
+    run = Run()
+    with suppress(ThrowbookError, Refused, Missing, OutOfDice, RecursionError):
+        ruleset.binders[rule].bind(inputs, things and copied(things), run)
+    filled = ((step["name"], step["value"]) for step in run.trace if step["step"] == "filled")
+    return {name: spoken(tuple(value) if isinstance(value, list) else value) for name, value in filled}

@@ -22,8 +22,8 @@ def changer(printed: printer.Printed) -> str:
     return ", ".join(dict.fromkeys(each.changed_by.pack for each in parts if each.changed_by))
 
 
-def definition_lines(ruleset: Ruleset, definition: Heading, source: bool = True) -> Iterator[Line]:
-    """As it is written, or else as the book tells it. Then how to use it."""
+def definition_lines(ruleset: Ruleset, definition: Heading, source: bool = True, usage: bool = True) -> Iterator[Line]:
+    """As it is written, or else as the book tells it. Then, with `usage`, how to use it."""
     at = definition.at
     yield [(definition.words, "strong"), (f"  {definition.sort} in {definition.pack}, {at.file}:{at.line}", "faint")]
     yield []
@@ -33,7 +33,8 @@ def definition_lines(ruleset: Ruleset, definition: Heading, source: bool = True)
         from throwbook.present.book.reading import prose_lines
 
         yield from prose_lines(ruleset, definition)
-    yield from _ways_to_use(ruleset, definition)
+    if usage:
+        yield from _ways_to_use(ruleset, definition)
 
 
 def _source_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:

@@ -15,7 +15,7 @@ from throwbook.base.version import FORMAT
 from throwbook.base.words import did_you_mean, listed, name_key
 from throwbook.packs import files
 from throwbook.packs.files import Location
-from throwbook.program.values import Things
+from throwbook.program.values import Things, reachable
 from throwbook.runtime.building import BASE_KEY
 from throwbook.runtime.draws import Answers, Dice, new_seed
 from throwbook.runtime.typed_values import Input, Inputs
@@ -244,11 +244,13 @@ class Scene:
             entry = new_entry(words[0], " ".join(words), contents.ruleset)
             # A hand edit is settled first, since that is how the scene has been shown.
             entry["lines"] = contents.settle(only_if_changed=True)
-            before = {thing: dict(thing.fields) for thing in contents.things.values()}
+            before = {thing: dict(thing.fields) for thing in reachable(contents.things.values())}
             entry["lines"] += work(contents)
+            given = edits.changed_since(before)
             edited = [thing for thing in contents.things.values() if thing.fields != before.get(thing)]
             supplied = contents.supply()
             entry["lines"] += contents.settle(first=edited)
+            entry["lines"] += edits.overruled(given)
             _drop_unchanged(contents, supplied)
             entry["lines"] += name_shared_things(contents)
             return entry, self._save(held, contents, entry)

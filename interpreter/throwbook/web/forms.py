@@ -1,13 +1,16 @@
 """Describes inputs and fields, so that the page can build a form for any pack."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import TypedDict
 
-from throwbook.api import describe, telling
-from throwbook.api.describe import Declared
+from throwbook.api import browsing, describe, telling
+from throwbook.api.describe import Declared, Heading
 from throwbook.api.playing import Inputs, Things
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.nodes import replace
+from throwbook.base.words import name_key
 
 _MOST_UNFOLDED = 10
 
@@ -25,6 +28,8 @@ class Control(TypedDict):
     default: str
     required: bool
     optional: bool
+    follows: bool
+    """Left out, it is worked out from the other inputs or the scene."""
 
 
 class RuleForm(TypedDict):
@@ -32,11 +37,15 @@ class RuleForm(TypedDict):
     title: str
     pack: str
     helper: bool
+    words: str
+    """Those of its text, for the search."""
     inputs: list[Control]
 
 
 class PresetChoice(TypedDict):
     name: str
+    """With its pack, if a card or group has the bare name."""
+    bare: str
     title: str
 
 
@@ -62,7 +71,14 @@ def control(ruleset: Ruleset, declared: Declared, in_scene: bool = False) -> Con
         "default": telling.typed_default(declared),
         "required": describe.is_required(ruleset, declared, in_scene),
         "optional": declared.optional,
+        "follows": declared.waits,
     }
+
+
+@lru_cache(maxsize=2)
+def _words_of_rules(ruleset: Ruleset) -> dict[str, str]:
+    texts = {rule.id: browsing.written_text(ruleset, rule).lower() for rule in ruleset.rules()}
+    return {id_: " ".join(dict.fromkeys(re.findall(r"[^\W\d_]{3,}", text))) for id_, text in texts.items()}
 
 
 def rule_forms(ruleset: Ruleset, in_scene: bool) -> list[RuleForm]:
@@ -72,31 +88,53 @@ def rule_forms(ruleset: Ruleset, in_scene: bool) -> list[RuleForm]:
             "title": rule.words,
             "pack": rule.pack,
             "helper": rule.helper,
+            "words": _words_of_rules(ruleset)[rule.id],
             "inputs": [control(ruleset, given, in_scene) for given in ruleset.program.routines[rule.id].inputs],
         }
         for rule in ruleset.rules()
     ]
 
 
-def kind_forms(ruleset: Ruleset) -> dict[str, KindForm]:
+def kind_forms(ruleset: Ruleset, scene_names: Collection[str]) -> dict[str, KindForm]:
+    taken = set(map(name_key, scene_names))
+
+    def choice(preset: Heading) -> PresetChoice:
+        name = f"{preset.pack}:{preset.name}" if name_key(preset.name) in taken else ruleset.name_of(preset)
+        return {"name": name, "bare": ruleset.name_of(preset), "title": preset.words}
+
     return {
         kind.id: {
             "name": ruleset.name_of(kind),
             "title": kind.words,
             "fields": [control(ruleset, field) for field in ruleset.program.kinds[kind.id].fields if not field.helper],
-            "presets": [
-                {"name": ruleset.name_of(each), "title": each.words} for each in describe.presets_of(ruleset, kind.id)
-            ],
+            "presets": list(map(choice, describe.presets_of(ruleset, kind.id))),
         }
         for kind in ruleset.definitions
         if kind.sort == "kind"
     }
 
 
-def unfolded(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> list[Control]:
-    """The fields to show beside the inputs, each with its present value as its default."""
-    found: list[Control] = [
-        {**control(ruleset, declared), "name": path, "default": now, "required": False}
-        for path, declared, now in telling.telling_fields(ruleset, rule, inputs, things)
+def unfolded(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None, also: Sequence[str]) -> list[Control]:
+    """The fields to show beside the inputs: those that bear on the first throw, those given, and those in `also`.
+
+    Each has as its default what it would be if its box were cleared.
+    """
+    roots = {path: value for path, value in inputs.items() if "." not in path}
+    usual = {each.path: each.now for each in telling.telling_fields(ruleset, rule, roots, things)}
+    now = {each.path: each.now for each in telling.telling_fields(ruleset, rule, inputs, things)}
+    declared = {
+        path: found
+        for path in (*usual, *now, *also, *inputs)
+        if "." in path and (found := describe.declared_at(ruleset, ruleset.routine(rule).inputs, path))
+    }
+    paths = sorted(declared, key=lambda path: (path.count(".") > 2, declared[path].type.sort == "flag"))
+    return [
+        {
+            **control(ruleset, declared[path]),
+            "name": path,
+            "default": usual.get(path, "") if path in inputs else now.get(path, usual.get(path, "")),
+            "required": False,
+        }
+        for place, path in enumerate(paths)
+        if place < _MOST_UNFOLDED or path in inputs or path in also
     ]
-    return sorted(found, key=lambda field: (field["name"].count(".") > 2, field["sort"] == "flag"))[:_MOST_UNFOLDED]

@@ -1,13 +1,13 @@
 """What the page is told."""
 
 from collections.abc import Iterable, Sequence
-from typing import NotRequired, TypeAlias, TypedDict
+from typing import TypeAlias, TypedDict
 
 from throwbook.base.data import JsonObject
 from throwbook.present.text import Line, harmless
-from throwbook.scene.glance import Card
 from throwbook.web.forms import Control, KindForm, RuleForm
-from throwbook.web.house_rules import HouseRule
+from throwbook.web.scene_state import Log, Logged, SceneState
+from throwbook.web.workbench_replies import WorkbenchReply
 
 Styled: TypeAlias = list[list[tuple[str, str]]]
 """Lines of spans, each a text and its style."""
@@ -33,31 +33,10 @@ class Variant(TypedDict):
     on: bool
 
 
-class Logged(TypedDict):
-    number: int
-    action: str
-    summary: str
-    lines: Sequence[str]
-
-
-class LastRoll(TypedDict):
-    rule: str
-    inputs: dict[str, str]
-
-
-class ThingCard(Card):
-    values: dict[str, str]
-
-
-class SceneState(TypedDict):
-    file: str | None
-    cards: list[ThingCard]
-    log: list[Logged]
-    notices: list[str]
+class Faults(TypedDict):
     problems: list[JsonObject]
-    undo: NotRequired[bool]
-    redo: NotRequired[bool]
-    last: NotRequired[LastRoll]
+    needs: list[str]
+    """The paths of the boxes to fill."""
 
 
 class State(Stamp):
@@ -70,10 +49,12 @@ class State(Stamp):
     files: list[str]
     folder: str
     scene: SceneState | None
+    examples: list[str]
 
 
 class Fields(TypedDict):
     fields: list[Control]
+    filled: dict[str, str]
 
 
 class RuleText(TypedDict):
@@ -97,6 +78,7 @@ class Chart(TypedDict):
 class DiceWanted(TypedDict):
     count: int
     purpose: str
+    whose: list[str]
     allowed: str
     digits: bool
     """Each face is one digit, so that nothing need be typed between them."""
@@ -124,6 +106,7 @@ class Rolled(TypedDict):
     seed: int | None
     trace: Styled
     detail: Styled
+    entry: Logged | None
 
 
 class ShiftBars(TypedDict):
@@ -138,7 +121,19 @@ class Comparison(TypedDict, total=False):
     notices: list[str]
     shifts: list[ShiftBars]
     why_not: str
-    problems_found: list[JsonObject]
 
 
-Reply: TypeAlias = Stamp | State | Fields | RuleText | Chart | NextDice | NextQuestion | Rolled | Comparison | HouseRule
+Reply: TypeAlias = (
+    Stamp
+    | State
+    | Faults
+    | Log
+    | Fields
+    | RuleText
+    | Chart
+    | NextDice
+    | NextQuestion
+    | Rolled
+    | Comparison
+    | WorkbenchReply
+)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from throwbook.base import limits
 from throwbook.base.data import Json
 from throwbook.base.problems import fail
 from throwbook.base.roll_words import faces_from, inputs_from
@@ -56,6 +57,11 @@ class Asked:
         return faces_from(self._list("dice")) if "dice" in self._fields else None
 
     @property
-    def answers(self) -> list[str]:
-        """To the questions that have come so far, in turn."""
-        return list(map(str, self._list("answers")))
+    def count(self) -> int | None:
+        if self._fields.get("count", "") == "":
+            return None
+        count = whole_number(self._fields["count"]) or 0
+        return count if 0 < count <= limits.NUMBER else fail("bad-input", "How many is a whole number, such as 8.")
+
+    def texts(self, key: str) -> list[str]:
+        return list(map(str, self._list(key)))

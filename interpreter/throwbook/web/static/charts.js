@@ -3,20 +3,26 @@
 import { el, faint, inWords, styledLines } from "./dom.js";
 import { latest } from "./store.js";
 
+/** @import { Chart, Comparison, Reply, Shift } from "./shapes.js" */
+
+/** @param {number} share */
 function bar(share, className = "") {
   const node = el("div", { className: `bar ${className} ${share ? "" : "none"}` });
   node.style.width = `${share * 100}%`;
   return node;
 }
 
+/** @param {string} text */
 const figure = (text, className = "") => el("td", { className: `figure ${className}` }, text);
+/** @param {string} label */
 const rowHeading = (label) => el("th", { scope: "row" }, label.includes(" ") ? label : inWords(label));
 
+/** @param {Chart} chart */
 export function oddsChart({ bars, more, mean, notices }) {
   const largest = Math.max(...bars.map((each) => each.share));
   const rows = bars.map((each) => el("tr", {},
     rowHeading(each.label), figure(each.percent), el("td", {}, bar(each.share / largest)),
-    figure(each.exact.length <= 15 ? each.exact : "", "faint")));
+    figure(each.exact.length <= 15 ? each.exact : "", "faint exact")));
   return [
     el("table", { className: "chart", ariaLabel: "Odds" }, el("tbody", {}, rows)),
     ...(more ? [faint(`And ${more} more.`)] : []),
@@ -25,27 +31,34 @@ export function oddsChart({ bars, more, mean, notices }) {
   ];
 }
 
+/** @param {Shift[]} shifts */
 function shiftChart(shifts) {
   const largest = Math.max(...shifts.flatMap((each) => [each.before[0], each.after[0]]));
-  const title = (text, key) => el("th", { scope: "col", className: "figure" }, key && el("span", { className: `bar key ${key}` }), text);
-  const head = el("tr", {}, el("th", { scope: "col" }, "Outcome"), title("Before", "before"), title("After", "after"), title("Change"), el("td"));
+  const title = (/** @type {string} */ text, key = "") => el("th", { scope: "col", className: "figure" }, key && el("span", { className: `bar key ${key}` }), text);
+  const head = el("tr", {}, el("th", { scope: "col" }, "Outcome"), title("Before", "before"), title("After", "after"), title("Change"), el("td", { className: "pair" }));
   const rows = shifts.map((each) => el("tr", {},
     rowHeading(each.label), figure(each.before[1]), figure(each.after[1]), figure(each.change, each.change === "same" ? "faint" : "strong"),
     el("td", { className: "pair" }, bar(each.before[0] / largest, "before"), bar(each.after[0] / largest))));
   return el("table", { className: "chart", ariaLabel: "Odds before and after" }, el("thead", {}, head), el("tbody", {}, rows));
 }
 
-/** The two panels that show what some rules change. `describe` gives the rest of each request. */
+/**
+ * The two panels that show what some rules change. `describe` gives the rest of each request.
+ * @template {Reply<Comparison>} Answer
+ * @param {HTMLElement} box @param {string} action @param {() => object} describe @param {(answer: Answer) => void} onAnswer
+ */
 export function effectPanels(box, action, describe, onAnswer = () => {}) {
   const roll = el("input", { placeholder: "A rule and its inputs, or set one up under Play", spellcheck: false });
   const of = el("input", { placeholder: "result", spellcheck: false });
+  const dm = el("input", { placeholder: "0" });
   const chart = el("div");
   const changes = el("pre", { tabIndex: 0 });
+  /** @param {string} title @param {Node[]} children */
   const panel = (title, ...children) => el("section", { className: "panel", ariaLabel: title }, el("h2", { className: "eyebrow" }, title), ...children);
-  const question = el("div", { className: "question" }, el("label", {}, "Roll to compare", roll), el("label", {}, "Odds of", of));
+  const question = el("div", { className: "question" }, el("label", {}, "Roll to compare", roll), el("label", {}, "Odds of", of), el("label", {}, "Your own DM", dm));
   box.append(panel("Odds before and after", question, chart), panel("What changes", changes));
 
-  const send = latest(action, 250, (answer) => {
+  const send = latest(action, 250, (/** @type {Answer} */ answer) => {
     box.ariaBusy = "false";
     onAnswer(answer);
     if (!answer.changes) {
@@ -53,18 +66,18 @@ export function effectPanels(box, action, describe, onAnswer = () => {}) {
       changes.replaceChildren();
       return;
     }
-    chart.replaceChildren(answer.shifts.length ? shiftChart(answer.shifts) : faint(answer.why_not || "Name a roll to see its odds."));
+    chart.replaceChildren(answer.shifts?.length ? shiftChart(answer.shifts) : faint(answer.why_not || "Name a roll to see its odds."));
     changes.replaceChildren(...(answer.changes.length ? styledLines(answer.changes) : ["No rule changes."]));
   });
   const update = () => {
     box.ariaBusy = "true";
-    send({ ...describe(), roll: roll.value, of: of.value });
+    send({ ...describe(), roll: roll.value, of: of.value, dm: dm.value.trim() });
   };
-  roll.oninput = of.oninput = update;
+  roll.oninput = of.oninput = dm.oninput = update;
 
   let followed = "";
-  const follow = (chosen) => {
-    if (chosen.words && chosen.words + chosen.of !== followed) [roll.value, of.value, followed] = [chosen.words, chosen.of, chosen.words + chosen.of];
+  const follow = (/** @type {{words: string, of: string, dm: string}} */ chosen) => {
+    if (chosen.words && JSON.stringify(chosen) !== followed) [roll.value, of.value, dm.value, followed] = [chosen.words, chosen.of, chosen.dm, JSON.stringify(chosen)];
   };
   return { update, follow };
 }

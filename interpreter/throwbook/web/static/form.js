@@ -1,197 +1,265 @@
-// Finds a rule, builds its form, and keeps the odds in step with it.
+// The form of the chosen rule. Every value that counts in a roll has a box in sight.
 
-import { oddsChart } from "./charts.js";
+import { choosable, valuesOf } from "./choosable.js";
 import { control, controls } from "./controls.js";
-import { $, button, el, faint, inWords, styledLines } from "./dom.js";
-import { ask, latest, onState, store, things } from "./store.js";
+import { $, button, el, fill, inWords } from "./dom.js";
+import { latest, onState, store } from "./store.js";
+import { addThing } from "./thing-dialog.js";
 
-const OWN_DM = { name: "dm", sort: "number", choices: [], default: "0" };
-const OTHER_INPUTS = { name: "words", sort: "text", choices: [], default: "name=value" };
+/** @import { Control, Reply, RollRequest, Rule, Values } from "./shapes.js" */
 
+const ownDM = $("dm", HTMLInputElement);
+const otherInputs = $("words", HTMLInputElement);
+const more = $("more", HTMLDetailsElement);
+
+/** @type {Rule | null} */
 let rule = null;
+/** @type {Values} */
 let values = {};
-let extras = {};
-let builtFrom = "";
-const remembered = new Map();
+/** The fields that the rule turned out to need. @type {Set<string>} */
+let needed = new Set();
+/** Under each input, the box for its fields. @type {Map<string, HTMLElement>} */
+let fieldBoxes = new Map();
+/** @type {(() => void)[]} */
+const listeners = [];
 
-export const request = () => rule && { rule: rule.name, inputs: { ...values }, dm: extras.dm ?? "", words: extras.words ?? "" };
+export const chosenRule = () => rule;
+/** @param {() => void} listener */
+export const onForm = (listener) => listeners.push(listener);
+/** @returns {RollRequest | null} */
+export const request = () => rule && { rule: rule.name, inputs: { ...values }, dm: ownDM.value.trim(), words: otherInputs.value };
+
+/** @param {Values} inputs */
+export const asWords = (inputs) => Object.entries(inputs).map(([path, text]) => `${path}=${text.replace(/,\s+/g, ",").replace(/\s/g, "_")}`);
 
 export function chosenRoll() {
-  const inputs = Object.entries(values).map(([path, text]) => `${path}=${text.replace(/,\s+/g, ",").replace(/\s/g, "_")}`);
-  return { words: rule ? [rule.name, ...inputs, extras.words ?? ""].join(" ").trim() : "", of: $("of").value };
+  const words = rule ? [rule.name, ...asWords(values), otherInputs.value].join(" ").trim() : "";
+  return { words, of: $("of", HTMLSelectElement).value, dm: ownDM.value.trim() };
 }
 
-/** The server says whether they can be read. */
-function plainDice(text) {
-  const looksLikeDice = /^[\s(\d+-]*d(f?$|[^a-z_])/i.test(text) || /^\(?\d+d/i.test(text);
-  return looksLikeDice ? { name: text, title: text, inputs: [], plain: true } : null;
+/** The server says whether plain dice can be read. @param {string} name @returns {Rule | null} */
+export function ruleCalled(name) {
+  const looksLikeDice = /^[\s(\d+-]*d(f?$|[^a-z_])/i.test(name) || /^\(?\d+d/i.test(name);
+  const dice = { name, title: name, pack: "", helper: false, words: "", inputs: [], plain: true };
+  return store.state.rules.find((each) => each.name === name) ?? (looksLikeDice ? dice : null);
 }
 
-const ruleCalled = (name) => store.state.rules.find((each) => each.name === name) ?? plainDice(name);
+/** @param {string} path */
+const rootOf = (path) => path.split(".")[0];
+/** @param {string} path */
+const inputOf = (path) => rule?.inputs.find((input) => input.name === rootOf(path));
 
-function matches() {
-  const words = $("search").value.toLowerCase().replace(/_/g, " ").split(/\s+/).filter(Boolean);
-  const name = (each) => each.name.toLowerCase().replace(/_/g, " ");
-  const rank = (each) => 4 * each.helper + 2 * (name(each) !== words.join(" ")) + !name(each).startsWith(words[0] ?? "");
-  const fits = (each) => words.every((word) => `${name(each)} ${each.title} ${each.pack}`.toLowerCase().includes(word));
-  const found = store.state.rules.filter((each) => (words.length ? fits(each) : !each.helper));
-  found.sort((a, b) => rank(a) - rank(b) || a.title.localeCompare(b.title));
-  const typed = ruleCalled($("search").value.trim());
-  return typed?.plain ? [typed, ...found] : found;
-}
+/** @param {ParentNode} box */
+const boxesIn = (box) => [...box.querySelectorAll("[name]")].filter((each) => each instanceof HTMLInputElement || each instanceof HTMLSelectElement);
+/** @param {string} path */
+const boxFor = (path) => boxesIn($("inputs")).find((box) => box.name === path);
 
-function showMatches(open = !rule || $("search").value !== "") {
-  $("matches").hidden = !open;
-  const items = matches().slice(0, 200).map((each) => el("li", {}, button([each.title, el("small", {}, each.plain ? "plain dice" : each.name)], () => choose(each.name))));
-  $("matches").replaceChildren(...(items.length ? items : [el("li", { className: "faint" }, "No rule matches.")]));
-}
-
-export function choose(name, inputs = null) {
-  const previous = values;
-  rule = ruleCalled(name);
-  // The same person is usually still acting, on the same thing.
-  const carried = Object.entries(previous).filter(([path]) => rule?.inputs.some((input) => input.name === path && input.kind && !input.optional));
-  values = inputs ?? remembered.get(name) ?? Object.fromEntries(carried);
-  remembered.set(name, values);
-  extras = {};
-  $("search").value = "";
-  $("rule-text").open = false;
-  showMatches();
-  build();
-  if (!inputs) ($("inputs").querySelector("select, input") ?? $("roll")).focus();
-}
-
-function changed(path) {
-  if (rule.inputs.some((input) => input.name === path && input.kind)) {
-    forgetFields(path);
+/** The same things are usually still taking part, and the scene may have only one that fits. @param {Rule} next @param {Values} given */
+function likelyThings(next, given) {
+  const found = { ...given };
+  for (const input of next.inputs.filter((each) => each.kind && !each.many && !each.optional && !each.follows)) {
+    const free = choosable().filter((each) => each.kind === input.kind && !Object.values(found).includes(each.name));
+    const before = inputOf(input.name)?.kind === input.kind && !Object.values(found).includes(values[input.name]) && values[input.name];
+    const likely = found[input.name] || before || (free.length === 1 && free[0].name);
+    if (likely) found[input.name] = likely;
   }
-  for (const twin of $("inputs").querySelectorAll("[name]")) {
-    if (twin === document.activeElement || twin.name in extras || !twin.name.includes(".")) continue;
-    if (twin.type !== "checkbox") twin.value = values[twin.name] ?? "";
-    else if (twin.name in values) twin.checked = values[twin.name] === "yes";
-  }
+  return found;
+}
+
+/** Starts a clean form. @param {string} name @param {Values} given */
+export function choose(name, given = {}) {
+  const next = ruleCalled(name);
+  start(next, next ? likelyThings(next, given) : {}, "");
+  ownDM.value = "";
   update();
 }
 
-function forgetFields(root) {
-  Object.keys(values).filter((path) => path.startsWith(`${root}.`)).forEach((path) => delete values[path]);
-  const box = [...$("inputs").querySelectorAll("[data-root]")].find((each) => each.dataset.root === root);
-  if (box) box.dataset.paths = "";
+/**
+ * Sets the form up as it was for an earlier roll. What has no box any more goes under Other inputs, or else is left out.
+ * @param {RollRequest} earlier @param {{whole: boolean}} options
+ */
+export function restore(earlier, { whole }) {
+  start(ruleCalled(earlier.rule), { ...earlier.inputs }, earlier.words);
+  const boxless = Object.fromEntries(Object.entries(earlier.inputs).filter(([path]) => !(path in values)));
+  if (whole) otherInputs.value = [earlier.words, ...asWords(boxless)].join(" ").trim();
+  more.open = otherInputs.value !== "";
+  update();
 }
 
-/** After a roll, the scene holds what was set on its things, and the referee's own DM is spent. */
-export function rolled() {
-  for (const input of rule?.inputs ?? []) {
-    if (things().some((thing) => thing.name === values[input.name])) forgetFields(input.name);
+/** @param {Rule | null} next @param {Values} inputs @param {string} words */
+function start(next, inputs, words) {
+  [rule, values, needed, otherInputs.value, more.open] = [next, inputs, new Set(), words, false];
+  build();
+}
+
+/** @param {string} dm */
+export const setOwnDM = (dm) => (ownDM.value = dm);
+export const focusForm = () => (boxesIn($("inputs"))[0] ?? $("roll")).focus();
+
+/** @param {string} root */
+function forgetFields(root) {
+  for (const path of [...Object.keys(values), ...needed].filter((each) => each.startsWith(`${root}.`))) {
+    delete values[path];
+    needed.delete(path);
   }
-  delete extras.dm;
-  for (const input of $("inputs").querySelectorAll("[name=dm]")) input.value = "";
-  if (rule) changed("");
+  fieldBoxes.get(root)?.replaceChildren();
+}
+
+/** @param {string} path */
+function changed(path) {
+  const isThing = path === rootOf(path) && inputOf(path)?.kind;
+  if (isThing) forgetFields(path);
+  // Fields were typed for the thing that the scene filled in, which may now be another.
+  for (const input of isThing ? rule?.inputs ?? [] : []) if (input.follows && !(input.name in values)) forgetFields(input.name);
+  update();
+}
+
+/** After a roll, the scene holds what was set on its things. */
+export function rolled() {
+  for (const input of rule?.inputs ?? []) if (valuesOf(values[input.name]).length) forgetFields(input.name);
+  update();
+}
+
+/** Marks the boxes that must be filled, and makes those that are not there yet. @param {string[]} paths */
+export function pointAt(paths, { focus = false } = {}) {
+  const fresh = paths.filter((path) => path.includes(".") && !needed.has(path));
+  fresh.forEach((path) => needed.add(path));
+  if (fresh.length) askForFields();
+  for (const box of boxesIn($("inputs"))) box.ariaInvalid = paths.includes(box.name) ? "true" : null;
+  if (focus && paths.length) boxFor(paths[0])?.focus();
+}
+
+/** A thing of a kind that has no presets, and cannot be left blank, has to be made first. @param {Control} input */
+function maker(input) {
+  const kind = input.kind && !input.many && input.required && store.state.kinds[input.kind];
+  if (!input.kind || !kind || kind.presets.length || !store.state.scene) return null;
+  const use = (/** @type {string} */ name) => {
+    values[input.name] = name;
+    build();
+    changed(input.name);
+  };
+  return button(`New ${kind.title.toLowerCase()}…`, () => addThing({ kind, onAdded: use }), "quiet");
+}
+
+/** @param {Control} input */
+function inputGroup(input) {
+  if (input.keys) return el("div", { className: "wide" }, controls([input], "", values, changed));
+  const own = control(input, input.name, values, changed, { asTick: !input.follows && !input.optional });
+  if (!input.kind && !input.many) return own;
+  const fields = el("div", { className: "fields" });
+  fieldBoxes.set(input.name, fields);
+  return el("div", { className: "group wide" }, own, maker(input), fields);
+}
+
+/** Offers each field of the things, which gets a box once it is picked. @param {Control[]} inputs */
+function fieldOptions(inputs) {
+  return inputs.flatMap(({ name, kind, many }) => {
+    const paths = kind && !many ? store.state.kinds[kind].fields.flatMap((field) => field.keys?.map((key) => `${field.name}.${key}`) ?? field.name) : [];
+    return paths.length ? [el("optgroup", { label: inWords(name) }, paths.map((path) => el("option", { value: `${name}.${path}` }, inWords(path))))] : [];
+  });
 }
 
 function build() {
   $("roll-form").hidden = !rule;
-  if (!rule) return $("odds").replaceChildren(faint("Choose a rule to see its odds."));
+  fieldBoxes = new Map();
+  for (const path of Object.keys(values)) if (!inputOf(path)) delete values[path];
+  if (!rule) return;
   $("rule-title").textContent = rule.title;
-  $("rule-text").hidden = Boolean(rule.plain);
-  const isRare = (input) => input.optional || input.keys;
-  const common = rule.inputs.filter((input) => !isRare(input)).map((input) => {
-    const telling = el("div", { className: "fields" });
-    telling.dataset.root = input.name;
-    return el("div", { className: "group" }, control(input, input.name, values, changed, { asTick: true }), telling);
-  });
-  const more = el("details", {}, el("summary", {}, "More inputs"), controls(rule.inputs.filter(isRare), "", values, changed));
-  more.lastChild.append(
-    control(OWN_DM, "dm", extras, update, { label: "Your own DM" }),
-    control(OTHER_INPUTS, "words", extras, update, { label: "Anything else" }));
-  const questions = [el("option", { value: "" }, "The result")];
-  for (const input of rule.inputs.filter((each) => each.kind && !each.many)) {
-    const fields = store.state.kinds[input.kind].fields;
-    const blank = fields.map((field) => ({ ...field, default: "", required: false }));
-    more.append(el("details", {}, el("summary", {}, `Every field of ${input.name}`), controls(blank, `${input.name}.`, values, changed)));
-    const paths = fields.filter((field) => !field.kind && !field.keys && !field.many).map((field) => `${input.name}.${field.name}`);
-    questions.push(el("optgroup", { label: inWords(input.name) }, paths.map((value) => el("option", { value }, inWords(value)))));
-  }
-  $("inputs").replaceChildren(...common, more);
-  const asked = $("of").value;
-  $("of").replaceChildren(...questions);
-  $("of").value = asked;
-  if ($("of").selectedIndex < 0) $("of").value = "";
-  update();
+  const chosen = Object.keys(values).filter((path) => !path.includes("."));
+  fill($("inputs"), rule.inputs.map(inputGroup));
+  chosen.filter((root) => !(root in values)).forEach(forgetFields);
+  fill($("another-field"), el("option", { value: "" }, "Choose…"), fieldOptions(rule.inputs));
+  $("field-picker").hidden = $("another-field").childElementCount === 1;
+  more.hidden = Boolean(rule.plain);
 }
 
-const askFields = latest("fields", 30, ({ fields = [] }) => {
-  for (const box of $("inputs").querySelectorAll("[data-root]")) {
-    const own = fields.filter((field) => field.name.startsWith(`${box.dataset.root}.`));
-    const paths = own.map((field) => field.name).join();
-    const typing = box.contains(document.activeElement) && document.activeElement.type !== "checkbox";
-    if ((paths === box.dataset.paths && paths) || typing) continue;
-    const focused = box.contains(document.activeElement) && document.activeElement.name;
-    box.dataset.paths = paths;
-    box.replaceChildren(...own.map((field) => {
-      const label = inWords(field.name.slice(box.dataset.root.length + 1));
-      return control(field, field.name, values, changed, { label, asTick: true });
-    }));
-    [...box.querySelectorAll("[name]")].find((input) => input.name === focused)?.focus();
+/** Boxes are changed in place, so that none moves under the hand that is typing. @param {HTMLElement} holder @param {Control[]} fields */
+function showFields(holder, fields) {
+  const had = new Map([...holder.children].map((child) => [boxesIn(child)[0].name, child]));
+  for (const [path, child] of had) {
+    if (!fields.some((field) => field.name === path) && !child.contains(document.activeElement)) child.remove();
   }
+  for (const field of fields) {
+    const old = had.get(field.name);
+    if (old?.contains(document.activeElement)) continue;
+    const label = inWords(field.name.slice(rootOf(field.name).length + 1));
+    const box = control(field, field.name, values, changed, { label, asTick: true });
+    if (old instanceof HTMLElement && old.dataset.usual === field.default) continue;
+    box.dataset.usual = field.default;
+    if (old) old.replaceWith(box);
+    else holder.append(box);
+  }
+}
+
+/** @param {Record<string, string>} filled */
+function showFilled(filled) {
+  for (const input of rule?.inputs.filter((each) => each.follows) ?? []) {
+    const box = boxFor(input.name);
+    const text = input.name in filled ? `${inWords(filled[input.name])} (filled in)` : "–";
+    if (box instanceof HTMLSelectElement) box.options[0].text = text;
+    else if (box) box.placeholder = text;
+  }
+}
+
+let focusWanted = "";
+const askFields = latest("fields", 30, (/** @type {Reply<{fields: Control[], filled: Values}>} */ { fields, filled = {} }) => {
+  if (!fields) return;
+  const given = Object.keys(values);
+  for (const path of given) if (path.includes(".") && !fields.some((field) => field.name === path)) delete values[path];
+  for (const [root, holder] of fieldBoxes) showFields(holder, fields.filter((field) => rootOf(field.name) === root));
+  showFilled(filled);
+  boxFor(focusWanted)?.focus();
+  focusWanted = "";
+  if (given.some((path) => !(path in values))) update();
 });
 
-const askOdds = latest("odds", 60, (answer) => {
-  $("odds").ariaBusy = "false";
-  $("odds").replaceChildren(...(answer.bars ? oddsChart(answer) : [faint(answer.refused ?? answer.problems[0].message)]));
-});
+const askForFields = () => askFields(rule && { ...request(), words: "", also: [...needed] });
 
 function update() {
-  const lacking = rule.inputs.filter((input) => input.required && !Object.keys(values).some((path) => path.split(".")[0] === input.name));
-  askFields(request());
-  $("odds").ariaBusy = String(lacking.length === 0);
-  if (lacking.length && !extras.words) {
-    askOdds(null);
-    $("odds").replaceChildren(faint(`Choose ${lacking.map((input) => input.name).join(", ")} to see the odds.`));
-  } else {
-    askOdds({ ...request(), of: $("of").value });
+  askForFields();
+  listeners.forEach((listener) => listener());
+}
+
+let builtFrom = "";
+/** What each chosen thing's card said when last seen. @type {Record<string, Values[]>} */
+let seen = {};
+onForm(() => (seen = Object.fromEntries(Object.keys(values).map((path) => [path, valuesOf(values[path])]))));
+
+/** An edit to a card wins over what was typed here before it. */
+function yieldToCards() {
+  for (const path of Object.keys(values).filter((each) => each.includes("."))) {
+    const root = rootOf(path);
+    const field = path.slice(root.length + 1);
+    if (valuesOf(values[root]).some((now, place) => seen[root]?.[place]?.[field] !== now[field])) {
+      delete values[path];
+      boxFor(path)?.closest("label")?.remove();
+    }
+  }
+}
+
+/** A preset stays the preset when a card takes its name. */
+function keepPresets() {
+  for (const { name, kind } of rule?.inputs ?? []) {
+    const preset = kind && !seen[name]?.length && store.state.kinds[kind].presets.find((each) => each.bare === values[name]);
+    if (preset) values[name] = preset.name;
   }
 }
 
 onState((state) => {
-  const source = JSON.stringify([state.rules, state.kinds, things().map((thing) => [thing.name, thing.kind])]);
-  const first = builtFrom === "";
-  if (source === builtFrom) return rule && update();
+  const source = JSON.stringify([state.rules, state.kinds, choosable(), Boolean(state.scene)]);
+  rule &&= ruleCalled(rule.name);
+  keepPresets();
+  yieldToCards();
+  if (source !== builtFrom) build();
   builtFrom = source;
-  if (first && state.scene?.last) return choose(state.scene.last.rule, { ...state.scene.last.inputs });
-  rule = rule && ruleCalled(rule.name);
-  for (const path of Object.keys(values)) {
-    const [root, field] = path.split(".");
-    const input = rule?.inputs.find((each) => each.name === root);
-    const known = !field || !input?.kind || input.many || state.kinds[input.kind].fields.some((each) => each.name === field);
-    if (!input || !known) delete values[path];
-  }
-  showMatches();
-  build();
+  update();
 });
 
-$("of").onchange = update;
-$("search").oninput = $("search").onclick = () => showMatches(true);
-$("search").onkeydown = (event) => {
-  if (event.key === "Enter" && matches().length) {
-    event.preventDefault();
-    choose(matches()[0].name);
-  }
-  if (event.key === "Escape") showMatches(!rule);
-  if (event.key === "ArrowDown") {
-    event.preventDefault();
-    showMatches(true);
-    $("matches").querySelector("button")?.focus();
-  }
-};
-$("matches").onkeydown = (event) => {
-  const next = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-  if (!next) return;
-  event.preventDefault();
-  (event.target.closest("li")[next]?.firstChild ?? $("search")).focus();
-};
-$("rule-text").ontoggle = async () => {
-  if (!$("rule-text").open) return;
-  const { lines = [] } = await ask("rule_text", { rule: rule.name });
-  $("rule-text").lastChild.replaceChildren(...styledLines(lines));
+ownDM.oninput = otherInputs.oninput = update;
+more.ontoggle = () => (more.open ||= otherInputs.value.trim() !== "");
+$("another-field").onchange = () => {
+  const select = $("another-field", HTMLSelectElement);
+  needed.add((focusWanted = select.value));
+  select.value = "";
+  askForFields();
 };

@@ -2,14 +2,17 @@
 
 import { $, el, notice, where } from "./dom.js";
 import { chosenRoll } from "./form.js";
+import "./odds.js";
+import "./reading.js";
 import "./rolling.js";
 import "./scene.js";
+import "./search.js";
 import { onState, refresh, store, watch } from "./store.js";
 import { effect as variants } from "./variants.js";
 import { effect as workbench } from "./workbench.js";
 
 function showView() {
-  const links = [...document.querySelectorAll("nav a")];
+  const links = [...$("views").querySelectorAll("a")];
   const current = links.find((link) => link.hash === location.hash) ?? links[0];
   for (const link of links) {
     link.ariaCurrent = link === current ? "page" : null;
@@ -33,10 +36,20 @@ onState((state) => {
 
 addEventListener("hashchange", showView);
 addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input, textarea") && !$("play-view").hidden) {
+  if (event.key === "/" && !document.activeElement?.matches("input, textarea") && !$("play-view").hidden) {
     event.preventDefault();
     $("search").focus();
   }
+});
+// A double click, or a key that is held down, presses a button once.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest(":is(#play-view, #thing-dialog) button")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, true);
+addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && !$("play-view").hidden) event.preventDefault();
 });
 
 await refresh();

@@ -1,101 +1,151 @@
-// Rolls the form's rule, with the computer's dice or real ones, and shows the outcome.
+// Rolls the form's rule, with the computer's dice or real ones, and asks for what the roll wants on the way.
 
-import { $, el, inWords, showFault, styledLines } from "./dom.js";
-import { request, rolled } from "./form.js";
-import { ask, onState, refresh } from "./store.js";
+import { $, el, fill, inWords, showFault, styledLines } from "./dom.js";
+import { onForm, pointAt, request, restore, rolled, ruleCalled, setOwnDM } from "./form.js";
+import { lastAsked, showOutcome } from "./outcome.js";
+import { ask, onState, refresh, store } from "./store.js";
 
-let last = null;
-let outcome = null;
+/** @import { AnswerWanted, DiceWanted, Faults, Rolled, RollRequest } from "./shapes.js" */
+/** @typedef {{asked: string, faces?: string[], answer?: string}} Step A throw of real dice, or an answer. */
+/** @typedef {{asked: RollRequest, real: boolean, seed?: number | null, steps: Step[]}} Attempt */
+
+const faces = $("faces", HTMLInputElement);
+
+/** A roll that has stopped to ask. @type {(Attempt & {prompt: string, dice?: DiceWanted, setting: string}) | null} */
 let waiting = null;
 let busy = false;
 
-function showTrace() {
-  // Padding that lines up columns in a terminal only leaves holes in a proportional font.
-  const unpadded = (spans) => spans.map(([text, style]) => [style === "strong" ? text.trimEnd() : text, style]);
-  $("trace").replaceChildren(...styledLines(($("detail").checked ? outcome.detail : outcome.trace).map(unpadded)));
-}
+/** What the throws so far were made for. */
+const setting = () => JSON.stringify([request(), store.state.title, store.state.scene?.cards]);
 
-function offerAgain(asked) {
-  last = asked;
-  $("again").hidden = !asked;
-  if (asked) $("again").textContent = `Roll ${asked.rule.replace(/_/g, " ")} again`;
-}
-
-/** `given` has the real dice or the seed, and the answers, of a roll that stopped to ask for more. */
-async function roll(asked, given = {}) {
+/** @param {Attempt} attempt */
+async function roll({ asked, real, seed, steps }) {
   if (busy) return;
   busy = true;
-  const answer = await ask("roll", { ...asked, ...given });
+  const before = setting();
+  const dice = real ? steps.flatMap((step) => step.faces ?? []) : undefined;
+  /** @type {Faults & Rolled & {next?: DiceWanted, question?: AnswerWanted, seed?: number | null}} */
+  const answer = await ask("roll", { ...asked, dice, seed, answers: steps.flatMap((step) => step.answer ?? []) });
   busy = false;
   if (showFault($("roll-fault"), answer)) {
-    const mistyped = waiting?.asked === asked && answer.problems?.[0].code === (waiting.count ? "dice" : "bad-input");
+    const mistyped = waiting?.asked === asked && answer.problems?.[0].code === (waiting.dice ? "dice" : "bad-input");
     if (!mistyped) stopAsking();
     $("roll-fault").scrollIntoView({ block: "nearest" });
-  } else if (answer.next) {
-    askForDice(asked, given, answer.next);
-  } else if (answer.question) {
-    askForAnswer(asked, { ...given, seed: answer.seed }, answer.question);
+    pointAt(answer.needs ?? [], { focus: true });
+  } else if (answer.next || answer.question) {
+    const prompt = answer.next ? throwInWords(answer.next) : answer.question?.text ?? "";
+    waiting = { asked, real, seed: answer.seed, steps, prompt, dice: answer.next, setting: before };
+    showSteps(steps, Boolean(answer.next));
+    if (answer.next) askForDice(answer.next);
+    if (answer.question) askForAnswer(answer.question);
+    dropIfStale();
   } else {
     stopAsking();
-    outcome = answer;
-    $("headline").className = "";
-    $("headline").textContent = answer.headline;
-    $("trace").hidden = $("detail-label").hidden = false;
-    showTrace();
-    $("headline").scrollIntoView({ block: "nearest" });
-    offerAgain({ ...asked, dm: "" });
+    showOutcome({ ...answer, asked });
     rolled();
     await refresh();
   }
 }
 
-function askForDice(asked, given, next) {
-  waiting = { asked, given, ...next };
-  $("question-form").hidden = true;
-  $("faces").inputMode = next.digits ? "numeric" : "text";
-  $("dice-form").hidden = false;
-  $("dice-prompt").textContent = `Throw ${next.purpose}, and type ${next.count === 1 ? "the face" : `the ${next.count} faces`}`;
-  $("faces").value = "";
-  $("faces").focus();
+/** @param {DiceWanted} wanted */
+const throwInWords = ({ purpose, whose }) => (whose.length ? `${purpose} (${whose.join(", ")})` : purpose);
+
+/** @param {Step[]} steps @param {boolean} wantsDice */
+function showSteps(steps, wantsDice) {
+  $("asking").hidden = false;
+  $("back", HTMLButtonElement).disabled = steps.length === 0;
+  $("dice-form").hidden = !wantsDice;
+  $("question-form").hidden = wantsDice;
+  fill($("steps"), steps.map((step) => el("li", {}, `${step.asked} `, el("b", { className: "dice" }, step.faces?.join(" ") ?? step.answer))));
 }
 
-function askForAnswer(asked, given, { text, choices, so_far, default: usual }) {
-  waiting = { asked, given };
-  $("dice-form").hidden = true;
-  $("question-form").hidden = false;
+/** @param {DiceWanted} wanted */
+function askForDice(wanted) {
+  $("dice-prompt").textContent = `Throw ${throwInWords(wanted)}, and type ${wanted.count === 1 ? "the face" : `the ${wanted.count} faces`}`;
+  Object.assign(faces, { inputMode: wanted.digits ? "numeric" : "text", value: "" }).focus();
+}
+
+/** @param {AnswerWanted} wanted */
+function askForAnswer({ text, choices, so_far, default: usual }) {
   $("so-far").hidden = so_far.length === 0;
-  $("so-far").replaceChildren(...styledLines(so_far));
+  fill($("so-far"), styledLines(so_far));
   $("question").textContent = text;
   const options = choices.map((value) => el("option", { value }, inWords(value)));
   const input = options.length ? el("select", {}, options) : el("input", { autocomplete: "off" });
-  $("answer-box").replaceChildren(Object.assign(input, { id: "answer", value: usual }));
+  fill($("answer-box"), Object.assign(input, { id: "answer", value: usual }));
   input.focus();
 }
 
 function stopAsking() {
-  if ($("dice-form").contains(document.activeElement)) $("real-dice").focus({ preventScroll: true });
-  if ($("question-form").contains(document.activeElement)) $("roll").focus({ preventScroll: true });
-  $("dice-form").hidden = $("question-form").hidden = true;
+  if ($("asking").contains(document.activeElement)) $(waiting?.real ? "real-dice" : "roll").focus({ preventScroll: true });
+  $("asking").hidden = true;
   waiting = null;
 }
 
-$("roll-form").onsubmit = (event) => {
-  event.preventDefault();
-  roll(request());
-};
-$("real-dice").onclick = () => roll(request(), { dice: [] });
-$("again").onclick = () => roll(last);
-$("cancel-dice").onclick = $("cancel-question").onclick = stopAsking;
-$("detail").onchange = showTrace;
-$("dice-form").onsubmit = (event) => {
-  event.preventDefault();
-  const faces = $("faces").value.match(waiting.digits ? /[^\s,;+]/g : /[^\s,;+]+/g) ?? [];
-  if (faces.length === waiting.count) roll(waiting.asked, { ...waiting.given, dice: [...waiting.given.dice, ...faces] });
-  else showFault($("roll-fault"), { refused: `That takes ${waiting.count}, each ${waiting.allowed}.` });
-};
-$("question-form").onsubmit = (event) => {
-  event.preventDefault();
-  roll(waiting.asked, { ...waiting.given, answers: [...(waiting.given.answers ?? []), $("answer").value] });
+function dropIfStale() {
+  if (!waiting || waiting.setting === setting()) return;
+  const thrown = waiting.steps.flatMap((step) => step.faces?.join(" ") ?? []).join(", ");
+  stopAsking();
+  showFault($("roll-fault"), { refused: `The form or the scene changed, so that roll was dropped.${thrown && ` You had thrown ${thrown}.`}` });
+}
+
+/** @param {boolean} real */
+function begin(real) {
+  const asked = request();
+  // A number box gives no text at all for what it cannot read.
+  const unreadable = [...$("inputs").querySelectorAll("input")].find((box) => box.validity.badInput);
+  if (unreadable) unreadable.reportValidity();
+  else if (asked) roll({ asked, real, steps: [] });
+}
+
+/** @param {Omit<Step, "asked">} step */
+const goOn = (step) => waiting && roll({ ...waiting, steps: [...waiting.steps, { asked: waiting.prompt, ...step }] });
+
+function offerAgain() {
+  const last = lastAsked();
+  const rule = last && ruleCalled(last.rule);
+  const dm = request()?.dm;
+  $("again").hidden = !rule;
+  if (rule) $("again").textContent = `Roll ${rule.name.replace(/_/g, " ")} again${dm ? `, DM ${dm.replace(/^(?=\d)/, "+")}` : ""}`;
+}
+
+/** @param {string} id @param {() => unknown} work */
+function onSubmit(id, work) {
+  $(id).onsubmit = (event) => {
+    event.preventDefault();
+    work();
+  };
+}
+
+onSubmit("roll-form", () => begin(false));
+onSubmit("question-form", () => goOn({ answer: /** @type {HTMLInputElement | HTMLSelectElement} */ ($("answer")).value }));
+onSubmit("dice-form", () => {
+  if (!waiting?.dice) return;
+  const { digits, count, allowed } = waiting.dice;
+  const typed = faces.value.match(digits ? /[^\s,;+]/g : /[^\s,;+]+/g) ?? [];
+  if (typed.length === count) goOn({ faces: typed });
+  else showFault($("roll-fault"), { refused: `That takes ${count}, each ${allowed}.` });
+});
+$("real-dice").onclick = () => begin(true);
+$("back").onclick = () => waiting && roll({ ...waiting, steps: waiting.steps.slice(0, -1) });
+$("cancel-roll").onclick = stopAsking;
+$("again").onclick = () => {
+  const last = lastAsked();
+  if (!last || busy) return;
+  restore(last, { whole: true });
+  begin(false);
 };
 
-onState((state) => state.scene?.last && offerAgain(state.scene.last));
+onForm(dropIfStale);
+onForm(offerAgain);
+
+let opened = false;
+onState(() => {
+  const last = lastAsked();
+  if (!opened && last) {
+    setOwnDM(last.dm);
+    restore(last, { whole: false });
+  }
+  opened = true;
+  offerAgain();
+});

@@ -1,92 +1,89 @@
-// The scene's cards and log, and the dialog that adds or edits a thing.
+// The scene's cards and log.
 
-import { controls } from "./controls.js";
-import { $, button, el, faint, notice, showFault, styledLines } from "./dom.js";
-import { ask, onState, refresh, store } from "./store.js";
+import { change } from "./changing.js";
+import { groups } from "./choosable.js";
+import { $, button, el, faint, fill, inWords, notice, showFault, styledLines, unstyled } from "./dom.js";
+import { pickButton } from "./picking.js";
+import { latest, onState } from "./store.js";
+import { addThing, editThing } from "./thing-dialog.js";
 
-async function act(action, request = {}, faultBox = $("scene-fault")) {
-  const answer = await ask(action, request);
-  const overEdit = ["undo", "redo"].includes(action) && answer.problems?.[0].code === "would-overwrite";
-  const force = overEdit && button("Go ahead, and discard that edit", () => act(action, { force: true }));
-  if (showFault(faultBox, answer, force)) return false;
-  await refresh();
-  return true;
+/** @import { Card, Held, Log, Logged, Reply } from "./shapes.js" */
+
+const MORE_ENTRIES = 200;
+
+/** The folds that are open, which stay so when they are drawn again. @type {Set<string>} */
+const unfolded = new Set();
+let entriesWanted = 0;
+
+/** @param {string} key @param {HTMLElement} summary @param {HTMLElement} body */
+function fold(key, summary, body) {
+  const box = el("details", { open: unfolded.has(key) }, summary, body);
+  box.ontoggle = () => (box.open ? unfolded.add(key) : unfolded.delete(key));
+  return box;
 }
 
-function dialog(title, body, submit, ...otherButtons) {
-  const fault = el("div", { role: "alert" });
-  const close = () => $("thing-dialog").close();
-  const finish = (work) => async (event) => {
-    event.preventDefault();
-    if (await work(fault)) close();
-  };
-  const others = otherButtons.map(([text, work]) => button(text, finish(work)));
-  const buttons = el("div", { className: "buttons" }, el("button", { className: "primary" }, submit[0]), button("Cancel", close), others);
-  $("thing-dialog").replaceChildren(el("form", { onsubmit: finish(submit[1]) }, el("h2", { id: "thing-title" }, title), ...body, fault, buttons));
-  $("thing-dialog").showModal();
+/** @param {string} name @param {string} label @param {Held} [editable] */
+function tools(name, label, editable) {
+  const edit = editable && Object.assign(button("Edit", () => editThing(editable), "quiet"), { ariaLabel: `Edit ${label}` });
+  return el("span", { className: "card-tools" }, pickButton("actor", name, label), pickButton("target", name, label), edit);
 }
 
-function addThing() {
-  const kinds = Object.values(store.state.kinds);
-  const name = el("input", { required: true, autocomplete: "off" });
-  const base = el("select", { required: true }, el("option", { value: "" }, "Choose…"), kinds.map((kind) =>
-    el("optgroup", { label: kind.title }, [kind, ...kind.presets].map((each) => el("option", { value: each.name }, each.title)))));
-  const details = el("div");
-  let values = {};
-  base.onchange = () => {
-    const kind = kinds.find((each) => each.name === base.value || each.presets.some((preset) => preset.name === base.value));
-    const fields = (kind?.fields ?? []).map((field) => (kind.name === base.value ? field : { ...field, default: "", required: false }));
-    const up = (field) => fields.length < 15 || field.required || field.kind;
-    values = {};
-    const rest = fields.filter((field) => !up(field));
-    details.replaceChildren(controls(fields.filter(up), "", values, () => {}));
-    if (rest.length) details.append(el("details", {}, el("summary", {}, "Other fields"), controls(rest, "", values, () => {})));
-  };
-  const top = el("div", { className: "fields" }, el("label", {}, "Name", name), el("label", {}, "What it is", base));
-  dialog("Add a thing", [top, details], ["Add", (fault) => act("add", { name: name.value, is: base.value, inputs: values }, fault)]);
-}
+/** @param {string} name @param {string} what @param {HTMLElement} buttons */
+const top = (name, what, buttons) => el("div", { className: "top" }, el("span", {}, el("b", {}, name), " ", el("span", { className: "faint" }, what)), buttons);
+/** @param {Held} thing */
+const glance = (thing) => thing.glance.length > 0 && el("p", {}, thing.glance.join(", "));
 
-function editThing(card) {
-  const values = { ...card.values };
-  const touched = new Set();
-  const kindFields = store.state.kinds[card.kind].fields;
-  const fields = controls(kindFields, "", values, (path) => touched.add(path), { asTick: true });
-  const save = (fault) => {
-    const cleared = (path) => kindFields.find((field) => field.name === path)?.default ?? "";
-    const inputs = Object.fromEntries([...touched].map((path) => [`${card.name}.${path}`, values[path] ?? cleared(path)]));
-    return touched.size === 0 || act("set", { inputs }, fault);
-  };
-  dialog(`Edit ${card.name}`, [fields], ["Save", save], ["Remove from the scene", (fault) => act("remove", { name: card.name }, fault)]);
-}
-
+/** @param {Card} thing */
 function card(thing) {
-  const edit = Object.assign(button("Edit", () => editThing(thing), "quiet"), { ariaLabel: `Edit ${thing.name}` });
-  const top = el("div", { className: "top" }, el("b", {}, thing.name), el("span", { className: "faint" }, thing.title), edit);
   const rest = [thing.details.join(", "), ...thing.holds].filter(Boolean).join("; ");
-  return el("li", {}, top, thing.glance.length > 0 && el("p", {}, thing.glance.join(", ")), rest && faint(rest));
+  const inside = thing.inside.map((held) => el("li", {}, top(inWords(held.title), "", tools(held.name, `${thing.name}: ${held.title}`, held)), glance(held)));
+  return el("li", {},
+    top(thing.own_title || thing.name, thing.title, tools(thing.name, thing.name, thing)), glance(thing), rest && faint(rest),
+    inside.length > 0 && fold(`in ${thing.name}`, el("summary", {}, `Inside ${thing.name}`), el("ul", {}, inside)));
 }
 
-function logEntry({ summary, lines, action }) {
-  if (action !== "roll") return el("li", { className: "faint" }, [summary, ...lines].join(" "));
-  const trace = el("pre", {}, styledLines([summary, ...lines.slice(1)].map((line) => [[String(line), ""]])));
-  return el("li", {}, el("details", {}, el("summary", {}, el("b", {}, summary.split(" ")[0].replace(/_/g, " ")), `: ${lines[0]}`), trace));
+/** A group's card comes before its first member's. @param {Card[]} cards */
+function dealt(cards) {
+  const leaders = groups().map((group) => ({ group, first: cards.find((each) => each.groups.includes(group.name)) }));
+  return cards.flatMap((each) => [
+    ...leaders.filter(({ first }) => first === each).map(({ group }) => el("li", {}, top(group.name, `Group of ${group.size}`, tools(group.name, group.name)))),
+    card(each),
+  ]);
 }
 
-onState(({ scene }) => {
+/** @param {Logged} entry */
+function logEntry({ number, account, lines, action, undone }) {
+  const mark = undone && el("span", { className: "mark" }, "Undone");
+  const className = undone ? "undone" : "";
+  if (action !== "roll") return el("li", { className: "faint" }, mark, el("span", { className }, [account, ...lines].join(". ")));
+  const summary = el("summary", {}, mark, el("span", { className }, `${account}: `, el("b", {}, lines[0])));
+  return el("li", {}, fold(`entry ${number}`, summary, el("pre", {}, styledLines(unstyled(lines.slice(1))))));
+}
+
+/** @param {Reply<Log>} answer */
+function showLog({ log, earlier }) {
+  if (!log) return;
+  fill($("log"), log.map(logEntry));
+  $("earlier").hidden = !earlier;
+}
+const askLog = latest("log", 0, showLog);
+
+onState(({ scene, examples }) => {
   $("no-scene").hidden = Boolean(scene);
   $("scene-body").hidden = $("history").hidden = !scene;
+  fill($("examples"), examples.map((example) => button(inWords(example), () => change("start_scene", { example }))));
   if (!scene) return;
   showFault($("scene-fault"), scene);
   $("scene-fault").append(...scene.notices.map((text) => notice(text)));
-  $("undo").disabled = !scene.undo;
-  $("redo").disabled = !scene.redo;
-  const focused = $("cards").contains(document.activeElement) && document.activeElement.ariaLabel;
-  $("cards").replaceChildren(...scene.cards.map(card));
-  [...$("cards").querySelectorAll("button")].find((each) => each.ariaLabel === focused)?.focus();
-  $("log").replaceChildren(...scene.log.map(logEntry));
+  $("undo", HTMLButtonElement).disabled = !scene.undo;
+  $("redo", HTMLButtonElement).disabled = !scene.redo;
+  fill($("cards"), dealt(scene.cards));
+  if (entriesWanted) askLog({ count: entriesWanted });
+  else showLog(scene);
 });
 
-$("undo").onclick = () => act("undo");
-$("redo").onclick = () => act("redo");
-$("start-scene").onclick = () => act("start_scene");
-$("add-thing").onclick = addThing;
+$("earlier").onclick = () => askLog({ count: (entriesWanted += MORE_ENTRIES) });
+$("undo").onclick = () => change("undo");
+$("redo").onclick = () => change("redo");
+$("start-scene").onclick = () => change("start_scene");
+$("add-thing").onclick = () => addThing();

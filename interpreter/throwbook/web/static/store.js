@@ -1,8 +1,13 @@
 // Talks to the server, and holds what it last said.
 
-export const store = { state: null, offline: false };
+/** @import { Problem, State } from "./shapes.js" */
+
+/** Nothing but `main.js` runs before there is a state. @type {{state: State, offline: Problem[] | false}} */
+export const store = { state: /** @type {never} */ (null), offline: false };
+/** @type {((state: State) => void)[]} */
 const listeners = [];
 
+/** The caller says what shape the answer has. @param {string} action @param {object} request @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function ask(action, request = {}, signal = undefined) {
   try {
     const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
@@ -12,9 +17,16 @@ export async function ask(action, request = {}, signal = undefined) {
   }
 }
 
-/** Asks after a short pause, and passes on only the answer to the latest question. A null one cancels. */
+/**
+ * Asks after a short pause, and passes on only the answer to the latest question. A null one cancels.
+ * @template Answer
+ * @param {string} action @param {number} pause @param {(answer: Answer) => void} onAnswer
+ * @returns {(request: object | null) => void}
+ */
 export function latest(action, pause, onAnswer) {
-  let timer, controller;
+  let timer = 0;
+  /** @type {AbortController | undefined} */
+  let controller;
   return (request) => {
     clearTimeout(timer);
     controller?.abort();
@@ -27,6 +39,7 @@ export function latest(action, pause, onAnswer) {
   };
 }
 
+/** @param {(state: State) => void} listener */
 export const onState = (listener) => listeners.push(listener);
 
 let refreshes = 0;
