@@ -1,14 +1,16 @@
 """The Workbench, in a real browser."""
 
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from helpers import GARDEN, pack, write
+from helpers import GARDEN, answer, pack, run, write
 from test_browser import browser, visit  # noqa: F401
 
 KINDER = "amend tend\n  replace throw 2D for 7+\n"
+NIGHT = "amend attack\n  replace throw 2D for 9+\n  add given night: flag = no\n  add DM night: -1 if night\n"
 
 
 @pytest.fixture
@@ -87,3 +89,101 @@ def test_files_of_any_name_are_renamed_deleted_and_replaced(bench):
     press(bench, "Replace it with the text here")
     expect(bench.locator("#save-state")).to_have_text("Saved")
     assert (Path("old.rules").read_text("utf-8"), Path("old.rules.bak").read_bytes()) == ("# café", b"# caf\xe9")
+
+
+def point_at(page, search):
+    page.get_by_label("What do you want to change?").fill(search)
+    page.locator("#subjects button").first.click()
+
+
+def test_the_night_rule_with_no_typed_syntax_and_sharing_it(visit):  # noqa: F811
+    with visit() as page:
+        page.get_by_role("link", name="Workbench").click()
+        source, form = page.locator("#source"), page.locator("#amend-form")
+        point_at(page, "attack")
+        press(page, "8+")
+        page.keyboard.type("9\n")
+        expect(source).to_have_value("amend attack\n  replace throw 2D for 9+\n")
+        press(page, "Add a DM")
+        page.keyboard.type("-1\n")
+        expect(form).to_contain_text("Give it a name")
+        form.get_by_label("For", exact=True).fill("night")
+        press(page, "Add")
+        expect(source).to_have_value(NIGHT)
+
+        for name, value in (("weapon", "rifle"), ("target", "ground_car"), ("range", "medium")):
+            page.select_option(f"#bench-inputs [name={name}]", value)
+        page.locator("#bench-inputs").get_by_label("Night").check()
+        # 8+ misses on 21 throws in 36, and 10+ on 30.
+        expect(page.locator("#workbench-effect").get_by_role("row", name=re.compile("^Miss"))).to_contain_text(
+            "58.33%83.33%"
+        )
+
+        press(page, "Try a roll")
+        press(page, "Keep as an example")
+        expect(page.locator("#tried")).to_contain_text("Kept in house.examples.yaml")
+        with page.expect_download() as download:
+            press(page, "Download")
+        download.value.save_as(download.value.suggested_filename)
+    assert answer("test house-1.0.0.zip")["passed"] == 1
+    assert "night" in run("diff --with house-1.0.0.zip")
+
+
+def test_a_new_preset_can_be_changed_and_rolled_at_once(bench):
+    point_at(bench, "oak")
+    press(bench, "New from this preset")
+    bench.keyboard.type("Sapling\n")
+    expect(bench.locator("#subject h2")).to_have_text("Sapling")
+    press(bench, "Set another field")
+    bench.locator("#amend-form select").select_option("height")
+    bench.locator("#amend-form input").fill("2")
+    press(bench, "Add")
+    expect(bench.locator("#subject")).to_contain_text("Height: 2")
+    bench.select_option("#bench-rule", "tend")
+    bench.select_option("#bench-inputs [name=target]", "sapling")
+    press(bench, "Try a roll")
+    expect(bench.locator("#tried")).to_contain_text("needs 8+")
+
+
+def test_help_with_typing(bench):
+    source = bench.locator("#source")
+    source.press_sequentially("amend te")
+    expect(bench.locator("#completions")).to_contain_text("Tend a plant")
+    bench.keyboard.press("Tab")
+    bench.keyboard.type("\nadd DM luck: +1")
+    bench.keyboard.press("Shift+Tab")
+    expect(source).to_have_value("amend tend\nadd DM luck: +1")
+    bench.keyboard.press("Tab")
+    bench.keyboard.press("Tab")
+    expect(source).to_have_value("amend tend\n    add DM luck: +1")
+    press(bench, "Tidy")
+    expect(source).to_have_value("amend tend\n  add DM luck: +1\n")
+    expect(bench.locator("#painted .hue-keyword").first).to_have_text("amend")
+
+    source.fill('amend tend\n  add DM luck "🎲": skil\n')
+    expect(bench.locator("#painted .squiggle-error").first).to_be_attached()
+    press(bench, "Fix: skill")
+    expect(source).to_have_value('amend tend\n  add DM luck "🎲": skill\n')
+    expect(bench.locator("#problems")).to_have_text("No problems.")
+    bench.locator("#painted span", has_text="tend").hover(force=True)
+    expect(bench.locator("#word-help")).to_contain_text("throw 2D for 8+")
+    press(bench, "Go to definition")
+    expect(bench.locator("#subject h2")).to_have_text("Tend a plant")
+
+    source.focus()
+    bench.keyboard.press("Escape")
+    bench.keyboard.press("Tab")
+    expect(source).not_to_be_focused()
+
+
+def test_pointing_waits_while_the_text_is_broken(bench):
+    point_at(bench, "tend")
+    press(bench, "-1")
+    press(bench, "Remove")
+    expect(bench.locator("#subject .removed")).to_contain_text("removed by house")
+    bench.fill("#source", "amend")
+    expect(bench.locator("#subject-fault")).to_contain_text("Mend the problems")
+    press(bench, "Undo")
+    press(bench, "8+")
+    bench.keyboard.type("7\n")
+    expect(bench.locator("#source")).to_have_value("amend tend\n  remove DM tall\n  replace throw 2D for 7+\n")

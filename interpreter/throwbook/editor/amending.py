@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from throwbook.api import describe
-from throwbook.api.loading import load
+from throwbook.api import describe, loading
+from throwbook.api.ruleset import Ruleset
 from throwbook.base.nodes import Node, find_all, replace, walk
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.spans import Span
@@ -43,12 +43,16 @@ class Amended(NamedTuple):
     """The name of a definition that is new."""
 
 
-class Amender:
-    """Raises ThrowbookError if the document has errors."""
+def loaded(document: Document) -> Ruleset:
+    return loading.load(*document.among, Draft(document.path, document.text))
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.ruleset = load(*document.among, Draft(document.path, document.text))
+
+class Amender:
+    """Raises ThrowbookError if the document has errors. A caller may bring a `load` that remembers."""
+
+    def __init__(self, document: Document, load: Callable[[Document], Ruleset] = loaded) -> None:
+        self.document, self._load = document, load
+        self.ruleset = load(document)
 
     def forms(self, subject: Heading) -> list[Form]:
         homes = {**self._homes, **dict(self._nodes_of(subject))}
@@ -78,12 +82,12 @@ class Amender:
 
     def _written(self, swaps: Sequence[Swap]) -> Amended:
         """A change that would break the rules is refused. Changing an earlier line may upset one that follows it."""
-        path, text, among = self.document
+        path, text = self.document.path, self.document.text
         made = [swap.new.name for swap in swaps if not swap.old and isinstance(swap.new, tree.Definition)]
 
         def attempt(in_place: bool) -> Amended:
             new_text = Rewriter(text, path, self.ruleset, in_place).rewritten(swaps)
-            load(*among, Draft(path, new_text))
+            self._load(self.document._replace(text=new_text))
             return Amended(new_text, *made)
 
         try:

@@ -8,8 +8,8 @@ import { earlierTexts, onText, setText, source, startText } from "./workbench-te
 /** @typedef {import("./workbench-drafts.js").OnDisk} OnDisk */
 
 const NO_FILE = { text: "", version: "", unreadable: "" };
-const nameBox = /** @type {HTMLInputElement} */ ($("file-name"));
-const chooser = /** @type {HTMLSelectElement} */ ($("open-file"));
+const nameBox = $("file-name", HTMLInputElement);
+const chooser = $("open-file", HTMLSelectElement);
 export const messages = $("conflict");
 
 let name = "";

@@ -5,9 +5,9 @@ import { $ } from "./dom.js";
 const MOST_STEPS = 100;
 const TYPING_PAUSE = 700;
 
-export const source = /** @type {HTMLTextAreaElement} */ ($("source"));
-const undoButton = /** @type {HTMLButtonElement} */ ($("undo-text"));
-const redoButton = /** @type {HTMLButtonElement} */ ($("redo-text"));
+export const source = $("source", HTMLTextAreaElement);
+const undoButton = $("undo-text", HTMLButtonElement);
+const redoButton = $("redo-text", HTMLButtonElement);
 
 /** @type {string[]} */
 let past = [];
@@ -55,6 +55,7 @@ export function setText(text, selection) {
   if (text !== source.value) remember();
   put(text);
   if (selection) source.setSelectionRange(...selection);
+  showCaret();
   changed();
 }
 
@@ -81,3 +82,38 @@ source.addEventListener("keydown", (event) => {
   event.preventDefault();
   (key === "y" || event.shiftKey ? redoButton : undoButton).click();
 });
+
+/** @typedef {[line: number, column: number, endLine: number, endColumn: number]} Stretch Columns count whole characters, from 1. */
+
+/** @param {number} line @param {number} column */
+function offsetOf(line, column) {
+  const lines = source.value.split("\n");
+  const above = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+  return above + [...(lines[line - 1] ?? "")].slice(0, column - 1).join("").length;
+}
+
+export function caret() {
+  const lines = source.value.slice(0, source.selectionStart).split("\n");
+  return { line: String(lines.length), column: String([...lines[lines.length - 1]].length + 1) };
+}
+
+/** @param {Stretch} at */
+export function goTo([line, column, endLine, endColumn]) {
+  source.setSelectionRange(offsetOf(line, column), offsetOf(endLine, endColumn));
+  source.focus();
+  showCaret();
+}
+
+/** @param {{ at: Stretch, text: string }} edit */
+export function applyEdit({ at: [line, column, endLine, endColumn], text }) {
+  const head = source.value.slice(0, offsetOf(line, column)) + text;
+  setText(head + source.value.slice(offsetOf(endLine, endColumn)), [head.length, head.length]);
+  source.focus();
+}
+
+/** A browser does this by itself only for what is typed. */
+function showCaret() {
+  const height = parseFloat(getComputedStyle(source).lineHeight) || 0;
+  const bottom = (Number(caret().line) + 1) * height;
+  source.scrollTop = Math.min(Math.max(source.scrollTop, bottom - source.clientHeight), bottom - 2 * height);
+}

@@ -1,43 +1,33 @@
-// Checks the house rule as it is typed, and shows what it does.
+// Keeps the parts of the Workbench in step with the house rule, while they are in view.
 
-import { effectPanels } from "./charts.js";
-import { $, button, el, where } from "./dom.js";
+import { $ } from "./dom.js";
+import { request } from "./form.js";
 import { onState } from "./store.js";
-import { draft } from "./workbench-file.js";
-import { onText, source } from "./workbench-text.js";
+import { review } from "./workbench-editor.js";
+import "./workbench-help.js";
+import { compare, takeRoll } from "./workbench-roll.js";
+import { layOut, showSubject } from "./workbench-rule.js";
+import { onText } from "./workbench-text.js";
 
-let faultyLines = new Set();
+let followed = "";
 
-export const effect = effectPanels($("workbench-effect"), "try_draft", draft, (answer) => {
-  const found = answer.problems_found ?? answer.problems ?? [];
-  faultyLines = new Set(found.filter((each) => each.own).map((each) => each.line));
-  $("problems").replaceChildren(...(found.length ? found.map(problemItem) : [el("li", { className: "good" }, "No problems.")]));
-  showGutter();
-});
-
-function problemItem(problem) {
-  const severity = el("span", { className: problem.severity === "warning" ? "warn" : "bad" }, `${problem.severity ?? "error"} `);
-  const place = problem.own ? button(`Line ${problem.line}`, () => goTo(problem), "quiet") : where(problem);
-  return el("li", {}, severity, place, ` ${problem.message}`);
+function update() {
+  if ($("workbench-view").hidden) return;
+  review();
+  layOut();
+  compare();
 }
 
-function goTo({ line, column }) {
-  const offset = source.value.split("\n").slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, column - 1);
-  source.focus();
-  source.setSelectionRange(offset, offset);
+/** Starts from the rule that is set up under Play. @param {{ of: string }} chosen */
+function follow({ of }) {
+  const roll = request();
+  if (!roll || JSON.stringify([roll, of]) === followed) return;
+  followed = JSON.stringify([roll, of]);
+  takeRoll(roll, of);
+  showSubject(roll.rule);
 }
 
-function showGutter() {
-  const numbers = source.value.split("\n").map((_, index) => index + 1);
-  $("gutter").replaceChildren(...numbers.map((n) => el("div", faultyLines.has(n) ? { className: "bad" } : {}, `${faultyLines.has(n) ? "▶ " : ""}${n}`)));
-  $("gutter").scrollTop = source.scrollTop;
-}
+export const effect = { follow, update };
 
-function edited() {
-  showGutter();
-  if (!$("workbench-view").hidden) effect.update();
-}
-
-onText(edited);
-onState(edited);
-source.onscroll = () => ($("gutter").scrollTop = source.scrollTop);
+onText(update);
+onState(update);

@@ -1,0 +1,47 @@
+"""Tries a roll under the house rule, keeps it as an example, and packs the two for a friend."""
+
+import base64
+
+from throwbook.api.at_hand import Draft
+from throwbook.api.loading import check
+from throwbook.api.playing import new_seed
+from throwbook.base.words import counted
+from throwbook.editor.keeping_examples import Made, keep_example
+from throwbook.editor.packing import packed
+from throwbook.present.trace_lines import roll_lines
+from throwbook.web.desk import Desk
+from throwbook.web.house_rules import examples_beside
+from throwbook.web.play_actions import one_roll
+from throwbook.web.replies import styled
+from throwbook.web.requests import Asked
+from throwbook.web.workbench_editing import document, with_draft
+from throwbook.web.workbench_replies import Download, Kept, Tried
+
+
+def try_roll(desk: Desk, asked: Asked) -> Tried:
+    """Nothing in the scene changes."""
+    ruleset = with_draft(desk, document(desk, asked))
+    rule = asked.text("rule")
+    inputs, things, _ = one_roll(desk, rule, asked.inputs, ruleset)
+    rolled = ruleset.roll(rule, inputs, seed=new_seed(), dm=asked.dm, things=things)
+    return {"headline": rolled.headline, "trace": styled(roll_lines(rolled)[2:]), "dice": rolled.dice}
+
+
+def keep(desk: Desk, asked: Asked) -> Kept:
+    written, path = document(desk, asked), desk.house_rules.path(asked.text("name"))
+    ruleset, file = with_draft(desk, written), examples_beside(path)
+    ticked = {str(each.path) for each in desk.overlays} - {str(path.resolve())}
+    also = [pack for pack in ruleset.packs if pack.path in ticked]
+    keep_example(file, ruleset, Made(asked.text("rule"), asked.inputs, asked.dice or [], asked.dm), also)
+    return {"file": file.name}
+
+
+def download(desk: Desk, asked: Asked) -> Download:
+    """The zip requires the ticked packs only if the house rule cannot do without them."""
+    path, text, among = document(desk, asked)
+    draft = Draft(path, text)
+    needs_more = any(found.severity == "error" for found in check(draft, rules=desk.base))
+    done = packed(draft, among if needs_more else desk.base, asked.text("version", "").strip() or None)
+    data = base64.b64encode(done.data).decode()
+    told = f"{done.file_name} is checked" + f", and passed {counted(done.examples, 'example')}" * bool(done.examples)
+    return {"file": done.file_name, "base64": data, "told": [f"{told}.", *done.notices]}
