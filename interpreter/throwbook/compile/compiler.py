@@ -12,10 +12,12 @@ from throwbook.base.words import listed
 from throwbook.compile import expressions, kinds, lookups, rules
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import bounded, value
+from throwbook.compile.reuse import Kept, Reuse
 from throwbook.compile.scope import Comparison, Scope
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import RULES, Heading, Names
 from throwbook.program import code
+from throwbook.program.cache import Patched
 from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
 from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
 from throwbook.syntax import tree
@@ -28,8 +30,13 @@ _TRIALS_PER_RULE = 6
 class Compiler:
     lower = staticmethod(expressions.lower)
 
-    def __init__(self, names: Names, written: Mapping[str, Layered], report: Report) -> None:
+    def __init__(self, names: Names, written: Mapping[str, Layered], report: Report, reuse: Reuse | None) -> None:
         self.names, self.written, self.report = names, written, report
+        self._named: dict[str, Sequence[str]] = {}
+        self.circular: set[str] = set()
+        """The definitions that lead into a loop of calls."""
+        self._reuse = reuse
+        self.kept = reuse.kept(self.callees) if reuse else Kept()
         self.catalogue = Catalogue(names, written, report)
         self._types: dict[str, Type] = {}
         self._done: dict[str, Routine | Preset] = {}
@@ -40,19 +47,24 @@ class Compiler:
         """What is at fault is reported, and compiled as far as it can be, so that the lints can still look at it."""
         headings = [self.names.headings[id_] for id_ in self.written]
         compiled: dict[str, Definition] = {}
+        kept = self.kept.links
         plain, circular = self._callees_first([each for each in headings if each.sort in RULES])
-        for rule in plain:
-            compiled[rule.id] = self._rule(rule)
+        order = [rule.id for rule in (*plain, *circular)]
+        circular = [rule for rule in circular if rule.id not in kept]
+        compiled |= {rule.id: self._rule(rule) for rule in plain if rule.id not in kept}
         self._settle_result_types(circular)
-        for rule in circular:
-            compiled[rule.id] = self._rule(rule)
-        for heading in headings:
-            if heading.id not in compiled:
-                compiled.update(self._other(heading))
-        all_kinds = {id_: each for id_, each in compiled.items() if isinstance(each, Kind)}
+        compiled |= {rule.id: self._rule(rule) for rule in circular}
+        for heading in (each for each in headings if each.sort not in RULES):
+            if heading.id in kept:
+                order += [heading.id, *(self._parts_of(heading.id) if heading.sort == "kind" else ())]
+            else:
+                compiled |= (made := self._other(heading))
+                order += made
+        definitions = Patched(order, compiled, self.kept.definitions)
+        all_kinds = {each.id: cast(Kind, definitions[each.id]) for each in headings if each.sort == "kind"}
         program = Program(
             self.names,
-            compiled,
+            definitions,
             [id_ for id_, kind in all_kinds.items() if kind.settle],
             sorted({digits.name.lower() for kind in all_kinds.values() for digits in kind.digits}),
             [id_ for id_, kind in all_kinds.items() if kind.in_every_scene],
@@ -60,6 +72,13 @@ class Compiler:
         whole = [each for scope in self._scopes for each in scope.comparisons]
         check_comparisons([each for each in whole if self._are_whole(each.rule)], program, self.report)
         return program
+
+    def _parts_of(self, id_: str) -> list[str]:
+        kind = cast(Kind, self.kept.definitions[id_])
+        return [*(each.routine for each in kind.derived), *kind.shows, *filter(None, [kind.settle])]
+
+    def _kept_routine(self, id_: str) -> Routine:
+        return cast(Routine, self.kept.definitions[id_])
 
     def _are_whole(self, ids: str) -> bool:
         return all(id_ in self.written and not self.written[id_].incomplete for id_ in ids.split("|"))
@@ -71,15 +90,19 @@ class Compiler:
     # What lowering asks of the other definitions
 
     def result_type(self, rule: Heading) -> Type | None:
-        return self._types.get(rule.id)
+        return self._kept_routine(rule.id).type if rule.id in self.kept.links else self._types.get(rule.id)
 
     def faces_of(self, die: Heading) -> tuple[int, ...]:
         return tuple(cast(tree.Die, self.written[die.id].definition).faces)
 
     def formula(self, heading: Heading) -> Routine | None:
+        if heading.id in self.kept.links:
+            return self._kept_routine(heading.id)
         return self._once(heading.id, heading.name, heading.at, lambda: self._formula(heading))
 
     def derived(self, kind: str, part: tree.Setting) -> Routine | None:
+        if kind in self.kept.links:
+            return self._kept_routine(f"{kind}.{part.name.lower()}")
         owner = self.names.headings[kind]
         return self._once(
             f"{kind}.{part.name}", part.name, part.at, lambda: kinds.derived_field(part, self._scope(owner))
@@ -191,20 +214,26 @@ class Compiler:
             )
         return routine
 
-    def _callees(self, caller: Heading) -> Iterator[Heading]:
+    def callees(self, caller: str) -> Sequence[str]:
         """The rules, values, lookups and lists of DMs that it may name."""
-        for node in walk(self.written[caller.id].definition):
+        if caller not in self._named:
+            before = self._reuse.callees(caller) if self._reuse else None
+            self._named[caller] = list(dict.fromkeys(self._named_by(caller))) if before is None else before
+        return self._named[caller]
+
+    def _named_by(self, caller: str) -> Iterator[str]:
+        for node in walk(self.written[caller].definition):
             if type(node) is tree.Call or type(node) is tree.Name or type(node) is tree.Dice:
                 name = node.word if isinstance(node, tree.Dice) else node.name
                 for each in self.names.candidates("rule", name, node.at.pack)[:1] if name else ():
                     if not each.removed_by and (each.sort == "value" or not isinstance(node, tree.Name)):
-                        yield each
+                        yield each.id
 
     def _callees_first(self, all_rules: Sequence[Heading]) -> tuple[list[Heading], list[Heading]]:
         """Those that lead into no loop of calls, and those that do."""
         finished: dict[str, Heading] = {}
         started: set[str] = set()
-        circular: set[str] = set()
+        circular, headings = self.circular, self.names.headings
         stack: list[tuple[Heading | None, Iterator[Heading]]] = [(None, iter(all_rules))]
         while stack:
             caller, callees = stack[-1]
@@ -213,7 +242,7 @@ class Compiler:
                 finished.update({callee.id: callee} if callee else {})
             elif callee.id not in started:
                 started.add(callee.id)
-                stack.append((callee, self._callees(callee)))
+                stack.append((callee, (headings[id_] for id_ in self.callees(callee.id))))
                 continue
             if caller and callee and (callee.id in circular or callee.id not in finished):
                 circular.add(caller.id)

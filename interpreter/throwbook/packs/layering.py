@@ -31,10 +31,16 @@ class _Edit(NamedTuple):
 
 
 def layer(
-    packs: Sequence[PackFacts], files: Mapping[str, Sequence[File]], report: Report
+    packs: Sequence[PackFacts],
+    files: Mapping[str, Sequence[File]],
+    report: Report,
+    touched: dict[str, set[str]] | None = None,
 ) -> tuple[Names, dict[str, Layered]]:
-    """`packs` are in layering order. A removed definition stays among the names, and is not among the results."""
-    layering = _Layering(Names(packs), report)
+    """`packs` are in layering order. A removed definition stays among the names, and is not among the results.
+
+    `touched` is filled with the definitions that each pack changed, or tried to.
+    """
+    layering = _Layering(Names(packs), report, {} if touched is None else touched)
     entries = [[each for file in files.get(pack.name, ()) for each in _entries_of(file)] for pack in packs]
     for of_pack in entries:
         for entry, incomplete in of_pack:
@@ -71,8 +77,8 @@ def _is_title(change: tree.Change) -> bool:
 
 
 class _Layering:
-    def __init__(self, names: Names, report: Report) -> None:
-        self.names, self.report = names, report
+    def __init__(self, names: Names, report: Report, touched: dict[str, set[str]]) -> None:
+        self.names, self.report, self._touched = names, report, touched
         self._layered: dict[str, Layered] = {}
         self._edits: dict[str, list[_Edit]] = {}
         self._of_every: list[EveryRule] = []
@@ -199,9 +205,10 @@ class _Layering:
         match entry:
             case EveryRule():
                 self._spend(sum(1 + len(amendment.body) for amendment in named), at)
-                if entry.fits(target, named):
-                    self._begin(target, entry.entry, edit, size)
-                    target.incomplete |= not entry.apply(target, heading)
+                if not entry.fits(target, named):
+                    return target
+                self._begin(target, entry.entry, edit, size)
+                target.incomplete |= not entry.apply(target, heading)
             case Amend():
                 if edit.general and not picker.builds_on(root.removed_by):
                     return target
@@ -222,6 +229,7 @@ class _Layering:
                     target.root.changes, target.root.titled_by = [at], root.titled_by
             case _:
                 assert_never(entry)
+        self._touched.setdefault(at.pack, set()).add(heading.id)
         return target
 
     def _is_there(self, picker: Picker, earlier: Sequence[Span], verb: str, at: Span) -> bool:

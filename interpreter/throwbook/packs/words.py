@@ -1,7 +1,7 @@
 """An author's own words for a line: what their holes name, and whether they still tell the truth about it."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, TypeGuard
 
@@ -256,15 +256,30 @@ def _spellings(node: Node) -> Iterator[str]:
         yield from (str(end).lstrip("-") for end in (node.low, node.high))
 
 
-def check_words(names: Names, written: Mapping[str, Layered], report: Report) -> None:
-    """Words at fault are only a warning, since the book then tells those lines in its own way."""
-    for id_, layered in written.items():
-        for line in find_all(Line, layered.definition):
+def check_words(
+    ids: Iterable[str], names: Names, written: Mapping[str, Layered], report: Report
+) -> dict[str, list[str]]:
+    """Words at fault are only a warning, since the book then tells those lines in its own way.
+
+    Gives the definitions that were read for the words of each.
+    """
+    read: set[str] = set()
+    found = {}
+
+    def looked_up(id_: str) -> Layered:
+        read.add(id_)
+        return written[id_]
+
+    for id_ in ids:
+        for line in find_all(Line, written[id_].definition):
             for note in line.notes:
                 if note.sort in ("reads", "briefly") and note is words_for(
                     line, "reads" if note.sort == "reads" else "briefly"
                 ):
-                    _check(WordsReader(note, line, names.headings[id_], names, written.__getitem__), report)
+                    _check(WordsReader(note, line, names.headings[id_], names, looked_up), report)
+        found[id_] = sorted(read)
+        read.clear()
+    return found
 
 
 def _check(reader: WordsReader, report: Report) -> None:

@@ -6,7 +6,7 @@ An entry is a checksum, an index, and then each definition by itself, so that a 
 import json
 import os
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
@@ -25,6 +25,7 @@ from throwbook.program.definitions import Definition, Program
 
 if TYPE_CHECKING:
     from throwbook.packs.layered import Layered
+    from throwbook.syntax.tree import File
 
 Stored = TypeVar("Stored")
 
@@ -41,11 +42,35 @@ class Seen(NamedTuple):
     fingerprint: str
 
 
+class Links(NamedTuple):
+    """The definitions that one depends on."""
+
+    id: str
+    callees: Sequence[str]
+    """Those that its lines may name, which settle the order of compiling."""
+    uses: Sequence[str]
+    base: str
+    worded: Sequence[str]
+    """Those that were read to check its author's words."""
+    circular: bool
+    """It leads into a loop of calls."""
+
+
+class Groundwork(NamedTuple):
+    """What lets other packs be built on these without starting again."""
+
+    files: Sequence[str]
+    trees: "Sequence[File]"
+    links: Sequence[Links]
+
+
 class Checked(NamedTuple):
     program: Program
     written: "Mapping[str, Layered]"
     sources: Mapping[str, str]
     seen: Sequence[Seen]
+    groundwork: Mapping[str, Groundwork]
+    """Under "whole", if all of the packs are bundled and they have no warnings."""
 
 
 class RecordingReader:
@@ -53,11 +78,11 @@ class RecordingReader:
         self.seen: list[Seen] = []
 
     def __call__(self, location: Location) -> PackFiles | None:
-        fingerprint = "unreadable"
+        state = "unreadable"
         try:
-            fingerprint = _fingerprint(found := _read(location))
+            state = fingerprint(found := _read(location))
         finally:
-            self.seen.append(Seen(str(location.path), location.label, location.draft, fingerprint))
+            self.seen.append(Seen(str(location.path), location.label, location.draft, state))
         return found
 
     def beside(self, folder: Path) -> list[Path]:
@@ -70,7 +95,7 @@ def _read(location: Location) -> PackFiles | None:
     return files.read(location) if location.draft is not None or files.is_pack(location.path) else None
 
 
-def _fingerprint(found: PackFiles | None) -> str:
+def fingerprint(found: PackFiles | None) -> str:
     contents = [found.manifest or ("", b""), *found.rules.items()] if found else []
     return _digest(repr([(name, _digest(data)) for name, data in contents]).encode())
 
@@ -108,9 +133,12 @@ class _Lazy(Mapping[str, Stored]):
 
     def __getitem__(self, key: str) -> Stored:
         if key not in self._decoded:
-            start, end = self._places[key]
-            self._decoded[key] = cast(Stored, codec.decode(self._data[start:end]))
+            self._decoded[key] = cast(Stored, codec.decode(self.encoded(key)))
         return self._decoded[key]
+
+    def encoded(self, key: str) -> bytes:
+        start, end = self._places[key]
+        return self._data[start:end]
 
     def __contains__(self, key: object) -> bool:
         return key in self._places
@@ -122,6 +150,30 @@ class _Lazy(Mapping[str, Stored]):
         return len(self._places)
 
 
+class Patched(Mapping[str, Stored]):
+    """Fresh values among earlier ones, which are neither decoded nor encoded again until that is needed."""
+
+    def __init__(self, keys: Iterable[str], fresh: Mapping[str, Stored], earlier: Mapping[str, Stored]) -> None:
+        self.homes = {key: fresh if key in fresh else earlier for key in keys}
+
+    def __getitem__(self, key: str) -> Stored:
+        return self.homes[key][key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.homes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.homes)
+
+    def __len__(self) -> int:
+        return len(self.homes)
+
+
+def _encoded(values: Mapping[str, object], key: str) -> bytes:
+    home = values.homes[key] if isinstance(values, Patched) else values
+    return home.encoded(key) if isinstance(home, _Lazy) else codec.encode(home[key])
+
+
 def recall(chosen: Sequence[Location]) -> Checked | None:
     try:
         checksum, _, body = _entry(chosen).read_bytes().partition(b"\n")
@@ -130,7 +182,7 @@ def recall(chosen: Sequence[Location]) -> Checked | None:
     if checksum != b"%d %d" % (zlib.crc32(body), len(body)):
         return None
     first_line, _, data = body.partition(b"\n")
-    seen, packs, headings, settling, digit_names, scene_kinds, compiled, written, sources = json.loads(first_line)
+    seen, packs, headings, settling, digit_names, scene_kinds, compiled, *others = json.loads(first_line)
     if not unchanged(seen := [Seen(*each) for each in seen]):
         return None
     names = Names(
@@ -138,7 +190,8 @@ def recall(chosen: Sequence[Location]) -> Checked | None:
         (Heading._make((*each[:5], Span(*each[5]), each[6], each[7] and Span(*each[7]))) for each in headings),
     )
     program = Program(names, _Lazy[Definition](compiled, data), settling, digit_names, scene_kinds)
-    return Checked(program, _Lazy(written, data), _Lazy(sources, data), seen)
+    written, sources, groundwork = others
+    return Checked(program, _Lazy(written, data), _Lazy(sources, data), seen, _Lazy(groundwork, data))
 
 
 def keep(chosen: Sequence[Location], checked: Checked) -> None:
@@ -146,15 +199,15 @@ def keep(chosen: Sequence[Location], checked: Checked) -> None:
 
     def stored(values: Mapping[str, object]) -> dict[str, tuple[int, int]]:
         places = {}
-        for key, value in values.items():
+        for key in values:
             start = len(data)
-            data.extend(codec.encode(value))
+            data.extend(_encoded(values, key))
             places[key] = start, len(data)
         return places
 
     program = checked.program
     names = list(program.names.packs.values()), list(program.names.headings.values())
-    parts = stored(program.definitions), stored(checked.written), stored(checked.sources)
+    parts = stored(program.definitions), stored(checked.written), stored(checked.sources), stored(checked.groundwork)
     index = checked.seen, *names, program.settling, program.digit_names, program.scene_kinds, *parts
     entry, body = _entry(chosen), json.dumps(index, separators=(",", ":")).encode() + b"\n" + data
     with suppress(OSError):

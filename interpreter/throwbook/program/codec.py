@@ -20,6 +20,7 @@ _HOMES = {
     "h": "throwbook.packs.names",
     "i": "throwbook.packs.layered",
     "j": "throwbook.syntax.tree",
+    "k": "throwbook.program.cache",
 }
 _LETTERS = {module: letter for letter, module in _HOMES.items()}
 _PLAIN = (str, int, bool, type(None))

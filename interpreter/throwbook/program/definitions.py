@@ -119,6 +119,12 @@ class Die(Compiled):
 Definition: TypeAlias = Routine | Kind | Preset | Scale | Die
 
 
+def owner_of(id_: str) -> str:
+    """The kind that a routine is part of. Any other definition is its own owner."""
+    head, colon, name = id_.partition(":")
+    return head + colon + name.partition(".")[0] if head.startswith("type/") else id_
+
+
 class Program:
     """`definitions` may decode each one only when it is asked for."""
 

@@ -201,7 +201,9 @@ class Flow(Reckoner):
 class Flows:
     """Follows each routine once, and a lookup or a list of DMs again for what a line gives it."""
 
-    def __init__(self, program: Program, doubtful: Collection[str]) -> None:
+    def __init__(self, program: Program, doubtful: Collection[str], kept: Collection[str]) -> None:
+        self._kept = kept
+        """Rules that would have been followed before their callers, and are followed only if one needs it."""
         self.program, self.doubtful, self.spare = program, doubtful, _SPARE_WORK
         self.survey = Survey(program)
         self._flows: dict[str, Flow] = {}
@@ -255,7 +257,7 @@ class Flows:
         """None for a rule that has not been followed yet. Only one that leads back to itself comes after its caller."""
         found = self.program.routines[routine]
         if found.sort == "rule":
-            return self._flows.get(routine)
+            return self.of(found) if routine in self._kept else self._flows.get(routine)
         if (key := (routine, tuple(arguments))) in self._narrow:
             return self._narrow[key]
         if self.spare < 0 or all(each is ANYTHING for each in arguments):
@@ -269,5 +271,6 @@ def _is_plain_default(statement: Stmt) -> bool:
     """Whether it only fills in an input that was left out, with a value that the input might have had anyway."""
     if type(statement) is not code.Branch or type(test := statement.index) is not code.Binary:
         return False
-    fill = statement.arms[-1].body[0] if test.right is code.UNKNOWN_VALUE and test.operator == "is" else None
+    is_unknown = test.operator == "is" and type(test.right) is code.Const and test.right.value is None
+    fill = statement.arms[-1].body[0] if is_unknown else None
     return type(fill) is code.Assign and type(fill.value) is code.Const

@@ -11,50 +11,59 @@ from throwbook.compile.lints.flow import Flow, Flows
 from throwbook.compile.lints.needed_fields import NeededFields
 from throwbook.compile.lints.new_members import check_new_members
 from throwbook.compile.lints.tables import check_lookup, check_table
+from throwbook.compile.reuse import Kept
 from throwbook.packs.layered import Layered
-from throwbook.program.definitions import Kind, Preset, Program, Routine
+from throwbook.program.definitions import Kind, Preset, Program, Routine, owner_of
 from throwbook.syntax import tree
 from throwbook.syntax.parts import body_of
 
 
-def lint(program: Program, written: Mapping[str, Layered], report: Report) -> None:
-    Linter(program, written, report).run()
+def lint(program: Program, written: Mapping[str, Layered], report: Report, kept: Kept) -> None:
+    Linter(program, written, report, kept).run()
 
 
 class Linter:
-    def __init__(self, program: Program, written: Mapping[str, Layered], report: Report) -> None:
-        self.program, self.written, self.report = program, written, report
+    def __init__(self, program: Program, written: Mapping[str, Layered], report: Report, kept: Kept) -> None:
+        self.program, self.written, self.report, self.kept = program, written, report, kept
         errors = [found for found in report.problems if found.severity == "error"]
         self.faulty_lines = {(found.place.file, found.place.line) for found in errors if found.place}
+        cleared = () if any(file in kept.files for file, _ in self.faulty_lines) else kept.links
         self.faulty = {
-            id_ for id_, each in written.items() if each.incomplete or (errors and self._has_fault([each.definition]))
+            id_
+            for id_, each in written.items()
+            if id_ not in cleared and (each.incomplete or (errors and self._has_fault([each.definition])))
         }
         """The definitions in which something stands in for a fault that has been reported."""
-        self.routines = {id_: each for id_, each in program.definitions.items() if isinstance(each, Routine)}
-        self.used = {id_ for each in program.definitions.values() for id_ in each.uses}
+        self.fresh = {id_: program.definitions[id_] for id_ in program.definitions if owner_of(id_) not in kept.links}
+        self.routines = {id_: each for id_, each in self.fresh.items() if isinstance(each, Routine)}
+        self.used = {id_ for each in self.fresh.values() for id_ in each.uses}
+        self.used.update(id_ for each in kept.links.values() for id_ in each.uses)
         # A line with a fault may be the one that was meant to use a name.
         self.excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in errors))
-        self.flows = Flows(program, {id_ for id_ in self.routines if self._is_doubtful(id_)} if self.faulty else ())
+        self.flows = Flows(
+            program, set(filter(self._is_doubtful, program.definitions)) if self.faulty else (), kept.links
+        )
 
     def _has_fault(self, lines: Sequence[tree.Line]) -> bool:
         places = (each.at for each in find_all(tree.Line, *lines))
         return any((at.file, at.line) in self.faulty_lines for at in places)
 
-    def _owner(self, routine: str) -> str:
-        return routine if routine in self.written else routine.rpartition(".")[0]
-
     def _is_doubtful(self, routine: str) -> bool:
         """A fault under a row or an `on` block leaves the dice worth checking."""
-        if (owner := self._owner(routine)) not in self.faulty:
+        if (owner := owner_of(routine)) not in self.faulty:
             return False
         definition = self.written[owner].definition
-        if not isinstance(definition, tree.Rule) or self.written[owner].incomplete or not self.routines[routine].throw:
+        if (
+            not isinstance(definition, tree.Rule)
+            or self.written[owner].incomplete
+            or not self.program.routines[routine].throw
+        ):
             return True
         return self._has_fault([part for part in definition.body if not isinstance(part, (tree.Row, tree.On))])
 
     def run(self) -> None:
         needed = NeededFields(self.program, self.faulty, self.report)
-        sound = {id_: each for id_, each in self.routines.items() if self._owner(id_) not in self.faulty}
+        sound = {id_: each for id_, each in self.routines.items() if owner_of(id_) not in self.faulty}
         for id_, routine in self.routines.items():
             flow = self.flows.of(routine)
             if id_ in sound:
@@ -67,12 +76,16 @@ class Linter:
                     self._check_use(layered.definition, routine)
                 if id_ in sound and routine.sort == "rule":
                     DeadLines(layered, self.program.names, self.report).check()
-        for id_, each in self.program.definitions.items():
+        for id_ in sorted(self.kept.links.keys() & self.kept.once_used - self.used - self.faulty):
+            if isinstance(unused := self.program.definitions[id_], Routine) and unused.sort != "rule":
+                self._report(self.flows.of(unused))
+                self._check_use(self.written[id_].definition, unused)
+        for id_, each in self.fresh.items():
             if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
                 self._report(self._starting_values(each))
-        needed.check_the_rest()
+        needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
         check_new_members(self.program, self.written, sound.values(), self.report)
-        check_endings(self.routines, self.routines.keys() - sound.keys(), self.report)
+        check_endings(self.routines, self.program.definitions.keys() - sound.keys(), self.report)
 
     def _report(self, flow: Flow) -> None:
         for fault in flow.faults:
@@ -109,7 +122,9 @@ class Linter:
         # The task may come by another way to what the throw never gives.
         wanted = {never, *(name for block in blocks if block.name == never for name in _results_named(block))}
         given = {name for result in flow.results if isinstance(result, frozenset) for name in result}
-        given.update(name for rule in set(flow.handed_on) - {routine.id} for name in self.routines[rule].outcomes)
+        given.update(
+            name for rule in set(flow.handed_on) - {routine.id} for name in self.program.routines[rule].outcomes
+        )
         if wanted.isdisjoint(given):
             at = throw.at if throw.changed_by or not task.amended_by else task.amended_by[-1]
             self.report.warn(code, f"The throw of {routine.name} can never {verb}.", at)

@@ -1,6 +1,6 @@
 """Finds the presets and new things that lack a field which has no default."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from throwbook.base.words import listed
 from throwbook.compile.lints.flow import Flow
 from throwbook.program import code
 from throwbook.program.code import Declared, Expr
-from throwbook.program.definitions import Kind, Preset, Program, Routine
+from throwbook.program.definitions import Definition, Kind, Preset, Program, Routine
 from throwbook.program.types import name_in
 
 _MOST_FOLLOWED = 100
@@ -48,10 +48,10 @@ class NeededFields:
                 if argument is code.UNKNOWN_VALUE and declared.default and declared.type.sort == "kind":
                     self._stops(list(self._of_value(declared.default)), f"the {declared.name} of this call", call.at)
 
-    def check_the_rest(self) -> None:
-        bases = {each.base for each in self.program.definitions.values() if isinstance(each, Preset)}
+    def check_the_rest(self, definitions: Mapping[str, Definition], other_bases: Iterable[str]) -> None:
+        bases = {*other_bases, *(each.base for each in definitions.values() if isinstance(each, Preset))}
         by_overlays: dict[Span, tuple[str, list[str]]] = {}
-        for id_, each in self.program.definitions.items():
+        for id_, each in definitions.items():
             if isinstance(each, Kind):
                 self._check_news(field.default for field in each.fields)
             elif isinstance(each, Preset) and id_ not in bases:
