@@ -187,3 +187,20 @@ def test_pointing_waits_while_the_text_is_broken(bench):
     press(bench, "8+")
     bench.keyboard.type("7\n")
     expect(bench.locator("#source")).to_have_value("amend tend\n  remove DM tall\n  replace throw 2D for 7+\n")
+
+
+def test_a_scene_follows_its_house_rule_to_a_new_name(visit):  # noqa: F811
+    run("scene new s.yaml")
+    with visit("--scene", "s.yaml") as page:
+        page.get_by_role("link", name="Workbench").click()
+        expect(page.locator("#open-file")).to_have_value("house.rules")
+        page.fill("#source", NIGHT)
+        press(page, "Use in play")
+        expect(page.locator("#save-state")).to_have_text("Saved, and in play")
+        page.fill("#file-name", "night (1)")
+        press(page, "Rename")
+        expect(page.locator("#open-file")).to_have_value("night (1).rules")
+        assert "night (1).rules" in Path("s.yaml").read_text() and "house.rules" not in Path("s.yaml").read_text()
+        press(page, "Delete")
+        expect(page.locator("#conflict")).to_contain_text("is deleted")
+        assert ".rules" not in Path("s.yaml").read_text()
