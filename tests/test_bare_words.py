@@ -1,6 +1,9 @@
 """Words without a name fill a rule's inputs by their type."""
 
+from pathlib import Path
+
 import pytest
+
 from helpers import answer, run, write
 
 RULES = """
@@ -76,4 +79,30 @@ def test_things_and_groups_of_a_scene():
     assert [each["result"] for each in answer("roll graft row tiny --scene s.yaml")["rolls"].values()] == [
         "9 1 small"
     ] * 2
-    assert "stock=row scion=tiny" in run("scene log s.yaml") + open("s.yaml.log").read()
+    assert "stock=row scion=tiny" in run("scene log s.yaml") + Path("s.yaml.log").read_text()
+
+
+def test_two_things_that_could_be_either_way_round_must_be_named():
+    assert "target=... and from=..." in run("roll attack atv air_raft autorifle medium", 1)
+
+
+def test_a_stand_in_for_a_thing_that_the_scene_has_is_told():
+    run("scene new s.yaml --rules g.rules")
+    run("scene add s.yaml tall oak")
+    for command in ("roll", "odds"):
+        assert "give scion=tall" in run(f"{command} graft fern scion.height=2 --scene s.yaml")
+        assert "stands in" not in run(f"{command} graft fern tall --scene s.yaml")
+
+
+@pytest.mark.parametrize(
+    "line", ["roll 2d6 --dm 2 --dm=1", "odds 2d6 --of 1 --of 2", "scene again s --seed 1 --seed 2"]
+)
+def test_an_option_is_not_dropped_for_a_later_one(line):
+    assert "given twice" in run(line, 2)
+
+
+def test_an_edit_that_a_when_line_overrules_says_so():
+    write("w.rules", "kind pot\n  size: number = 1\n  when capped: size above 3\n    set size = 3\n")
+    run("scene new s.yaml --rules w.rules")
+    run("scene add s.yaml jar pot")
+    assert "jar.size is 3, and not 9" in run("scene set s.yaml jar size=9")

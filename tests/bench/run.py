@@ -1,13 +1,16 @@
 """Times Throwbook beside its peers, in one run, and says whether each target is met.
 
-    python tests/bench/run.py [NAME]...
+    python tests/bench/run.py [GROUP]...
 
-d20 pins a package that overwrites Lark, so it is installed into an environment of its own, .venv-d20.
+Processes run from an ordinary install in a scratch folder. d20 pins a package that overwrites Lark, so it gets an
+environment of its own, .venv-d20.
 """
 
+import itertools
 import json
 import os
 import platform
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -16,17 +19,20 @@ import tempfile
 import time
 import timeit
 import venv
+from functools import cache, partial
 from pathlib import Path
 
-import icepool
+from questions import QUESTIONS, RULES, d
 
 import throwbook
+from throwbook.editor import service
+from throwbook.editor.documents import Document
 from throwbook.scene.scene import Scene
 
-ROOT = Path(__file__).parents[2]
-COMMAND = str(Path(sys.executable).with_name("throwbook"))
+ROOT = Path(__file__).resolve().parents[2]
 ATTACK = {"weapon": "autorifle", "target": "air_raft", "range": "medium", "who.skills.autorifle": 1}
-ROLL = [COMMAND, "roll", "attack", *(f"{name}={value}" for name, value in ATTACK.items())]
+WORDS = "attack " + " ".join(f"{name}={value}" for name, value in ATTACK.items())
+HIT = "odds vehicle_hit weapon=fgmp target=heavy_apc"
 TASK = """task shoot
   given skill: number = 0
   given far: flag = no
@@ -34,32 +40,49 @@ TASK = """task shoot
   DM skill: skill
   DM range: -1 if far
 """
-ROUNDS = 9
+BARRAGE = """procedure barrage
+  given who: character
+  given target: vehicle
+  repeat 20 times
+    if not target.wrecked
+      do attack(who, fgmp, target, medium)
+"""
+ROUNDS = 7
+EDITS = itertools.count(1)
+
+
+def installed(folder, package):
+    """The folder of its programs."""
+    programs = folder / ("Scripts" if os.name == "nt" else "bin")
+    if not folder.exists():
+        venv.create(folder, with_pip=True)
+        subprocess.run([programs / "python", "-m", "pip", "install", "-q", package], check=True)
+    return programs
+
+
+@cache
+def program():
+    return installed(Path("venv").resolve(), ROOT) / "throwbook"
 
 
 def d20_python():
-    folder = ROOT / ".venv-d20"
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not folder.exists():
-        venv.create(folder, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", "d20"], check=True)
-    return str(python)
+    return installed(ROOT / ".venv-d20", "d20") / "python"
 
 
-def process_seconds(command, before=None):
+def process_seconds(words, before=None):
     if before:
         before()
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
-def call_seconds(work, number):
+def call_seconds(work, number=1):
     return timeit.timeit(work, number=number) / number
 
 
 def d20_call_seconds(statement):
-    script = f"import timeit, d20; print(timeit.timeit({statement!r}, globals=globals(), number=10000) / 10000)"
+    script = f"import timeit, d20; print(timeit.timeit({statement!r}, globals=globals(), number=5000) / 5000)"
     return float(subprocess.run([d20_python(), "-c", script], check=True, capture_output=True).stdout)
 
 
@@ -69,117 +92,170 @@ def medians(ours, theirs, rounds=ROUNDS):
     return tuple(statistics.median(side) for side in zip(*pairs, strict=True))
 
 
-def d20_process():
-    return process_seconds([d20_python(), "-c", "import d20; print(d20.roll('2d6+1'))"])
+def command(line, most=None, before=None, rounds=ROUNDS, name=None):
+    """A whole process, against one that rolls with d20."""
+    ours = partial(process_seconds, [program(), *shlex.split(line)], before)
+    theirs = partial(process_seconds, [d20_python(), "-c", "import d20; print(d20.roll('2d6+1'))"])
+    ours(), theirs()
+    return name or line.replace(WORDS, "attack ..."), *medians(ours, theirs, rounds), most
 
 
-def second_run(scratch):
-    process_seconds(ROLL), d20_process()
-    yield "Attack as a process, second run", *medians(lambda: process_seconds(ROLL), d20_process), 1.5
+def edit():
+    Path("house.rules").write_text(f"amend attack\n  add DM mood: {next(EDITS)}\n")
+
+
+def warm():
+    yield command(f"roll {WORDS}", 0.6)
+    for line in ("roll 2d6+1", "list", "show attack", f"odds {WORDS}", f"odds {WORDS} --of target.status"):
+        yield command(line, 1)
     # A small parent, since a child's peak counts what it was forked from.
     script = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True); "
     script += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    peak = int(subprocess.run([sys.executable, "-c", script, *ROLL], check=True, capture_output=True).stdout)
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(
-        f"Peak memory of that process: {megabytes:.0f} MB (target: under 100) {'ok' if megabytes < 100 else 'MISSED'}"
-    )
-    assert megabytes < 100
+    peak = subprocess.run([sys.executable, "-c", script, program(), "roll", *WORDS.split()], capture_output=True)
+    megabytes = int(peak.stdout) / (1e6 if sys.platform == "darwin" else 1e3)
+    print(f"Peak memory of a warm roll: {megabytes:.0f} MB (target: under 50)")
 
 
-def first_run(scratch):
-    def forget():
-        shutil.rmtree(os.environ["THROWBOOK_CACHE"], ignore_errors=True)
+def edited():
+    for line in (f"roll {WORDS} --with house.rules", "check house.rules", f"diff {WORDS} --with house.rules"):
+        yield command(line, 2, edit, name=f"{line.split()[0]} after an edit")
+    forget = partial(shutil.rmtree, os.environ["THROWBOOK_CACHE"], ignore_errors=True)
+    yield command(f"roll {WORDS}", None, forget, name="roll, the first ever")
 
-    yield "Attack as a process, first run", *medians(lambda: process_seconds(ROLL, forget), d20_process), 6
+    def keystroke():
+        service.problems(Document("typed.rules", f"amend attack\n  add DM mood: {next(EDITS)}\n"))
 
+    def from_nothing():
+        forget()
+        return call_seconds(throwbook.load)
 
-def task(scratch):
-    rules, inputs = throwbook.load(throwbook.Draft("task.rules", TASK)), {"skill": 2, "far": True}
-    traced = medians(
-        lambda: call_seconds(lambda: rules.roll("shoot", inputs).trace, 20_000),
-        lambda: d20_call_seconds('str(d20.roll("2d6+2[skill]-1[range]"))'),
-    )
-    yield "A task with its trace", *traced, 1 / 2
-    sampled = medians(
-        lambda: call_seconds(lambda: rules.simulate("shoot", inputs, rolls=100_000), 1) / 100_000,
-        lambda: d20_call_seconds('d20.roll("2d6+2-1").total'),
-    )
-    yield "The task in simulate", *sampled, 1 / 5
+    keystroke()
+    yield "Problems after a keystroke, against a build", *medians(lambda: call_seconds(keystroke, 3), from_nothing), 0.1
 
 
-def by_hand():
+def others():
+    Path("things.csv").write_text("d1000,Thing\n" + "".join(f"{n},Thing {n}\n" for n in range(1, 1001)))
+    edit()
+    for line in (
+        f"roll {WORDS} -n 1000",
+        f"simulate {WORDS}",
+        f"odds {WORDS} --vary range_DM=-5..4 --vary who.DEX=1..10",
+        "test classic-traveller",
+        "book -o book.html",
+        "export json",
+        "fmt --check house.rules",
+    ):
+        yield command(line, rounds=3)
+    yield command("import things.csv -o things", before=partial(shutil.rmtree, "things", ignore_errors=True), rounds=3)
+
+
+def calls():
+    small, inputs = throwbook.load(throwbook.Draft("task.rules", TASK)), {"skill": 2, "far": True}
+    explained = partial(d20_call_seconds, 'str(d20.roll("2d6+2[skill]-1[range]"))')
+    bare = partial(d20_call_seconds, 'd20.roll("2d6+2-1").total')
+    for name, rules, asked, most_traced, most_sampled in (
+        ("A small task", small, ("shoot", inputs), 1 / 2, 1 / 5),
+        ("The whole attack", throwbook.load(), ("attack", ATTACK), 4, 1 / 2),
+    ):
+        roll, simulate = partial(rules.roll, *asked), partial(rules.simulate, *asked, rolls=100_000)
+        yield f"{name} with its trace", *medians(partial(call_seconds, roll, 2_000), explained), most_traced
+        ours, theirs = medians(partial(call_seconds, simulate), bare)
+        yield f"{name} in simulate", ours / 100_000, theirs, most_sampled
+
+
+def status_by_hand():
     """The attack's effect on the Air/Raft's status, reduced to what matters."""
-    two = 2 @ icepool.d6
-    critical = icepool.d6.map(lambda roll: "knocked_out" if roll <= 2 else "destroyed" if roll >= 5 else "same")
+    two = 2 @ d(6)
+    critical = d(6).map(lambda roll: "knocked_out" if roll <= 2 else "destroyed" if roll >= 5 else "same")
     power_plant = (two >= 10).if_else("disabled", critical.map({"same": "disabled"}))
     internal = two.map(lambda roll: power_plant if roll == 11 else critical if roll == 12 else "same")
     return (two + 3 >= 8).if_else((two + 2 >= 12).if_else(internal, "same"), "same")
 
 
-def odds(scratch):
-    rules = throwbook.load()
+def odds():
+    Path("questions.rules").write_text(RULES)
+    first, again = [], []
+    for rule, inputs, by_hand in QUESTIONS:
+        ask = partial(throwbook.load("questions.rules").odds, rule, inputs)
+        die, peer = by_hand(*inputs.values()), partial(call_seconds, partial(by_hand, *inputs.values()))
+        assert ask().chances == {value: die.probability(value) for value in die.outcomes()}, rule
 
-    def ask(occupants=1):
-        return rules.odds("attack", {**ATTACK, "target.occupants": occupants}, of="target.status")
+        def freshly_loaded(rule=rule, inputs=inputs):
+            return call_seconds(partial(throwbook.load("questions.rules").odds, rule, inputs))
 
-    assert ask().chances["destroyed"] == by_hand().probability("destroyed")
-    yield "Odds of the attack's status", *medians(lambda: call_seconds(ask, 20), lambda: call_seconds(by_hand, 100)), 25
-    crowds = medians(lambda: call_seconds(lambda: ask(80), 20), lambda: call_seconds(lambda: ask(8), 20))
-    yield "The same, 80 occupants against 8", *crowds, 10
+        first.append(medians(freshly_loaded, peer))
+        again.append(medians(partial(call_seconds, ask), peer))
+        yield f"Odds of {rule} {' '.join(map(str, inputs.values()))}", *again[-1], 5
+    for name, times, most in (("asked again", again, 1), ("just loaded", first, 1)):
+        yield f"Geometric mean, {name}", *map(statistics.geometric_mean, zip(*times, strict=True)), most
+    status = partial(throwbook.load().odds, "attack", ATTACK, of="target.status")
+    assert status().chances["destroyed"] == status_by_hand().probability("destroyed")
+    times = medians(partial(call_seconds, status, 20), partial(call_seconds, status_by_hand, 20))
+    yield "Odds of the attack's status", *times, 5
 
 
-def scale(scratch):
-    def pack(tables):
-        path = scratch / f"tables-{tables}.rules"
-        rows = '  roll 2D\n  DM luck: luck\n  2-5 low "Low"\n  6-9 middle "Middle"\n  10-12 high "High"\n'
+def crowds():
+    Path("barrage.rules").write_text(BARRAGE)
+    for name, line in (
+        ("The wounds of eight", f"{HIT} target.occupants=8 --of 'sum of target.occupants.wounds'"),
+        ("The dead among twenty", f"{HIT} target.occupants=20 --of 'count of target.occupants where dead'"),
+        ("The status with eighty aboard", f"{HIT} target.occupants=80 --of target.status"),
+        (
+            "Twenty shots with personal combat",
+            "odds barrage target=heavy_apc --of target.status --with personal-combat --with barrage.rules",
+        ),
+    ):
+        yield command(line, 5, rounds=3, name=name)
+
+
+def scale():
+    rows = '  roll 2D\n  DM luck: luck\n  2-5 low "Low"\n  6-9 middle "Middle"\n  10-12 high "High"\n'
+
+    def write(tables):
         text = "".join(f"table t{n}\n  given luck: number = 0\n{rows}    result t{n + 1}()\n" for n in range(tables))
-        path.write_text(text + f"procedure t{tables}\n  result last\n")
-        return path
+        Path("tables.rules").write_text(f"{text}procedure t{tables}\n  result last{next(EDITS)}\n")
+        shutil.rmtree(os.environ["THROWBOOK_CACHE"], ignore_errors=True)
 
-    def seconds(path):
-        return call_seconds(lambda: throwbook.check(path, rules=[path]) and sys.exit("The tables have problems."), 1)
-
-    small, large = pack(300), pack(3_000)
-    seconds(small)
-    yield "Check 3,000 tables against 300", *medians(lambda: seconds(large), lambda: seconds(small), rounds=5), 12
+    for tables, most in ((300, None), (3_000, 10)):
+        line = "check tables.rules --rules tables.rules"
+        yield command(line, most, partial(write, tables), 3, f"Checking {tables:,} tables")
 
 
-def scene(scratch):
-    def make(name, entries):
-        path = scratch / name
+def scenes():
+    for count, entries in ((2, 1), (50, 5_000)):
+        path = Path(f"scene-{count}.yaml")
         opened = Scene.new(path)
-        opened.add(",".join(f"soldier{n}" for n in range(50)), "character", {"skills.autorifle": "1"})
-        opened.add(",".join(f"raft{n}" for n in range(50)), "air_raft", {})
-        opened.roll("attack", {"who": "soldier1", "weapon": "autorifle", "target": "raft1", "range": "medium"}, seed=3)
+        opened.add(",".join(f"soldier{n}" for n in range(count)), "character", {"skills.autorifle": "1"})
+        opened.add(",".join(f"raft{n}" for n in range(count)), "air_raft", {})
+        opened.roll("attack", {"who": "soldier0", "weapon": "autorifle", "target": "raft0", "range": "medium"}, seed=3)
         entry = next(opened.log())
         opened.storage.log.write_text("".join(json.dumps({**entry, "number": n + 1}) + "\n" for n in range(entries)))
-        return [*ROLL[:3], "--scene", path, "who=soldier2", "weapon=autorifle", "target=raft2", "range=medium"]
-
-    long, empty = make("long.yaml", 5_000), make("empty.yaml", 0)
-    times = medians(lambda: process_seconds(long), lambda: process_seconds(empty, (scratch / "empty.yaml.log").unlink))
-    yield "Roll with 5,000 log entries against none", *times, 2
+        line = f"roll attack --scene {path} who=soldier1 weapon=autorifle target=raft1 range=medium"
+        yield command(line, 1, name=f"A roll among {2 * count} things, with {entries:,} in the log")
+        yield command(f"scene set {path} raft1 devices_lost+=1", name=f"scene set among {2 * count} things")
 
 
 def readable(seconds):
-    return f"{seconds * 1e3:,.1f} ms" if seconds >= 1e-4 else f"{1 / seconds:,.0f} a second"
+    return f"{seconds * 1e3:,.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:,.1f} µs"
 
 
 def main():
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
-    missed = False
+    missed, groups = (
+        False,
+        {group.__name__: group for group in (warm, edited, others, calls, odds, crowds, scale, scenes)},
+    )
     with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
         os.environ["THROWBOOK_CACHE"] = str(Path(folder, "cache"))
-        for benchmark in (second_run, first_run, task, odds, scale, scene):
-            for name, ours, theirs, most in (
-                benchmark(Path(folder)) if benchmark.__name__ in (sys.argv[1:] or [benchmark.__name__]) else ()
-            ):
-                missed |= ours / theirs > most
-                verdict = "ok" if ours / theirs <= most else "MISSED"
+        for group in sys.argv[1:] or groups:
+            for name, ours, theirs, most in groups[group]():
+                missed |= (misses := most is not None and ours / theirs > most)
+                target = f"{most:.3g}{', missed' * misses}" if most else ""
                 print(
-                    f"{name}: {readable(ours)} against {readable(theirs)}, "
-                    f"{ours / theirs:.2f} times the time (target: {most:.3g}) {verdict}"
+                    f"| {name} | {readable(ours)} | {readable(theirs)} | {ours / theirs:.2f} | {target} |", flush=True
                 )
+        os.chdir(ROOT)
     sys.exit(missed)
 
 

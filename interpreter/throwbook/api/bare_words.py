@@ -32,6 +32,14 @@ def named_words(
         if too_few or any(other.type.item != first.type.item for other in fitting):
             ways = listed([f"{given.name}={word}" for given in fitting])
             fail("bad-input", f'"{word[:60]}" fits more than one input of {routine.name}. Name it: {ways}.')
+        # Two of one type, where the second is optional, are as likely to be meant the other way round.
+        if (
+            first.optional
+            and first.type.sort == "kind"
+            and (rival := next((e for e in every if e.name in found and e.type == first.type), None))
+        ):
+            ways = f"{rival.name}=... and {first.name}=..."
+            fail("bad-input", f'Either "{found[rival.name]}" or "{word}" could be {rival.name}. Name them: {ways}')
         found[first.name] = word
         free.remove(first)
     return found

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from throwbook.base.words import as_text, listed
+from throwbook.base.words import as_text, listed, name_key
+from throwbook.program.code import Declared
+from throwbook.program.values import Things
 
 
 class ByDefault(str):
@@ -58,3 +60,14 @@ def defaults_answered(answers: Iterable[tuple[str, object]]) -> list[str]:
         )
         for name, answer in dict.fromkeys(answers)
     ]
+
+
+def stand_ins(inputs: Iterable[Declared], given: Collection[str], things: Things | None) -> list[str]:
+    """For each thing that was made up with only its defaults, though the scene has some of its kind."""
+    named, found = set(map(name_key, given)), list[str]()
+    for each in inputs:
+        made_up = each.type.is_a("kind") and not (each.optional or each.default or each.name.lower() in named)
+        if made_up and (others := [thing.name for thing in (things or {}).values() if thing.kind == each.type.id]):
+            has = f"The scene has {listed(others, 'and', most=6)}: to use one, give {each.name}={others[0]}."
+            found.append(f"{each.name} was not named, so a plain one stands in. {has}")
+    return found

@@ -138,7 +138,7 @@ class Ruleset:
             if type(run.dice) is GivenDice:
                 run.dice.check_all_used()
         except _FAULTS as fault:
-            self._explain(fault, binder, frame, run)
+            self._explain(fault, binder, frame, run, notices.stand_ins(binder.inputs, inputs, things))
         tell = partial(self._roll_notices, binder, inputs, dm, answers, things)
         return Roll(binder, frame, result, seed if dice is None else None, run, copies, tell)
 
@@ -169,6 +169,7 @@ class Ruleset:
         unasked = [name for name in answers if name_key(name) not in asked] if isinstance(answers, Mapping) else []
         return [
             *notices.defaults_answered((each.name, each.answer) for each in roll.answers if each.by_default),
+            *notices.stand_ins(binder.inputs, inputs, things),
             *notices.ignored(watcher.unread(), roll.unused_dm, unasked, "This roll never came to read"),
         ]
 
@@ -257,6 +258,7 @@ class Ruleset:
             unread = watcher.unread(reach.reads)
             return [
                 *notices.defaults_answered((name, None) for name in sorted(reach.asks - given.keys())),
+                *notices.stand_ins(binder.inputs, inputs, things),
                 *notices.ignored(unread, dm * (not reach.takes_dm), unasked, "These odds do not depend on"),
             ]
 
@@ -265,7 +267,7 @@ class Ruleset:
             frame = (asked := posed()).frame
             found = answer(asked)
         except _FAULTS as fault:
-            self._explain(fault, binder, frame, Run())
+            self._explain(fault, binder, frame, Run(), notices.stand_ins(binder.inputs, inputs, things))
         found.tell = tell
         return found
 
@@ -276,9 +278,10 @@ class Ruleset:
             self._questions[rule.id, text] = compile_question(text, rule, self.program, self.checked.written)
         return self._questions[rule.id, text]
 
-    def _explain(self, fault: Exception, binder: Binder, frame: Frame, run: Run) -> NoReturn:
+    def _explain(self, fault: Exception, binder: Binder, frame: Frame, run: Run, stand_ins: list[str]) -> NoReturn:
         if isinstance(fault, Missing):
-            problems = [binder.explain(fault, frame)]
+            found = binder.explain(fault, frame)
+            problems = [found._replace(message=" ".join([found.message, *stand_ins]))]
         elif isinstance(fault, OutOfDice):
             wanted = fault.wanted
             problems = [problem("dice", f"Too few dice were given. Next comes {wanted.purpose}, {wanted.dice} short.")]

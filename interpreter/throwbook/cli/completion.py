@@ -76,7 +76,7 @@ def inputs(context: click.Context, parameter: click.Parameter, typed: str) -> li
     return _starting((f"{parent}{dot}{name}{'.' if each.type.by else '='}" for name, each in options.items()), typed)
 
 
-# Click's own scripts put a space after `weapon=`, and cannot offer names and paths together. These three all ask as
+# Click's own scripts put a space after `name=`, and cannot offer names and paths together. These three all ask as
 # its bash script does, with the line up to the cursor, and get lines such as `plain,attack` and `file,`.
 _ASK = "COMP_CWORD=-1 _THROWBOOK_COMPLETE=bash_complete"
 _SCRIPTS = {

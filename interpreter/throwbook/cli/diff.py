@@ -1,5 +1,6 @@
 """throwbook diff"""
 
+import os
 from collections.abc import Mapping, Sequence
 
 import click
@@ -44,6 +45,8 @@ def diff(
     if two_versions := not overlays and not against:
         if rule is None or not inputs or "=" in inputs[0]:
             raise click.UsageError("Name a pack to compare with --with or --against, or two packs as OLD NEW.")
+        if not os.path.exists(rule) and opening.ruleset_of(rules, (), scene).find(rule):
+            raise click.UsageError(f"Name the pack whose effect on {rule} you want, with --with or --against.")
         against, overlays = [rule], [inputs[0]]
         rule, inputs = inputs[1] if inputs[1:] else None, inputs[2:]
     if rule is None and (of or dm or answers):

@@ -46,6 +46,19 @@ class _Throwbook(click.Group):
         members = vars(import_module(f"throwbook.cli.{_COMMANDS[name]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        leaf = command.get_command(ctx, rest[0]) if isinstance(command, click.Group) and rest else command
+        words = [word.partition("=")[0] for word in rest]
+        # Click would keep the last, and drop the others in silence.
+        for option in leaf.params if leaf and not ctx.resilient_parsing else ():
+            once = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if once and sum(word in option.opts for word in words) > 1:
+                ctx.fail(f"{option.opts[-1]} is given twice, and takes one value.")
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)

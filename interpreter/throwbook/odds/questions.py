@@ -124,7 +124,10 @@ class Oracle:
         stage = self._exact[bool(posed.dm)]
         with suppress(Crowded):
             if exact.CROWDED:
-                return answer(stage, self._posed[posed.rule, posed.question][0], exact.CROWDED)
+                general = self._posed[posed.rule, posed.question][0]
+                # A small program is soon specialised, so it is worth doing sooner.
+                most_heaps = min(exact.CROWDED, 12 * len(stage.plan(general, budget).reached()))
+                return answer(stage, general, most_heaps)
         specialiser, whole = self._specialised(posed, stage.source, unrolling=True)
         stage, id_ = _Stage(specialiser.program, self.machine), whole.id
         plan = stage.plan(id_, budget)

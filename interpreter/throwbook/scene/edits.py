@@ -1,6 +1,6 @@
 """Adding, changing and removing things. Each gives the lines that the referee should be told."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count as counting
 from itertools import islice
 
@@ -54,6 +54,20 @@ def set_(contents: Contents, fields: Inputs) -> list[str]:
                 fail("bad-input", f"{thing.name}.{inner}= is given twice.")
             own[inner] = fields[path]
     return [line for thing, own in given.items() for line in _give(contents, thing, own)]
+
+
+def changed_since(before: Mapping[Thing, Mapping[str, Value]]) -> list[tuple[Thing, str, Value]]:
+    """Each field that now has another value, with that value."""
+    changed = ((thing, was) for thing, was in before.items() if thing.fields != was)
+    return [(thing, key, now) for thing, was in changed for key, now in thing.fields.items() if now != was.get(key)]
+
+
+def overruled(given: Iterable[tuple[Thing, str, Value]]) -> list[str]:
+    return [
+        f"{thing.path}.{key} is {spoken(thing.fields[key])}, and not {spoken(value)}, since a `when` line sets it."
+        for thing, key, value in given
+        if value is not None and thing.fields[key] != value
+    ]
 
 
 def _give(contents: Contents, thing: Thing, fields: Inputs) -> Iterator[str]:
