@@ -18,8 +18,11 @@ def test_an_attack_takes_three_clicks_and_is_remembered(visit):
         expect(page.locator("#cards")).to_contain_text("patrol")
     run("scene set scene.yaml cop.weapon=autorifle")
     with visit() as page:
-        for name in ("Act: cop", "Target: raft", "Roll"):
-            press(page, name)
+        press(page, "Act: cop")
+        press(page, "Target: raft")
+        # A hit could stop to ask a question.
+        page.locator("#dm").fill("-30")
+        press(page, "Roll")
         expect(page.locator("#log summary")).to_contain_text(re.compile("Attack a vehicle .who: cop;.* target: raft"))
         headline = page.locator("#headline").inner_text()
         page.reload()

@@ -34,6 +34,7 @@ def states(page):
     throw(page, "2D", "66")
     expect(page.locator("#steps li")).to_have_count(1)
     yield "dice"
+    page.locator("#dm").fill("-30")
     press(page, "Roll")
     expect(page.locator("#log details")).to_have_count(1)
     press(page, "Undo")
