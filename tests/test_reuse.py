@@ -75,7 +75,7 @@ def test_a_house_rule_in_a_folder_among_several_bundled_packs():
 
 def slips(text, rng):
     """Overlays that put one of the definitions back with a figure changed, or a line or the whole left out."""
-    blocks = re.findall(r"(?m)^(?:task|table|procedure|value|lookup|DMs|preset) .*\n(?: .*\n)*", text)
+    blocks = re.findall(r"(?m)^(?:task|table|procedure|value|lookup|DMs|preset|kind) .*\n(?: .*\n)*", text)
     while True:
         lines = rng.choice(blocks).splitlines(keepends=True)
         place, how = rng.randrange(len(lines)), rng.random()
@@ -86,10 +86,23 @@ def slips(text, rng):
         yield "replace " + "".join(lines)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_a_slip_in_the_default_packs(classic, seed):
+def changes_to_kinds(text, rng):
+    """Overlays that change a field, remove one, or add one under a name that the packs use for something else."""
+    kinds = re.findall(r"(?m)^kind (\w+).*\n((?: .*\n)+)", text)
+    words = re.findall(r"(?m)(?<= )[a-z_]{3,}(?= is | [-+*] |$)", text)
+    while True:
+        kind, body = rng.choice(kinds)
+        field = rng.choice(re.findall(r"(?m)^  (\w+)(?::| =)", body) or ["none"])
+        shape = rng.choice([" = 0", " = yes", ": number = 0", ": number", ": optional number", ": flag = no"])
+        change = rng.choice([f"remove {field}", f"replace {field}{shape}", f"add {rng.choice(words)}{shape}"])
+        yield f"amend kind {kind}\n  {change}\n"
+
+
+@pytest.mark.parametrize("overlays", [slips, changes_to_kinds])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slip_in_the_default_packs(classic, seed, overlays):
     text = "\n".join(text for file, text in classic.checked.sources.items() if file.endswith(".rules"))
-    assert_same(DEFAULT, draft(next(slips(text, random.Random(seed)))))
+    assert_same(DEFAULT, draft(next(overlays(text, random.Random(seed)))))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -100,10 +113,11 @@ def test_overlays_on_a_generated_pack(bundle, monkeypatch, seed):
     monkeypatch.setattr(Report, "warn", lambda *arguments, **options: None)
     ground, built_on = bundle(text)
     assert built_on
-    slipped = slips(text, random.Random(seed))
+    slipped, reshaped = slips(text, random.Random(seed)), changes_to_kinds(text, random.Random(seed))
     for _ in range(3):
         assert_same(ground, draft(generator.overlay()))
         assert_same(ground, draft(next(slipped)))
+        assert_same(ground, draft(next(reshaped)))
 
 
 GROUND = """
@@ -120,6 +134,14 @@ task leap
     result far
 procedure lands
   result leap() is far
+kind frog
+  legs: number = 4
+  reach = legs * 2
+preset toad: frog
+  legs = 2
+procedure hop
+  given who: frog = toad
+  result 12 / who.reach
 """
 
 
@@ -132,6 +154,9 @@ procedure lands
         ("replace task leap\n  throw 2D for pace()+", "unknown-name"),
         ("replace procedure pace\n  do lands()\n  result step + 0", "never-ends"),
         ("remove value step", "unknown-name"),
+        ("amend frog\n  replace reach = yes", "type"),
+        ("amend frog\n  remove legs", "unknown-name"),
+        ("amend frog\n  add warts: number", "missing-field"),
     ],
 )
 def test_a_change_shows_as_a_problem_in_what_it_left_alone(bundle, overlay, code):

@@ -63,7 +63,7 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True) -> C
     groundwork = Groundwork(
         [file for pack in packs for file in pack.files.rules],
         [tree for pack in packs for tree in files[pack.name]],
-        links_of(program, compiler.callees, compiler.circular, worded),
+        links_of(program, written, compiler.callees, compiler.circular, worded),
     )
     return Checked(program, written, report.sources, reader.seen, {"whole": groundwork})
 

@@ -52,6 +52,8 @@ class Links(NamedTuple):
     base: str
     worded: Sequence[str]
     """Those that were read to check its author's words."""
+    words: str
+    """The words of its lines, parted by spaces."""
     circular: bool
     """It leads into a loop of calls."""
 

@@ -76,16 +76,20 @@ class Linter:
                     self._check_use(layered.definition, routine)
                 if id_ in sound and routine.sort == "rule":
                     DeadLines(layered, self.program.names, self.report).check()
-        for id_ in sorted(self.kept.links.keys() & self.kept.once_used - self.used - self.faulty):
-            if isinstance(unused := self.program.definitions[id_], Routine) and unused.sort != "rule":
-                self._report(self.flows.of(unused))
-                self._check_use(self.written[id_].definition, unused)
+        self._check_newly_unused()
         for id_, each in self.fresh.items():
             if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
                 self._report(self._starting_values(each))
         needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
         check_new_members(self.program, self.written, sound.values(), self.report)
         check_endings(self.routines, self.program.definitions.keys() - sound.keys(), self.report)
+
+    def _check_newly_unused(self) -> None:
+        for id_ in sorted(self.kept.once_used - self.used):
+            unused = self.program.definitions[id_] if owner_of(id_) in self.kept.links else None
+            if isinstance(unused, Routine) and unused.sort != "rule" and owner_of(id_) not in self.faulty:
+                self._report(self.flows.of(unused))
+                self._check_use(self.written[owner_of(id_)].definition, unused)
 
     def _report(self, flow: Flow) -> None:
         for fault in flow.faults:
