@@ -22,7 +22,8 @@ from throwbook.web import (
     workbench_sharing,
 )
 from throwbook.web.desk import Desk
-from throwbook.web.play_actions import MOST_BARS, one_roll, pointing_at_boxes
+from throwbook.web.odds_chart import MOST_BARS
+from throwbook.web.play_actions import one_roll, pointing_at_boxes
 from throwbook.web.replies import styled
 from throwbook.web.requests import Asked
 from throwbook.web.scene_state import scene_state

@@ -4,25 +4,23 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from throwbook.api import describe, outcomes, telling
-from throwbook.api.notices import ByDefault
+from throwbook.api import describe, telling
 from throwbook.api.playing import Input, Inputs, OutOfDice, Plain, Question, Things, new_seed
 from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import as_text
 from throwbook.present.definition_lines import definition_lines
-from throwbook.present.odds_lines import percent
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import roll_lines, trace_lines
 from throwbook.scene import rolling
 from throwbook.scene.scene import Scene
 from throwbook.web import forms, page_words, replies, scene_state
 from throwbook.web.desk import NEW_SCENE, Desk
+from throwbook.web.odds_chart import chart
 from throwbook.web.replies import styled
 from throwbook.web.requests import Asked
 
-MOST_BARS = 200
 Answer = TypeVar("Answer")
 
 
@@ -84,17 +82,8 @@ def rule_text(desk: Desk, asked: Asked) -> replies.RuleText:
 def odds(desk: Desk, asked: Asked) -> replies.Chart:
     rule = asked.text("rule")
     inputs, things, notices = one_roll(desk, rule, asked.inputs)
-    found = desk.ruleset().odds(rule, inputs, of=asked.text("of", "") or None, dm=asked.dm, things=things)
-    chances, labels = outcomes.chances_in(found), outcomes.labels([found])
-    return {
-        "bars": [
-            {"label": labels[outcome], "share": float(each), "percent": percent(each), "exact": str(each)}
-            for outcome, each in islice(chances.items(), MOST_BARS)
-        ],
-        "more": max(len(chances) - MOST_BARS, 0),
-        "mean": None if found.mean is None else f"{float(found.mean):.2f}",
-        "notices": [*notices, *(each.fact if isinstance(each, ByDefault) else each for each in found.notices)],
-    }
+    found = chart(desk.ruleset(), rule, inputs, asked.text("of", "") or None, asked.dm, things)
+    return {**found, "notices": [*notices, *found["notices"]]}
 
 
 class _Unanswered(Exception):
