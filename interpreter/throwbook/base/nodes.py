@@ -21,7 +21,11 @@ class Node:
 
         def __init__(self, *values, **named):
             # A field that is left out reads as its default, from the class.
-            named.update(zip(self.__match_args__, values, strict=False))
+            # Counting by hand takes half the time of `zip`, and no line runs more often than these.
+            names, index = self.__match_args__, 0
+            for value in values:
+                named[names[index]] = value
+                index += 1  # noqa: SIM113
             self.__dict__ = named
 
     def __repr__(self) -> str:
@@ -35,7 +39,9 @@ else:
 
     def replace(node, /, **changes):
         """A copy with some fields changed."""
-        return type(node)(**{**node.__dict__, **changes})
+        copy = object.__new__(type(node))
+        copy.__dict__ = node.__dict__ | changes
+        return copy
 
 
 Sort = TypeVar("Sort", bound=Node)
@@ -44,10 +50,11 @@ Sort = TypeVar("Sort", bound=Node)
 def children(node: Node) -> list[Node]:
     """The nodes directly inside one, in the order of its fields."""
     found: list[Node] = []
-    values = vars(node)
+    values = node.__dict__
     for name in node.field_names:
-        value = values.get(name)
-        if type(value) is list or type(value) is tuple:
+        if name not in values:
+            continue
+        if (sort := type(value := values[name])) is list or sort is tuple:
             found += [item for item in value if isinstance(item, Node)]
         elif isinstance(value, Node):
             found.append(value)

@@ -1,7 +1,9 @@
 """throwbook check, test and new"""
 
+import gc
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -44,6 +46,8 @@ def check(
     if output.wants_json() and (watch or style != "text"):
         raise click.UsageError("--json goes with neither --watch nor --format.")
     packs = [*packs, *overlays]
+    if not watch:
+        click.get_current_context().with_resource(_leaving_garbage())
     while True:
         contents = _contents(packs, rules) if watch else None
         problems = loading.check(*packs, rules=rules)
@@ -61,6 +65,17 @@ def check(
                 time.sleep(_WATCH_SECONDS)
         except KeyboardInterrupt:
             return
+
+
+@contextmanager
+def _leaving_garbage() -> Iterator[None]:
+    """Clearing away a large ruleset is slow, and the process is about to end."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _contents(packs: Sequence[str], rules: Sequence[str]) -> object:

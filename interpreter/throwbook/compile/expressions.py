@@ -83,6 +83,8 @@ def _of_kind(node: tree.New | tree.Every, scope: Scope) -> Lowered:
 
 
 def _text(node: tree.Text, scope: Scope) -> Lowered:
+    if all(isinstance(part, str) for part in node.parts):
+        return Lowered(Const("".join(map(str, node.parts))), TEXT)
     parts = []
     for part in node.parts:
         if isinstance(part, str):
@@ -99,8 +101,6 @@ def _text(node: tree.Text, scope: Scope) -> Lowered:
         if found.type.by:
             scope.mistake(f"{written(part)} is {found.type}. Name one of them.", part.at)
         parts.append(found if found.type == TEXT else found._replace(code=code.Convert("words", found.code)))
-    if all(isinstance(part, str) for part in node.parts):
-        return Lowered(Const("".join(map(str, node.parts))), TEXT)
     before, pieces = in_order(parts, scope)
     return Lowered(code.Text(pieces, at=node.at), TEXT, before)
 

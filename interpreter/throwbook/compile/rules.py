@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from throwbook.base import limits
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.nodes import find_all, replace, walk
 from throwbook.compile import throws
 from throwbook.compile.calls import passes_with
 from throwbook.compile.catalogue import Variable
@@ -42,12 +42,16 @@ def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
     first_own_slot = scope.size
     with scope.without_dice(what):
         default = starting_value(variable.part.default, variable.declared, scope)
-    reads_others = any(each.slot < first_own_slot for each in find_all(Slot, default))
-    return replace(variable.declared, default=default, waits=reads_others or any(find_all(code.Every, default)))
+    waits = any(
+        type(each) is code.Every or (type(each) is Slot and each.slot < first_own_slot) for each in walk(default)
+    )
+    return replace(variable.declared, default=default, waits=waits)
 
 
 def _filling_order(variables: Sequence[Variable], scope: Scope) -> list[int]:
     """From the top down, except that an input comes before one above it whose default names it."""
+    if len(variables) < 2:
+        return list(range(len(variables)))
     slots = {variable.declared.name.lower(): slot for slot, variable in enumerate(variables)}
     order: dict[int, None] = {}
     for slot, variable in enumerate(variables):

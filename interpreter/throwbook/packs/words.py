@@ -271,7 +271,7 @@ def check_words(
         return written[id_]
 
     for id_ in ids:
-        for line in find_all(Line, written[id_].definition):
+        for line in _with_notes(written[id_].definition):
             for note in line.notes:
                 if note.sort in ("reads", "briefly") and note is words_for(
                     line, "reads" if note.sort == "reads" else "briefly"
@@ -279,6 +279,13 @@ def check_words(
                     _check(WordsReader(note, line, names.headings[id_], names, looked_up), report)
         found[id_] = sorted(read)
         read.clear()
+    return found
+
+
+def _with_notes(line: Line) -> list[Line]:
+    found = [line] if line.notes else []
+    for part in body_of(line):
+        found += _with_notes(part)
     return found
 
 

@@ -176,6 +176,11 @@ def _encoded(values: Mapping[str, object], key: str) -> bytes:
     return home.encoded(key) if isinstance(home, _Lazy) else codec.encode(home[key])
 
 
+def written_alike(one: Checked, other: Checked, id_: str) -> bool:
+    """Told without decoding either."""
+    return _encoded(one.written, id_) == _encoded(other.written, id_)
+
+
 def recall(chosen: Sequence[Location]) -> Checked | None:
     try:
         checksum, _, body = _entry(chosen).read_bytes().partition(b"\n")

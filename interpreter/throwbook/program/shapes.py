@@ -98,7 +98,9 @@ def ends(body: Sequence[Stmt]) -> bool:
             isinstance(statement, code.Call) and statement.hands_on
         ):
             return True
-        if isinstance(statement, (code.Branch, code.Note)) and all(map(ends, blocks(statement))):
+        if type(statement) is code.Note and statement.body and ends(statement.body):
+            return True
+        if type(statement) is code.Branch and all(ends(arm.body) for arm in statement.arms):
             return True
     return False
 
