@@ -43,10 +43,16 @@ export function latest(action, pause, onAnswer) {
 export const onState = (listener) => listeners.push(listener);
 
 let refreshes = 0;
-export async function refresh() {
+let newest = Promise.resolve();
+
+/** Ends once the page shows a state that is at least as new as the call. */
+export const refresh = () => (newest = takeState());
+
+/** @returns {Promise<void>} */
+async function takeState() {
   const mine = ++refreshes;
   const answer = await ask("state");
-  if (mine !== refreshes) return;
+  if (mine !== refreshes) return newest;
   store.offline = answer.problems ?? false;
   if (!store.offline) store.state = answer;
   if (store.state) listeners.forEach((listener) => listener(store.state));
