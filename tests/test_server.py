@@ -260,4 +260,5 @@ def test_a_roll_does_not_wait_for_a_slow_question(url):
         rolls = 0
         while not slow.done():
             rolls += "headline" in ask(url, "roll", rule="weather")
-    assert rolls > 3 and slow.result()["problems"][0]["code"] == "too-much-work"
+    # The exact odds give up, and then so does the estimate, as any roll of it would.
+    assert rolls > 3 and slow.result()["problems"][0]["code"] == "limit"
