@@ -15,6 +15,7 @@ from throwbook.base.problems import Refused
 from throwbook.base.words import name_key
 from throwbook.packs.files import Location, location_of
 from throwbook.packs.names import NAMESPACES, Heading
+from throwbook.program.cache import written_alike
 from throwbook.syntax import printer
 
 Mark: TypeAlias = Literal["-", "+", " "]
@@ -99,7 +100,10 @@ def changes(before: Ruleset, after: Ruleset) -> list[Change]:
     pairs = [(old.pop(definition.id, None), definition) for definition in after.definitions]
     unmatched = {_key(definition): id_ for id_, definition in old.items()}
     matched = [(was or old.pop(unmatched.pop(_key(now), ""), None), now) for was, now in pairs]
-    texts = [(now, printed(before, was), printed(after, now)) for was, now in matched]
+    differing = (
+        (was, now) for was, now in matched if was != now or not written_alike(before.checked, after.checked, now.id)
+    )
+    texts = [(now, printed(before, was), printed(after, now)) for was, now in differing]
     texts += [(was, printed(before, was), []) for was in old.values()]
     found = (Change(definition, was, now, list(_marked(was, now))) for definition, was, now in texts if was != now)
     return [change for change in found if any(mark != " " for mark, _ in change.lines)]
