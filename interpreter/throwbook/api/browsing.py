@@ -38,6 +38,9 @@ class Asking(NamedTuple):
     declared: Declared
     text: str
     default: str
+    line: tree.Ask
+    rule: str
+    """The id of the rule that asks."""
 
 
 class NoteData(TypedDict):
@@ -103,7 +106,7 @@ def questions_of(ruleset: Ruleset, rule: str) -> list[Asking]:
         for line in find_all(tree.Ask, ruleset.checked.written[routine.id].definition) if asked else ():
             if line.name in asked:
                 text, default = printer.expression(line.question)[1:-1], printer.expression(line.default)
-                found.setdefault(line.name.lower(), Asking(asked[line.name], text, default))
+                found.setdefault(line.name.lower(), Asking(asked[line.name], text, default, line, routine.id))
         used = [ruleset.program.definitions[id_] for id_ in routine.uses if id_ not in seen]
         routines += [each for each in used if isinstance(each, Routine)]
         seen.update(routine.uses)
@@ -143,7 +146,7 @@ def as_data(ruleset: Ruleset, definition: Heading) -> DefinitionData:
         ]
         data["questions"] = [
             {"name": each.name, "question": text, "default": default, "choices": describe.choices(ruleset, each)}
-            for each, text, default in questions_of(ruleset, ruleset.name_of(definition))
+            for each, text, default, *_ in questions_of(ruleset, ruleset.name_of(definition))
         ]
     if chances := ruleset.row_chances(definition):
         rows = (part for part in body_of(written) if isinstance(part, tree.Row))

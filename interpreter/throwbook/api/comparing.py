@@ -11,8 +11,8 @@ from throwbook.api.loading import PackName, base_packs, is_lone, load, locate
 from throwbook.api.outcomes import Odds, chances_in, labels
 from throwbook.api.playing import Inputs, Plain, Things
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.problems import Refused
-from throwbook.base.words import name_key
+from throwbook.base.problems import Refused, fail
+from throwbook.base.words import did_you_mean, name_key
 from throwbook.packs.files import Location, location_of
 from throwbook.packs.names import NAMESPACES, Heading
 from throwbook.program.cache import written_alike
@@ -152,12 +152,22 @@ def notices_for_all(first: Iterable[Odds], rest: Iterable[Odds] = ()) -> list[st
     return [*defaults, *unused]
 
 
+def has_rule(ruleset: Ruleset, name: str) -> bool:
+    return any(each.sort in describe.RULES for each in ruleset.find(name))
+
+
 def both_odds(
     before: Ruleset, after: Ruleset, query: Query, things: Callable[[Ruleset], Things | None]
 ) -> tuple[Odds, Odds]:
     """`things` gives a scene's things as each side reads them."""
-    old, new = (
-        _query_for(side, other, query).odds(side, things(side)) for side, other in ((before, after), (after, before))
+    names = [given.name for side in (after, before) for given in side.binders[query.rule].inputs]
+    for name in (path.split(".")[0] for path in query.inputs):
+        if name_key(name) not in map(str.lower, names):
+            hint = did_you_mean(name, names, "It has")
+            fail("bad-input", f"{after.routine(query.rule).name} has no input called {name}.{hint}")
+    # The later side goes first, since it mostly knows more names to suggest for a misspelt field or answer.
+    new, old = (
+        _query_for(side, other, query).odds(side, things(side)) for side, other in ((after, before), (before, after))
     )
     return old, new
 

@@ -47,6 +47,7 @@ FIXES = {
     "never-fails": "Change the target, the dice or the DMs.",
     "unused-input": "Use the input, or remove it.",
     "unused-value": "Use the value, or remove it.",
+    "only-a-name": "Write it as the message shows, or give the result another name.",
     "stale-words": "Name a value or a part of the rule in braces, so that the rule fills it in.",
     "bad-input": "Correct the input.",
     "dice": "Give one face for each die, in the order that the rule throws them.",
@@ -224,9 +225,21 @@ class Report:
             return
         hint = did_you_mean(name, known, otherwise) if len(self._found) < self.suggestions else ""
         if meant := re.fullmatch(r" Did you mean (.*)\?", hint):
-            names_only_it = at.end_line == at.line and at.end_column - at.column == len(name)
-            advice, edit = "", Edit(at, meant[1]) if names_only_it else None
+            word = self._word_within(at, name) if meant[1].lower() != name.lower() else None
+            advice, edit = "", word and Edit(word, meant[1])
         self.error(code, message + hint, at, also, advice, edit)
+
+    def _word_within(self, at: Span, name: str) -> Span | None:
+        """Where a name stands on the first line of a span, outside texts and comments, if it does so just once."""
+        end = at.end_column if at.end_line == at.line else 0
+        if end - at.column == len(name):
+            return at
+        line = "".join(self.sources.get(at.file, "").split("\n", at.line)[at.line - 1 : at.line])
+        pattern = re.compile(rf'(?i)["“„][^"“”]*["“”]?|#.*|(?<![\w:-])({re.escape(name)})(?![\w-])')
+        found = [each for each in pattern.finditer(line, at.column - 1, end - 1 if end else len(line)) if each[1]]
+        if len(found) != 1:
+            return None
+        return at._replace(column=found[0].start() + 1, end_line=at.line, end_column=found[0].end() + 1)
 
     def lose(self, text: str) -> None:
         self.lost_words.update(re.findall(r"\w+", text.lower()))

@@ -11,6 +11,7 @@ _FLAGS = {**dict.fromkeys(("yes", "y", "true", "on"), True), **dict.fromkeys(("n
 _WHOLE = re.compile(rf"([+{re.escape(DASHES)}]?)\s*([0-9]{{1,20}})")
 _BETWEEN_WORDS = re.compile(rf"[\s/{re.escape(DASHES)}]+")
 _LONGEST_HEADING = 200
+_CLOSE = 0.65
 
 
 def in_words(name: str) -> str:
@@ -49,14 +50,19 @@ def listed(names: Iterable[object], joiner: str = "or", most: int = 12) -> str:
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def did_you_mean(wrong: str, names: Iterable[str], otherwise: str = "", closeness: float = 0.65) -> str:
-    """A sentence to append: the nearest name, or else `otherwise` followed by all the names."""
+def nearest(wrong: str, names: Iterable[str], closeness: float = _CLOSE) -> str | None:
     import difflib
 
     spellings = {name.lower(): name for name in names}
-    nearest = difflib.get_close_matches(wrong.lower()[: limits.NAME_LENGTH], spellings, n=1, cutoff=closeness)
-    if nearest:
-        return f" Did you mean {spellings[nearest[0]]}?"
+    found = difflib.get_close_matches(wrong.lower()[: limits.NAME_LENGTH], spellings, n=1, cutoff=closeness)
+    return spellings[found[0]] if found else None
+
+
+def did_you_mean(wrong: str, names: Iterable[str], otherwise: str = "", closeness: float = _CLOSE) -> str:
+    """A sentence to append: the nearest name, or else `otherwise` followed by all the names."""
+    spellings = {name.lower(): name for name in names}
+    if (meant := nearest(wrong, spellings.values(), closeness)) is not None:
+        return f" Did you mean {meant}?"
     return f" {otherwise} {listed(spellings.values())}." if otherwise and spellings else ""
 
 

@@ -1,6 +1,7 @@
 """Creates new files and folders, whole or not at all, and never over old ones."""
 
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,17 @@ from pathlib import Path
 from throwbook.base.problems import fail
 
 _PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+
+
+def is_device(name: str) -> bool:
+    """Windows keeps these names for devices, whatever ending they have."""
+    return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[0-9]) *(\.|\Z)", name))
+
+
+def _refuse_devices(path: Path) -> None:
+    for each in (path, *path.parents):
+        if is_device(each.name) and not os.path.lexists(each):
+            fail("bad-input", f"Windows allows no file or folder to be called {each.name}. Choose another name.")
 
 
 @contextmanager
@@ -22,6 +34,7 @@ def reporting(path: Path | str) -> Iterator[None]:
 
 def create_folder(folder: Path, files: Mapping[str, str]) -> None:
     """The folder may exist if it is empty."""
+    _refuse_devices(folder)
     with reporting(folder):
         if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
             fail("would-overwrite", f"{folder} already exists, and nothing was written.")
@@ -37,6 +50,7 @@ def create_folder(folder: Path, files: Mapping[str, str]) -> None:
 
 
 def write_file(path: Path, contents: str | bytes, overwrite: bool = False) -> None:
+    _refuse_devices(path)
     with reporting(path):
         if os.path.lexists(path) and not overwrite:
             fail("would-overwrite", f"{path} already exists, and nothing was written.")

@@ -10,7 +10,7 @@ from throwbook.api.loading import PackName, layered, load
 from throwbook.cli import completion, opening, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
-from throwbook.present.odds_lines import shift_lines
+from throwbook.present.odds_lines import odds_lines, shift_lines
 
 
 @click.command()
@@ -67,11 +67,22 @@ def diff(
             notices,
         )
         return
-    side = after if after.find(rule) else before
+    was_there, is_there = comparing.has_rule(before, rule), comparing.has_rule(after, rule)
+    side = before if was_there and not is_there else after
     view = opened.view(side) if opened else None
     query = comparing.Query(
         *opening.Table(side, view.things if view else None, [], view).asked(rule, inputs), of, dm, answers
     )
+    if was_there != is_there:
+        only, verdict = query.odds(side, view.things if view else None), "added" if is_there else "removed"
+        told = "is new, so it has odds only after" if is_there else "is removed, so it has odds only before"
+        odds = {"before": None, "after": None, "after" if is_there else "before": only.as_json()}
+        output.either(
+            lambda: {**odds, "shifts": [], "change": verdict},
+            lambda: [[f"{rule} {told} the change."], [], *question_lines(side, query.rule, of), *odds_lines(only)],
+            [*notices, *only.notices],
+        )
+        return
     old, new = comparing.both_odds(before, after, query, lambda side: opened.view(side).things if opened else None)
     shifts = comparing.shifts(old, new, by_name=output.wants_json())
     changed = ({"outcome": name, "change": str(now - was)} for name, was, now in shifts)

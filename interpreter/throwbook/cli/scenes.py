@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import click
 
-from throwbook.base.problems import fail
+from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.roll_words import inputs_from
-from throwbook.base.words import name_key
+from throwbook.base.shell_words import command_line
+from throwbook.base.words import listed, name_key
 from throwbook.cli import options, output
 from throwbook.cli.roll import dice_options, roll_and_show
 from throwbook.present.text import Line
@@ -209,9 +211,19 @@ def again(words: Sequence[str], **settings: Any) -> None:
 @_shared
 def packs(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> None:
     """Show the scene's packs or, given --rules or --with, use those from now on."""
-    opened = Scene(_split(words, most=0)[0])
+    opened, earlier = Scene(path := _split(words, most=0)[0]), []
     if rules or overlays:
+        # This is also how a scene is rid of a pack that is gone.
+        with suppress(ThrowbookError):
+            earlier = opened.saved_packs()[1]
         opened.save_packs(rules, overlays)
     base, added = ([location.label for location in side] for side in opened.saved_packs())
     lines = [[f"rules: {', '.join(base)}"], [f"with: {', '.join(added) or 'nothing'}"]]
-    output.answer({"rules": base, "with": added}, lines, opened.view().notices)
+    view = opened.view()
+    in_force, notices = {pack.path for pack in view.ruleset.packs}, view.notices
+    if dropped := [location.label for location in earlier if str(location.path) not in in_force]:
+        every = (word for pack in (*dropped, *added) for word in ("--with", pack))
+        command = command_line(["throwbook", "scene", "packs", path, *every])
+        them = "them" if dropped[1:] else "it"
+        notices = [f"The scene no longer uses {listed(dropped, 'and')}. To keep {them}, type: {command}", *notices]
+    output.answer({"rules": base, "with": added}, lines, notices)

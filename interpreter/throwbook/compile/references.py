@@ -90,6 +90,9 @@ def name(node: tree.Name, scope: Scope, expected: Type | None) -> Lowered:
     if expected == ANY_RESULT and key in scope.unindented:
         return _unknown(node, scope, expected, [])
     if expected == ANY_RESULT:
+        if advice := slips.result_meant(node, scope):
+            message = f"As a result, {node.name} is only a name: nothing is rolled or worked out for it."
+            scope.report.warn("only-a-name", message, node.at, advice=advice)
         scope.outcomes[key] = None
         return Lowered(Const(key), Type("outcome", scope.owner.id))
     implicit = _implicit(key, scope)
@@ -176,6 +179,9 @@ def _unknown(node: tree.Name, scope: Scope, expected: Type | None, members: list
     elif word.lower() in ("less", "more") and expected == FLAG:
         advice = f"Leave out `is`, as in `size 8 or {word}`."
         scope.report.error("unknown-name", f"`or {word}` does not go with `is`.", at, advice=advice)
+    elif dice := slips.counted_dice(word, lambda count: is_declared(count, at, scope)):
+        message = f"Nothing here is called {word}. For that many dice, write `{dice}`."
+        scope.report.error("unknown-name", message, at, advice="Put the name in brackets.", edit=Edit(at, dice))
     elif word.lower() == "it":
         scope.report.error("unknown-name", "`it` means something only after `where`, or inside a kind.", at)
     else:

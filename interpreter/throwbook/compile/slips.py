@@ -1,7 +1,11 @@
 """What a writer most likely meant by an expression that parses and does not fit. Each gives advice, or nothing."""
 
+import re
+from collections.abc import Callable
+
 from throwbook.base.nodes import find_all
 from throwbook.compile.scope import Scope
+from throwbook.packs.names import RULES
 from throwbook.program.types import FLAG, NUMBER, Type
 from throwbook.syntax import tree
 from throwbook.syntax.printer import expression as written
@@ -30,6 +34,24 @@ def unknown_name(name: str, pack: str, scope: Scope) -> str:
         return f"To test for that, write `remainder of NUMBER / 2 is {int(key == 'odd')}`."
     if scope.in_hand and not scope.in_hand[-1].declared.type.is_a("kind"):
         return "Here each item of the list is called `it`, as in `6D where it 5+`."
+    return ""
+
+
+def counted_dice(word: str, is_known: Callable[[str], bool]) -> str:
+    """`(n)D` for `nD`. A small d that ends a longer word, as in `dodged`, is no die."""
+    found = re.fullmatch(r"(.+)(D\d*|d\d+|(?<=^.)d)", word)
+    return f"({found[1]}){found[2]}" if found and is_known(found[1]) else ""
+
+
+def result_meant(node: tree.Name, scope: Scope) -> str:
+    """For the name of a result that is also that of a figure of the throw, or of another rule."""
+    name, key = node.name, node.name.lower()
+    if key in scope.implicit:
+        is_flag = scope.implicit[key].declared.type == FLAG
+        return f"For its value, write `result {name} {'is yes' if is_flag else '+ 0'}`."
+    rules = (each for each in scope.names.candidates("rule", name, node.at.pack) if each.sort in RULES)
+    if key not in scope.outcomes and any(each.id != scope.owner.id and not each.removed_by for each in rules):
+        return f"To roll {name} and give its result, write `result {name}()`. Otherwise choose another name."
     return ""
 
 

@@ -1,15 +1,14 @@
 """Names for what is imported and exported."""
 
-import re
 import unicodedata
 
-_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
+from throwbook.base.writing import is_device
 
 
 def file_stem(name: str) -> str:
     """In ASCII, which every file system can hold, and never a name that Windows keeps for a device."""
     stem = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().strip("_").lower() or "table"
-    return f"{stem}_table" if _DEVICE.fullmatch(stem) else stem
+    return f"{stem}_table" if is_device(stem) else stem
 
 
 def unique(wanted: str, taken: set[str]) -> str:

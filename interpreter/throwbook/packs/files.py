@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 from throwbook.base import limits
 from throwbook.base.problems import Place, Problem, ThrowbookError, fail
 from throwbook.base.spans import Span
-from throwbook.base.words import did_you_mean
+from throwbook.base.words import nearest
 from throwbook.packs.names import PackFacts
 
 MANIFESTS = ("pack.yaml", "pack.yml")
@@ -107,8 +107,16 @@ def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
         return found
     if os.path.isdir(path):
         fail("missing-pack", f"The folder {path} has no pack.yaml. Add one with the line `name: my-pack`.")
-    nearby = [*bundled_names(), *(str(file) for file in listing(path.parent) if is_pack(file))]
-    fail("missing-pack", f"There is no pack, folder or file called {pack}." + did_you_mean(str(pack), nearby))
+    fail("missing-pack", f"There is no pack, folder or file called {pack}." + _pack_meant(path))
+
+
+def _pack_meant(path: Path) -> str:
+    """A file may have been named without its ending."""
+    beside = [file for file in sorted(listing(path.parent)) if is_pack(file)]
+    stems = {str(file.parent / file.name.partition(".")[0]): str(file) for file in beside if is_plainly_a_pack(file)}
+    names = stems | {name: name for name in (*bundled_names(), *map(str, beside))}
+    meant = nearest(str(path), names)
+    return f" Did you mean {names[meant]}?" if meant else ""
 
 
 def listing(folder: Path) -> list[Path]:

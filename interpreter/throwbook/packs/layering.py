@@ -10,6 +10,7 @@ from throwbook.base.spans import Span
 from throwbook.base.words import listed
 from throwbook.packs.amend import Amended, Amendment, may_title, title_over
 from throwbook.packs.amend_every import EveryRule
+from throwbook.packs.elsewhere import bundled_pack_with
 from throwbook.packs.layered import Layered, Removal
 from throwbook.packs.names import NAMESPACES, Heading, Names, Namespace, PackFacts, ambiguity
 from throwbook.packs.picking import Picker, changes_to
@@ -153,7 +154,12 @@ class _Layering:
             return None
         spaces: list[Namespace] = [_SORTS[sort.lower()]] if sort else ["rule", "type", "preset", "die"]
         found = [each for space in spaces for each in self.names.candidates(space, name, at.pack)]
-        if not found:
+        if not found and (home := bundled_pack_with(name)) and home not in self.names.packs:
+            lone = self.names.packs[at.pack].lone
+            advice = f"Add `--with {home}` to the command." if lone else f"Add {home} to `requires` in pack.yaml."
+            message = f"There is no {name} to {verb}. The bundled pack {home} has one, and is not loaded."
+            self.report.error("stale-overlay", message, at, advice=advice)
+        elif not found:
             known = (each.name for space in spaces for each in self.names.visible(space, at.pack))
             self.report.unknown(f"There is no {name} to {verb}.", name, known, at, code="stale-overlay")
         elif len({NAMESPACES[each.sort] for each in found}) > 1:

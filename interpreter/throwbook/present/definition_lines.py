@@ -76,6 +76,13 @@ def _takes(ruleset: Ruleset, declared: Declared) -> str:
     return f"a list, each {one}" if type_.many else one
 
 
+def _question(ruleset: Ruleset, asking: browsing.Asking) -> list[Span]:
+    from throwbook.present.book.reading import question_words
+
+    text, default = question_words(ruleset, asking)
+    return [asking.declared.name, text, (f"{_takes(ruleset, asking.declared)}; by default {default}", "faint")]
+
+
 def _usage(ruleset: Ruleset, rule: Heading) -> Iterator[Line]:
     routine = ruleset.program.routines[rule.id]
     inputs: list[list[Span]] = [
@@ -87,8 +94,7 @@ def _usage(ruleset: Ruleset, rule: Heading) -> Iterator[Line]:
         for each in routine.inputs
     ]
     questions: list[list[Span]] = [
-        [each.name, text, (f"{_takes(ruleset, each)}; by default {default}", "faint")]
-        for each, text, default in browsing.questions_of(ruleset, ruleset.name_of(rule))
+        _question(ruleset, asking) for asking in browsing.questions_of(ruleset, ruleset.name_of(rule))
     ]
     for title, rows in (("Inputs", inputs), ("Questions", questions)):
         if rows:

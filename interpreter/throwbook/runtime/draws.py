@@ -42,6 +42,12 @@ class Wanted(NamedTuple):
         """Whether every face is one digit, so that nothing need be typed between them."""
         return all(0 <= face < 10 for face in self.faces)
 
+    def meant_by(self, face: int) -> int:
+        """A d10 shows its 10 as 0, and a d100 its 100 as 00."""
+        if face == 0 and type(face) is int and (sides := len(self.faces)) in (10, 100):
+            return sides if sorted(self.faces) == [*range(1, sides + 1)] else face
+        return face
+
     @property
     def allowed(self) -> str:
         if isinstance(self.faces, range):
@@ -74,7 +80,7 @@ class GivenDice(RealDice):
         self._used = 0
 
     def read(self, wanted: Wanted) -> list[int]:
-        taken = self._faces[self._used : self._used + wanted.dice]
+        taken = [*map(wanted.meant_by, self._faces[self._used : self._used + wanted.dice])]
         for number, face in enumerate(taken, self._used + 1):
             if type(face) is not int or face not in wanted.faces:
                 takes = f"{wanted.purpose} takes faces {wanted.allowed}"

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from throwbook.api.browsing import Asking
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.data import Json, JsonObject
 from throwbook.base.words import capitalised
 from throwbook.packs.names import Heading
 from throwbook.present.book.model import Block, Book, Chapter, Item, Piece, Section, Steps, Table
 from throwbook.present.book.numbering import Numbering, leads
+from throwbook.present.book.own_words import inside
+from throwbook.present.book.phrases import value
 from throwbook.present.book.sections import section_of
 from throwbook.present.book.shelf import Shelf
+from throwbook.present.book.viewpoint import view_of
 from throwbook.present.text import Line, Span, columns, plain, text_of
 from throwbook.syntax import tree
 from throwbook.syntax.json_form import TAGS
@@ -33,6 +37,16 @@ def prose_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
 
 def prose_text(ruleset: Ruleset, definition: Heading) -> str:
     return "".join(plain(line).removeprefix("  ") + "\n" for line in prose_lines(ruleset, definition))
+
+
+def question_words(ruleset: Ruleset, asking: Asking) -> tuple[str, str]:
+    """The question and its default, with words in place of what is filled in during a roll."""
+    rule = ruleset.names.headings[asking.rule]
+    view = inside(ruleset.written(rule).definition, view_of(Shelf(ruleset), rule))
+    question, default = (
+        "".join(piece.text for piece in value(each, view)) for each in (asking.line.question, asking.line.default)
+    )
+    return question.removeprefix("“").removesuffix("”"), default
 
 
 def _mark(pack: str) -> list[Span]:

@@ -1,0 +1,113 @@
+"""Likely slips are understood, or answered with what to type."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+
+import throwbook
+from helpers import GARDEN, answer, codes, draft, fault, pack, problems, rules, run, write
+
+NIGHT = """
+amend tend
+  add given night: flag = no
+  add DM night: -2 if night
+remove harvest
+task prune
+  throw 1D for 5+
+"""
+
+
+def mended(text, edit):
+    lines = text.split("\n")
+    line = lines[edit.at.line - 1]
+    lines[edit.at.line - 1] = line[: edit.at.column - 1] + edit.text + line[edit.at.end_column - 1 :]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "right"),
+    [
+        ("amend tned  # tned\n  remove DM skill\n  add DM s: skill\n", "tned", "tend"),
+        ("amend tend\n  remove DM Tal\n", "Tal", "tall"),
+        ('amend tend\n  replace DM tal "tal": 1\n', "tal", "tall"),
+        ("remove procedure harvset\n", "harvset", "harvest"),
+        ("procedure p\n  given target: plant\n  result target.hieght\n", "hieght", "height"),
+        ("task t\n  given n: number = 2\n  throw nD for 8+\n", "nD", "(n)D"),
+        ("task t\n  given pool: number = 2\n  throw poold10 + 1 for 8+\n", "poold10", "(pool)d10"),
+    ],
+)
+def test_a_quick_fix_changes_only_the_name(text, wrong, right):
+    base = [pack("garden", GARDEN)]
+    (found,) = (each for each in throwbook.check(draft(text), rules=base) if each.severity == "error")
+    assert mended(text, found.edit) == text.replace(wrong, right, 1)
+    assert throwbook.load(*base, overlays=[draft(mended(text, found.edit))]).find("tend")
+
+
+@pytest.fixture
+def night():
+    return f"--rules {pack('garden', GARDEN)} --with {write('night.rules', NIGHT)}"
+
+
+def test_diff_gives_the_odds_of_a_rule_that_one_side_has(night):
+    assert "prune is new" in (shown := run(f"diff prune {night}")) and "1/3" in shown
+    assert "harvest is removed" in run(f"diff harvest target=oak {night}")
+    found = answer(f"diff prune {night}")
+    assert (found["before"], found["change"]) == (None, "added") and found["after"]
+
+
+def test_diff_suggests_the_names_of_either_side(night):
+    assert "Did you mean night?" in run(f"diff tend target=oak nigth=yes {night}", 1)
+    assert "Did you mean night?" in run("diff tend target=oak nigth=yes --rules garden --against night.rules", 1)
+    assert "Did you mean prune?" in run(f"diff prnue {night}", 1)
+
+
+@pytest.mark.parametrize("typed", ["night", "nigth", "night.rule"])
+def test_a_file_named_without_its_ending_is_suggested(night, typed):
+    assert "Did you mean night.rules?" in run(f"diff --with {typed}", 1)
+
+
+def test_scene_packs_names_what_it_drops_and_how_to_keep_it():
+    for name in "abc":
+        pack(name, f"table {name}_roll\n  roll 1D\n  1-6 any\n", ["garden"])
+    pack("garden", GARDEN)
+    write("my scene.yaml", "format: 1\nrules: [garden]\nwith: [a, b]\nthings: {}\n")
+    (notice,) = (line for line in run("scene packs 'my scene.yaml' --with c").splitlines() if "no longer" in line)
+    assert "no longer uses a and b." in notice
+    assert "no longer" not in run(shlex.join(shlex.split(notice.split("type: throwbook ")[1])))
+    assert answer("scene packs 'my scene.yaml'")["with"] == ["a", "b", "c"]
+
+
+def test_zero_is_the_top_face_of_a_d10_or_d100():
+    assert answer("roll d100 --dice 00")["result"] == 100
+    assert answer("roll 2d10 --dice 0,3")["result"] == 13
+    assert "from 1 to 20" in run("roll d20 --dice 0", 1)
+
+
+def test_a_change_to_a_rule_of_a_pack_that_is_off_names_the_pack():
+    text = "amend shoot\n  add DM luck: 1\n"
+    shown = run(f"check {write('house.rules', text)}", 1)
+    assert "`--with personal-combat`" in shown
+    run("check house.rules --with personal-combat")
+    assert "personal-combat to `requires`" in fault(throwbook.load, pack("house", text)).fix
+
+
+def test_show_puts_the_holes_of_a_question_in_words():
+    assert "{" not in run("show shoot --with personal-combat")
+
+
+@pytest.mark.parametrize("name", ["con", "NUL", "com1.pack", "aux/mine"])
+def test_a_new_pack_has_no_name_that_windows_forbids(name):
+    assert "Windows allows no" in run(f"new {name}", 1)
+    assert name.split("/")[0] not in [each.name for each in Path().iterdir()]
+
+
+@pytest.mark.parametrize("name", ["natural", "succeeded", "loot"])
+def test_a_result_that_only_looks_like_a_value_is_warned_of(name):
+    text = "table loot\n  roll 1D\n  1-6 gold\ntask t\n  throw 2D for 8+\n  {}\n"
+    found = problems(text.format(f"result {name}"))
+    assert codes(found) == ["only-a-name"]
+    cured = text.format(found[0].fix.split("`")[1])
+    assert not problems(cured)
+    dice, result = {"natural": ((4, 5), 9), "succeeded": ((4, 5), True), "loot": ((4, 5, 1), "gold")}[name]
+    assert rules(cured).roll("t", dice=dice).result == result
