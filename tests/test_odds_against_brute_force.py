@@ -115,7 +115,7 @@ def assert_plausible_sample(ruleset, rule, inputs, ways, question, **options):
 
 def assert_foreseen(ruleset, ways):
     """The lints take a table's totals to be among those that they work out."""
-    dice = Flows(ruleset.program, ()).of(ruleset.routine("r0")).dice
+    dice = Flows(ruleset.program, (), ()).of(ruleset.routine("r0")).dice
     for total in {read(way, "total") for way, _ in ways if isinstance(way, throwbook.Roll)} - {"no throw"}:
         assert dice.total.within(total, total)
 

@@ -142,6 +142,7 @@ def test_a_broken_house_rule_in_the_scene_does_not_stop_the_server():
     write("a.rules", "replace value tal = 1")
     with served("--scene", "s.yaml") as url:
         assert ask(url, "state")["broken"][0]["file"] == "a.rules"
+        assert ask(url, "state")["left_out"] == ["a.rules"]
         assert "headline" in ask(url, "roll", rule="extra")
         write("a.rules", "replace value tall = 2")
         assert ask(url, "state")["broken"] == [] and ticked(url) == ["a.rules", "b.rules"]

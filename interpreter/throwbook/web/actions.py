@@ -48,6 +48,7 @@ def state(desk: Desk, asked: Asked) -> replies.State:
         "title": ruleset.title,
         "notices": ruleset.notices,
         "broken": [found.as_json() for found in desk.problems],
+        "left_out": desk.left_out,
         "variants": [
             {
                 "name": pack.name,

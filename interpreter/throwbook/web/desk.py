@@ -91,6 +91,12 @@ class Desk:
         """Why the rules in use are not those on disk. A scene's other faults are reported with the scene."""
         return self._load_problems or [found for found in self._scene_problems if found.code == "missing-pack"]
 
+    @property
+    def left_out(self) -> list[str]:
+        """The house rules that are on, and have no good version to stand in for them."""
+        loaded = {pack.path for pack in self._ruleset.packs}
+        return [each.label for each in self.overlays if str(each.path) not in loaded]
+
     def _read_packs(self) -> object:
         return at_hand.on_disk((*self.base, *self.overlays))
 

@@ -6,6 +6,7 @@ from throwbook.base.problems import Problem
 from throwbook.base.words import capitalised, in_words, listed
 
 _REWORDINGS = (
+    (r"^.*?\.ya?ml:\d+(?::\d+)?: ", ""),
     (r", or add --force to leave it out", ", or go ahead without it"),
     (r" Add --force to go ahead\.", ""),
     (r"To bring in a new one: throwbook scene add NAME \S+", "Add a thing brings in a new one."),

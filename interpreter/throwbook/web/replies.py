@@ -45,6 +45,7 @@ class State(Stamp):
     title: str
     notices: list[str]
     broken: list[JsonObject]
+    left_out: list[str]
     variants: list[Variant]
     files: list[str]
     folder: str

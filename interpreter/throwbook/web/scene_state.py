@@ -12,7 +12,7 @@ from throwbook.base.words import as_text, capitalised, in_words
 from throwbook.scene import glance
 from throwbook.scene.entries import Entry
 from throwbook.scene.scene import Scene
-from throwbook.web.page_words import assignments_in_words
+from throwbook.web.page_words import assignments_in_words, reworded
 
 LOG_ENTRIES = 30
 
@@ -119,7 +119,7 @@ def scene_state(scene: Scene, file: str | None) -> SceneState:
             thing = contents.named(card["name"])[0]
             values = typed_fields(contents.ruleset, thing, card["name"])
             found["cards"].append({**card, "values": values, "inside": glance.held_by(contents, thing)})
-        found["notices"] = [notice for notice in contents.notices if notice not in contents.ruleset.notices]
+        found["notices"] = [reworded(each) for each in contents.notices if each not in contents.ruleset.notices]
         found["undo"], found["redo"] = scene.can("undo"), scene.can("redo")
         if last := _last_roll(scene):
             found["last"] = last

@@ -28,9 +28,10 @@ function showView() {
 onState((state) => {
   $("in-use").textContent = state.title;
   const broken = state.broken.slice(0, 3).map((problem) => el("p", {}, where(problem) + problem.message));
+  const meanwhile = state.left_out.length ? `rolls go without ${state.left_out.join(" and ")} until it is mended` : "the last good rules are still in use";
   $("banners").replaceChildren(
     ...(store.offline ? [notice(store.offline[0].message)] : []),
-    ...(broken.length ? [notice(el("b", {}, "A rules file is broken, so the last good rules are still in use."), broken)] : []),
+    ...(broken.length ? [notice(el("b", {}, `A rules file is broken, so ${meanwhile}.`), broken)] : []),
     ...state.notices.map((text) => notice(text)));
 });
 
@@ -43,7 +44,7 @@ addEventListener("keydown", (event) => {
 });
 // A double click, or a key that is held down, presses a button once.
 addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target instanceof Element && event.target.closest(":is(#play-view, #thing-dialog) button")) {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest(":is(#play-view, #thing-dialog) button, #use-file")) {
     event.preventDefault();
     event.stopPropagation();
   }

@@ -106,7 +106,12 @@ function offerAgain() {
   const rule = last && ruleCalled(last.rule);
   const dm = request()?.dm;
   $("again").hidden = !rule;
-  if (rule) $("again").textContent = `Roll ${rule.name.replace(/_/g, " ")} again${dm ? `, DM ${dm.replace(/^(?=\d)/, "+")}` : ""}`;
+  if (!last || !rule) return;
+  const things = rule.inputs.filter(({ name, kind }) => kind && last.inputs[name]).map(({ name }) => name);
+  // Once the form or the cards name others, the button has to say whom it means.
+  const moved = things.some((name) => request()?.inputs[name] !== last.inputs[name]);
+  const whom = moved ? ` (${things.map((name) => `${name}: ${last.inputs[name]}`).join(", ")})` : "";
+  $("again").textContent = `Roll ${rule.name.replace(/_/g, " ")} again${dm ? `, DM ${dm.replace(/^(?=\d)/, "+")}` : ""}${whom}`;
 }
 
 /** @param {string} id @param {() => unknown} work */

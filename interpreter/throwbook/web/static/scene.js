@@ -74,7 +74,9 @@ onState(({ scene, examples }) => {
   fill($("examples"), examples.map((example) => button(inWords(example), () => change("start_scene", { example }))));
   if (!scene) return;
   showFault($("scene-fault"), scene);
-  $("scene-fault").append(...scene.notices.map((text) => notice(text)));
+  const notices = scene.notices.map((text) => notice(text));
+  const summary = el("summary", {}, `${notices.length} notes about this scene`);
+  $("scene-fault").append(...(notices.length > 2 ? [fold("notices", summary, el("div", {}, notices))] : notices));
   $("undo", HTMLButtonElement).disabled = !scene.undo;
   $("redo", HTMLButtonElement).disabled = !scene.redo;
   fill($("cards"), dealt(scene.cards));

@@ -43,6 +43,7 @@
  * @property {string} title
  * @property {string[]} notices
  * @property {Problem[]} broken
+ * @property {string[]} left_out
  * @property {Variant[]} variants
  * @property {string[]} files
  * @property {string} folder
