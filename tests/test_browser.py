@@ -44,6 +44,7 @@ def visit(browser):
 
 
 def choose(page, search, **inputs):
+    page.evaluate("document.activeElement.blur()")
     page.keyboard.press("/")
     page.keyboard.type(search)
     page.keyboard.press("Enter")
@@ -90,8 +91,8 @@ def test_play(visit):
         page.get_by_role("button", name="Edit raft").click()
         dialog.get_by_label("Add to Occupants").select_option("mira")
         dialog.get_by_role("button", name="Save").click()
-        expect(page.locator("#cards")).to_contain_text("occupants: mira")
-        assert answer("scene show s.yaml")["things"]["raft"]["occupants"][0]["DEX"] == 10
+        expect(page.locator("#cards")).to_contain_text("occupants: occupant 1, mira")
+        assert answer("scene show s.yaml")["things"]["raft"]["occupants"][1]["DEX"] == 10
 
         run("scene set s.yaml mira.dead=yes")
         expect(page.locator("#cards")).to_contain_text("dead")
@@ -112,7 +113,7 @@ def test_variants(visit):
         page.get_by_role("checkbox", name="a.rules").check()
         expect(effect).to_contain_text("throw 2D for 7+")
         page.get_by_role("checkbox", name="b.rules").click()
-        expect(page.locator("#tick-fault")).to_contain_text("both change the throw of attack")
+        expect(page.locator("#tick-fault")).to_contain_text("both change the target of attack")
         expect(page.get_by_role("checkbox", name="b.rules")).not_to_be_checked()
         page.get_by_label("first version").check()
         expect(page.locator("#banners")).to_contain_text("is a reconstruction")
@@ -130,6 +131,7 @@ def test_workbench(visit):
         expect(success).to_contain_text("41.67%58.33%")
         page.get_by_role("button", name="Save").click()
         page.get_by_role("button", name="Use in play").click()
+        expect(page.locator("#save-state")).to_have_text("Saved, and in play")
         assert Path("house.rules").read_text() == kinder
 
         write("house.rules", kinder.replace("7", "6"))
@@ -146,7 +148,7 @@ def test_workbench(visit):
         expect(page.locator("#conflict")).to_contain_text("# theirs")
         assert Path("house.rules").read_text() == "# theirs"
         page.get_by_role("button", name="Overwrite it with mine").click()
-        expect(page.locator("#save-state")).to_have_text("Saved")
+        expect(page.locator("#save-state")).to_contain_text("Saved")
         assert Path("house.rules").read_text() == "# mine"
 
 
@@ -156,7 +158,7 @@ def test_any_pack_in_a_narrow_window_with_its_text_as_text(visit):
         "--rules", pack("garden", GARDEN.replace("Tend a plant", nasty).replace("Old oak", nasty)), width=360
     ) as page:
         page.get_by_role("button", name="Start a scene").click()
-        expect(page.locator("#log")).to_contain_text("start the scene")
+        expect(page.locator("#log")).to_contain_text("Start the scene")
         choose(page, "tend", target="oak")
         page.get_by_role("button", name="Roll", exact=True).click()
         expect(page.locator("#trace")).to_contain_text(nasty)
@@ -170,3 +172,56 @@ def test_any_pack_in_a_narrow_window_with_its_text_as_text(visit):
             )
             == 0
         )
+
+
+GAME = """
+die tilt: -1, 0, 1
+choice token: coin, gem
+
+procedure haggle
+  let offer = 1D1000
+  ask extra: number from 0 to 5 = 1 "The offer is {offer}. How much more?"
+  ask deal: flag = yes "Shake on it?"
+  result offer + extra if deal else 0
+
+procedure sway
+  given blow: dice
+  given held: list of token
+  result 2D(tilt) + blow + count of (held where it is gem)
+"""
+
+
+def test_questions_in_mid_roll_keep_the_dice(visit):
+    run(f"scene new s.yaml --rules {pack('game', GAME)}")
+    with visit("--scene", "s.yaml") as page:
+        choose(page, "haggle")
+        expect(page.locator("#odds")).to_contain_text("extra was answered by its default")
+        page.get_by_role("button", name="Roll", exact=True).click()
+        page.get_by_label("How much more?").fill("9")
+        offer = int(re.search(r"\d+", page.locator("#question").inner_text())[0])
+        page.keyboard.press("Enter")
+        expect(page.locator("#roll-fault")).to_contain_text("from 0 to 5")
+        page.get_by_label("How much more?").fill("4")
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("Shake on it?")).to_have_value("yes")
+        page.get_by_role("button", name="Answer").click()
+        expect(page.locator("#headline")).to_have_text(f"Haggle: {offer + 4}.")
+        expect(page.locator("#log details")).to_have_count(1)
+
+
+def test_dice_of_every_sort(visit):
+    with visit("--rules", pack("game", GAME)) as page:
+        choose(page, "sway")
+        page.get_by_label("Blow").fill("1d4+10")
+        for _ in range(2):
+            page.get_by_label("Add to Held").select_option("gem")
+        page.get_by_role("button", name="Use real dice").click()
+        throw(page, "2D(tilt)", "-1 -1")
+        throw(page, "1D4", "3")
+        expect(page.locator("#headline")).to_have_text("Sway: 13.")
+
+        choose(page, "4d6kh3")
+        expect(page.get_by_role("row", name=re.compile("^18"))).to_contain_text("7/432")
+        page.get_by_role("button", name="Use real dice").click()
+        throw(page, "4D", "6152")
+        expect(page.locator("#trace")).to_contain_text("6 [1 dropped] 5 2 = 13")

@@ -1,13 +1,27 @@
 """Creates new files and folders, whole or not at all, and never over old ones."""
 
 import os
+import re
 import shutil
-import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from throwbook.base.problems import fail
+
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+
+
+def is_device(name: str) -> bool:
+    """Windows keeps these names for devices, whatever ending they have."""
+    return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[0-9]) *(\.|\Z)", name))
+
+
+def _refuse_devices(path: Path) -> None:
+    for each in (path, *path.parents):
+        if is_device(each.name) and not os.path.lexists(each):
+            fail("bad-input", f"Windows allows no file or folder to be called {each.name}. Choose another name.")
 
 
 @contextmanager
@@ -20,6 +34,7 @@ def reporting(path: Path | str) -> Iterator[None]:
 
 def create_folder(folder: Path, files: Mapping[str, str]) -> None:
     """The folder may exist if it is empty."""
+    _refuse_devices(folder)
     with reporting(folder):
         if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
             fail("would-overwrite", f"{folder} already exists, and nothing was written.")
@@ -34,15 +49,33 @@ def create_folder(folder: Path, files: Mapping[str, str]) -> None:
             raise
 
 
-def write_file(path: Path, text: str, overwrite: bool = False) -> None:
+def write_file(path: Path, contents: str | bytes, overwrite: bool = False) -> None:
+    _refuse_devices(path)
     with reporting(path):
         if os.path.lexists(path) and not overwrite:
             fail("would-overwrite", f"{path} already exists, and nothing was written.")
         path = Path(os.path.realpath(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-            draft = Path(scratch, path.name)
-            draft.write_text(text, "utf-8", "replace", newline="\n")
-            if path.exists():
-                shutil.copymode(path, draft)
+        # Made in the folder itself, the draft gets the permissions that any new file there gets.
+        draft = path.with_name(f".draft-{os.urandom(8).hex()}")
+        try:
+            with draft.open("xb") as file:
+                file.write(contents.encode(errors="replace") if isinstance(contents, str) else contents)
+            replace_file(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Puts the draft in place in one step, with the permissions of the file that it replaces. Raises OSError."""
+    if path.exists():
+        shutil.copymode(path, draft)
+    # On Windows, a virus scanner or an indexer may hold either file for a moment.
+    for seconds in _PAUSES:
+        try:
             draft.replace(path)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    draft.replace(path)

@@ -1,22 +1,24 @@
 """throwbook check, test and new"""
 
-import shlex
+import gc
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from throwbook.api import loading
+from throwbook.api.at_hand import on_disk
 from throwbook.api.starting import new_pack
 from throwbook.api.testing import Findings, Verdict, run_examples
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.shell_words import command_line
+from throwbook.base.words import counted
 from throwbook.cli import completion, options, output
-from throwbook.packs import files
 from throwbook.present.problem_lines import github_line, problem_lines, tally
-from throwbook.present.text import Line, counted
+from throwbook.present.text import Line
 from throwbook.present.trace_lines import trace_lines
-from throwbook.syntax import printer
 
 _WATCH_SECONDS = 0.4
 _DIFFERENCES_SHOWN = 20
@@ -44,8 +46,10 @@ def check(
     if output.wants_json() and (watch or style != "text"):
         raise click.UsageError("--json goes with neither --watch nor --format.")
     packs = [*packs, *overlays]
+    if not watch:
+        click.get_current_context().with_resource(_leaving_garbage())
     while True:
-        contents = _contents([*packs, *rules]) if watch else None
+        contents = _contents(packs, rules) if watch else None
         problems = loading.check(*packs, rules=rules)
         lines = (
             [[github_line(found)] for found in problems]
@@ -57,22 +61,33 @@ def check(
             raise SystemExit(any(strict or found.severity == "error" for found in problems))
         output.show([[("Watching for changes. Ctrl+C stops.", "faint")], []])
         try:
-            while _contents([*packs, *rules]) == contents:
+            while _contents(packs, rules) == contents:
                 time.sleep(_WATCH_SECONDS)
         except KeyboardInterrupt:
             return
 
 
-def _contents(packs: Sequence[str]) -> object:
+@contextmanager
+def _leaving_garbage() -> Iterator[None]:
+    """Clearing away a large ruleset is slow, and the process is about to end."""
+    gc.disable()
     try:
-        return [files.read(location) for location in loading.locate(packs)]
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _contents(packs: Sequence[str], rules: Sequence[str]) -> object:
+    try:
+        return on_disk(loading.layered(packs, rules))
     except ThrowbookError as error:
         return error.problems
 
 
 @click.command()
 @packs_argument
-@click.option("--coverage", is_flag=True, help="List the rows, DMs and branches that no example reaches.")
+@click.option("--coverage", is_flag=True, help="List the rows, DMs, branches and loops that no example reaches.")
 @options.rules_option
 @options.with_option
 @options.json_option
@@ -84,7 +99,7 @@ def test(packs: Sequence[str], coverage: bool, rules: Sequence[str], overlays: S
 
 
 def _verdict_lines(verdict: Verdict, label: tuple[str, str]) -> Iterator[Line]:
-    yield [label, f" {verdict.example.at[1]}:{verdict.example.at[2]}: ", (verdict.example.name, "strong")]
+    yield [label, f" {verdict.example.at.file}:{verdict.example.at.line}: ", (verdict.example.name, "strong")]
     yield from ([f"  {what}: expected {expected}, got {actual}"] for what, expected, actual in verdict.differences)
 
 
@@ -99,8 +114,8 @@ def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
             yield from _verdict_lines(verdict, ("differs", "warn"))
         yield ["--json lists the rest."] if len(findings.different) > _DIFFERENCES_SHOWN else []
     if coverage:
-        for part in findings.unreached:
-            yield [("not reached", "warn"), f" {part['at'][1]}:{part['at'][2]}: {printer.line(part)}"]
+        for at, text in findings.unreached:
+            yield [("not reached", "warn"), f" {at.file}:{at.line}: {text}"]
         yield [
             f"{counted(len(findings.unreached), 'line')} not reached."
             if findings.unreached
@@ -126,10 +141,6 @@ def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
 def new(name: Path, source: str | None) -> None:
     """Make a new pack in the folder NAME."""
     written = new_pack(name, source)
-    use = (
-        f"throwbook list --rules {shlex.quote(str(name))}"
-        if source
-        else f"throwbook diff --with {shlex.quote(str(name))}"
-    )
+    use = command_line(["throwbook", *(("list", "--rules") if source else ("diff", "--with")), str(name)])
     lines: list[Line] = [[f"Made {name}:"], *([f"  {file}"] for file in written), [], [("Try: ", "strong"), use]]
     output.answer({"folder": str(name), "files": written}, lines)

@@ -1,16 +1,16 @@
 """throwbook diff"""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 
 import click
 
 from throwbook.api import comparing
-from throwbook.api.loading import PackName
-from throwbook.cli import completion, options, output
+from throwbook.api.loading import PackName, layered, load
+from throwbook.cli import completion, opening, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
-from throwbook.present.odds_lines import shift_lines
-from throwbook.runtime.typed_values import inputs_from
+from throwbook.present.odds_lines import odds_lines, shift_lines
 
 
 @click.command()
@@ -25,6 +25,7 @@ from throwbook.runtime.typed_values import inputs_from
 )
 @options.of_option
 @options.dm_option
+@options.answer_option
 @options.pack_options
 def diff(
     rule: str | None,
@@ -32,36 +33,61 @@ def diff(
     against: Sequence[str],
     of: str | None,
     dm: int,
+    answers: Mapping[str, str],
     rules: Sequence[str],
     overlays: Sequence[str],
     scene: str | None,
 ) -> None:
-    """Show what the packs after --with change: in the rules or, given a RULE, in its odds."""
-    if not overlays and not against:
-        raise click.UsageError("Name a pack to compare, with --with or --against.")
-    if rule is None and (of or dm):
-        raise click.UsageError("--of and --dm go with a rule.")
-    opened = options.open_scene(scene, rules) if scene else None
+    """Show what the packs after --with change: in the rules or, given a RULE, in its odds.
+
+    `throwbook diff OLD NEW [RULE [INPUT]...]` compares two versions of a pack.
+    """
+    if two_versions := not overlays and not against:
+        if rule is None or not inputs or "=" in inputs[0]:
+            raise click.UsageError("Name a pack to compare with --with or --against, or two packs as OLD NEW.")
+        if not os.path.exists(rule) and opening.ruleset_of(rules, (), scene).find(rule):
+            raise click.UsageError(f"Name the pack whose effect on {rule} you want, with --with or --against.")
+        against, overlays = [rule], [inputs[0]]
+        rule, inputs = inputs[1] if inputs[1:] else None, inputs[2:]
+    if rule is None and (of or dm or answers):
+        raise click.UsageError("--of, --dm and --answer go with a rule.")
+    opened = opening.open_scene(scene, rules) if scene else None
     base: Sequence[PackName] = opened.packs(without=(*overlays, *against)) if opened else rules
-    before, after = comparing.sides(base, overlays, against)
+    if two_versions and not base:
+        # A pack stands on what it requires, and a game of its own has no use for the default pack.
+        before, after = load(*layered(against)), load(*layered(overlays))
+    else:
+        before, after = comparing.sides(base, overlays, against)
     notices = [*before.notices, *after.notices]
     if rule is None:
         changes = comparing.changes(before, after)
-        output.answer(
-            {"changes": [change.as_json() for change in changes]},
-            [*change_lines(changes)] or [["No rule changes."]],
+        output.either(
+            lambda: {"changes": [change.as_json() for change in changes]},
+            lambda: [*change_lines(changes)] or [["No rule changes."]],
             notices,
         )
         return
-    old, new = comparing.both_odds(
-        before,
-        after,
-        rule,
-        inputs_from(inputs),
-        lambda side: opened.view(side).things if opened else None,
-        of=of,
-        dm=dm,
+    was_there, is_there = comparing.has_rule(before, rule), comparing.has_rule(after, rule)
+    side = before if was_there and not is_there else after
+    view = opened.view(side) if opened else None
+    query = comparing.Query(
+        *opening.Table(side, view.things if view else None, [], view).asked(rule, inputs), of, dm, answers
     )
-    shifts = [{"outcome": label, "change": str(now - was)} for label, was, now in comparing.shifts(old, new)]
-    document = {"before": old.as_json(), "after": new.as_json(), "shifts": shifts}
-    output.answer(document, [*question_lines(after, rule, of), *shift_lines(old, new)], notices)
+    if was_there != is_there:
+        only, verdict = query.odds(side, view.things if view else None), "added" if is_there else "removed"
+        told = "is new, so it has odds only after" if is_there else "is removed, so it has odds only before"
+        odds = {"before": None, "after": None, "after" if is_there else "before": only.as_json()}
+        output.either(
+            lambda: {**odds, "shifts": [], "change": verdict},
+            lambda: [[f"{rule} {told} the change."], [], *question_lines(side, query.rule, of), *odds_lines(only)],
+            [*notices, *only.notices],
+        )
+        return
+    old, new = comparing.both_odds(before, after, query, lambda side: opened.view(side).things if opened else None)
+    shifts = comparing.shifts(old, new, by_name=output.wants_json())
+    changed = ({"outcome": name, "change": str(now - was)} for name, was, now in shifts)
+    output.either(
+        lambda: {"before": old.as_json(), "after": new.as_json(), "shifts": [*changed]},
+        lambda: [*question_lines(after, query.rule, of), *shift_lines(shifts, old, new)],
+        [*notices, *comparing.notices_for_all((old, new))],
+    )

@@ -1,15 +1,14 @@
 """The `throwbook` command. Each subcommand is imported only when it is used, to start quickly."""
 
-import io
-import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
-from throwbook.base.problems import Problem, Refused, ThrowbookError, did_you_mean, problem
+from throwbook.base.problems import Problem, Refused, ThrowbookError, problem
 from throwbook.base.version import VERSION
+from throwbook.base.words import did_you_mean
 from throwbook.cli import output
+from throwbook.cli.streams import standard_streams
 from throwbook.present.problem_lines import problem_lines
 
 _COMMANDS = {
@@ -22,6 +21,9 @@ _COMMANDS = {
     "check": "authoring",
     "test": "authoring",
     "new": "authoring",
+    "fmt": "editing",
+    "pack": "editing",
+    "lsp": "editing",
     "scene": "scenes",
     "book": "publishing",
     "serve": "publishing",
@@ -44,7 +46,20 @@ class _Throwbook(click.Group):
         members = vars(import_module(f"throwbook.cli.{_COMMANDS[name]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == name)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        leaf = command.get_command(ctx, rest[0]) if isinstance(command, click.Group) and rest else command
+        words = [word.partition("=")[0] for word in rest]
+        # Click would keep the last, and drop the others in silence.
+        for option in leaf.params if leaf and not ctx.resilient_parsing else ():
+            once = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if once and sum(word in option.opts for word in words) > 1:
+                ctx.fail(f"{option.opts[-1]} is given twice, and takes one value.")
+        return name, command, rest
+
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except Refused as refusal:
@@ -80,8 +95,6 @@ def throwbook() -> None:
     """
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    throwbook(prog_name="throwbook")
+def run() -> None:
+    with standard_streams():
+        throwbook(prog_name="throwbook")

@@ -1,179 +1,150 @@
-"""Evaluates expressions in any one of the many states that a rule may be in."""
+"""Holds the things in any one of the many states that a rule may be in."""
 
-import math
-import operator
-from collections.abc import Callable
-from fractions import Fraction
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeAlias, cast
 
-from throwbook.base import limits
-from throwbook.base.tree import Node
-from throwbook.odds.relevance import REFEREE, Reads
-from throwbook.runtime.things import Evaluate, Pool, Run, Thing
+from throwbook.odds.weights import Budget
+from throwbook.program import code
+from throwbook.program.effects import LINKS, MADE, REFEREE, Cell, Place, name_of
+from throwbook.program.values import Thing, Value, reachable, things_in
+from throwbook.runtime.draws import Asker
+from throwbook.runtime.run import Run
 
-Cell = tuple[Thing, str, str]
-"""A thing, one of its keys, and the name under which that is live."""
-Heap = frozenset[tuple[Cell, Any]]
-"""The cells that differ from how they started."""
-State = tuple[tuple[Any, ...], Heap]
-"""A frame's slots, and the heap."""
-Chances = dict[Any, Fraction]
-
-CERTAIN = Fraction(1)
-UNCHANGED: Heap = frozenset()
 PENDING = "#pending"
 """Marks a state whose chance is a multiple of one that is still to be solved for."""
 
-_SUMS = {"+": operator.add, "-": operator.sub}
+Cells: TypeAlias = dict[Cell, Value]
 
 
-class TooMuchWork(Exception):
-    pass
+class Crowded(Exception):
+    """The things are in so many states that it is worth telling their fields apart."""
 
 
-def add(chances: Chances, key: Any, chance: Fraction) -> None:
-    earlier = chances.get(key)
-    chances[key] = chance if earlier is None else earlier + chance
-    if len(chances) > limits.ANSWERS:
-        raise TooMuchWork
+class Heap:
+    """The cells that differ from how they started. There is one Heap for each such state."""
 
+    __slots__ = ("cells", "parts")
 
-def arithmetic_work(bits: int) -> int:
-    """What one product and sum of fractions of this size counts as."""
-    if bits > limits.ODDS_FRACTION_BITS:
-        raise TooMuchWork
-    return 2 + bits // 100 + bits * bits // 200_000
-
-
-def both(first: Fraction, second: Fraction) -> Fraction:
-    return first if second is CERTAIN else second if first is CERTAIN else first * second
-
-
-@lru_cache(maxsize=256)
-def pool_chances(pool: Pool) -> tuple[tuple[int, Fraction], ...]:
-    import icepool
-
-    count, sides, keep, kept = pool
-    if not count or (keep and not kept):
-        return ((0, CERTAIN),)
-    die: Any = icepool.d6 * 10 + icepool.d6 if sides == 66 else icepool.d(sides)
-    total = getattr(die, keep)(count, kept) if keep and kept < count else count @ die
-    return tuple((int(value), Fraction(ways, total.denominator())) for value, ways in total.items())
-
-
-def pool_work(pool: Pool) -> int:
-    """Roughly what icepool will spend on a pool, in units of work."""
-    count, sides, keep, kept = pool
-    if keep and kept < count:
-        return count * count * kept * sides * sides // 20
-    return (count * sides) ** 2 * (count > 1) // 40 + count * sides * (1 + int(count * math.log2(sides + 1)) // 300)
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self.parts: dict[frozenset[Place], Heap] = {}
+        """What is left of it where only some places are live."""
 
 
 class World(Run):
-    """Holds the things in one state at a time. As a Run, it plays out each way that an expression's dice can fall."""
+    def __init__(self, roots: Sequence[Value], dm: int, asker: Asker | None, budget: Budget, most_heaps: int) -> None:
+        super().__init__()
+        self.roots, self.dm, self.asker, self.budget, self._most_heaps = roots, dm, asker, budget, most_heaps
+        self.heap = self.start = Heap({})
+        self.made: dict[Thing, int] = {}
+        """Which making each fresh thing came from. States that make things alike share them, and so can be merged."""
+        self._own = Thing("#", {REFEREE: False, MADE: 0, PENDING: None})
+        self._heaps = {frozenset[tuple[Cell, Value]](): self.start}
+        self._originals: Cells = {}
+        self._fresh: dict[tuple[str, int | None, Value, int], Value] = {}
 
-    __slots__ = ("_choices", "_compiled", "_heap", "_originals", "_pools", "_replayed", "budget", "reads", "referee")
+    def take_dm(self) -> int:
+        return 0 if self._change(REFEREE, True) else self.dm
 
-    def __init__(self, reads: Reads, dm: int) -> None:
-        super().__init__(dm=dm)
-        self.reads, self.budget = reads, limits.ODDS_WORK
-        self.referee = Thing("", {REFEREE: False, PENDING: None}, "", "")
-        self._heap = UNCHANGED
-        self._originals: dict[Cell, Any] = {}
-        self._choices: list[list[Any]] = []
-        self._replayed = 0
-        self._pools: set[Pool] = set()
-        self._compiled: dict[tuple[int, str], Evaluate] = {}
+    def fresh(self, new: code.New, absent: Value, make: Callable[[], Value]) -> Value:
+        number = cast(int, self._own.fields[MADE])
+        self._change(MADE, number + 1)
+        if (key := (new.base, new.count, absent, number)) not in self._fresh:
+            self._fresh[key] = make()
+            self.made.update(dict.fromkeys(reachable([self._fresh[key]]), number))
+        return self._fresh[key]
 
-    def work(self, amount: int) -> None:
-        self.budget -= amount
-        if self.budget < 0:
-            raise TooMuchWork
+    def _change(self, name: str, value: Value) -> Value:
+        self.journal.append((self._own, name, was := self._own.fields[name]))
+        self._own.fields[name] = value
+        return was
 
-    def compiled(self, node: Node, make: Callable[[Node], Any], role: str = "") -> Evaluate:
-        key = id(node), role
-        if key not in self._compiled:
-            self._compiled[key] = make(node)
-        return self._compiled[key]
+    def load(self, heap: Heap) -> None:
+        for cell in self.heap.cells:
+            cell[0].fields[cell[1]] = self._originals[cell]
+        for (thing, key), value in heap.cells.items():
+            thing.fields[key] = value
+        self.budget.left -= len(heap.cells) // 4
+        self.heap = heap
 
-    def written(self, heap: Heap, cell: Cell, value: Any) -> Heap:
-        cells = dict(heap)
-        if cell not in self._originals:
-            self._originals[cell] = cell[0].fields.get(cell[1])
-        cells[cell] = value
-        if value == self._originals[cell]:
-            del cells[cell]
-        return frozenset(cells.items())
+    def commit(self) -> Heap:
+        """The heap that the journal's changes lead to. The things go back to the one that is loaded."""
+        cells, originals = dict(self.heap.cells), self._originals
+        for thing, key, was in self.journal:
+            cell = thing, key
+            cells[cell] = value = thing.fields[key]
+            if value == originals.setdefault(cell, was):
+                del cells[cell]
+        self.roll_back()
+        return self._heap(cells)
 
-    def read(self, heap: Heap, name: str) -> Any:
-        """One of the referee's own cells."""
-        return next((value for cell, value in heap if cell[2] == name), None)
+    def _heap(self, cells: Cells) -> Heap:
+        self.budget.spend(2 + len(cells) // 2)
+        if (heap := self._heaps.get(key := frozenset(cells.items()))) is None:
+            self.budget.left -= 2 + len(cells)
+            heap = self._heaps[key] = Heap(cells)
+            if len(self._heaps) > self._most_heaps:
+                raise Crowded
+        return heap
 
-    def mark(self, heap: Heap, name: str, value: Any) -> Heap:
-        return self.written(heap, (self.referee, name, name), value)
+    def only(self, heap: Heap, live: frozenset[Place]) -> Heap:
+        if (part := heap.parts.get(live)) is None:
+            kept = {
+                cell: value
+                for cell, value in heap.cells.items()
+                if self._is_among(cell, value, live) or cell[1] == PENDING
+            }
+            part = heap.parts[live] = heap if len(kept) == len(heap.cells) else self._heap(kept)
+        return part
 
-    def evaluate(self, expression: Evaluate, state: State) -> Any:
-        slots, heap = state
-        if heap is not self._heap:
-            for cell, _ in self._heap:
-                cell[0].fields[cell[1]] = self._originals[cell]
-            for cell, value in heap:
-                cell[0].fields[cell[1]] = value
-            self._heap = heap
-        self.steps = 0
-        value = expression([self, *slots[1:]])
-        self.work(1 + (self.steps + len(heap)) // 8)
-        return value
+    def _is_among(self, cell: Cell, value: Value, places: frozenset[Place]) -> bool:
+        if cell in places or name_of(cell) in places:
+            return True
+        return LINKS in places and any(things_in((value, self._originals[cell])))
 
-    def values(self, node: Node, compile_: Callable[[Node], Evaluate], state: State) -> Chances:
-        """The chance of each value of an expression."""
-        rolls = self.reads.rolls(node)
-        if node["op"] == "dice" and node["count"]["op"] == "constant":
-            return dict(self.pool((max(node["count"]["value"], 0), node["sides"], node["keep"], node["kept"])))
-        if rolls and node["op"] in _SUMS:
-            sides = (self.values(node[side], compile_, state) for side in ("left", "right"))
-            return self.combined(_SUMS[node["op"]], *sides)
-        return self.chances(self.compiled(node, compile_), rolls, state)
+    def without(self, heap: Heap, places: frozenset[Place]) -> Heap:
+        kept = {cell: value for cell, value in heap.cells.items() if not self._is_among(cell, value, places)}
+        return heap if len(kept) == len(heap.cells) else self._heap(kept)
 
-    def combined(self, apply: Callable[[Any, Any], Any], lefts: Chances, rights: Chances) -> Chances:
-        bits = sum(next(iter(side.values())).denominator.bit_length() for side in (lefts, rights))
-        self.work(len(lefts) * len(rights) * arithmetic_work(bits))
-        found: Chances = {}
-        for left, first in lefts.items():
-            for right, second in rights.items():
-                add(found, apply(left, right), both(first, second))
-        return found
+    def joined(self, first: Heap, second: Heap) -> Heap:
+        return (
+            self._heap({**first.cells, **second.cells})
+            if first.cells and second.cells
+            else first
+            if first.cells
+            else second
+        )
 
-    def chances(self, expression: Evaluate, rolls: bool, state: State) -> Chances:
-        if not rolls:
-            return {self.evaluate(expression, state): CERTAIN}
-        found: Chances = {}
-        choices = self._choices
-        choices.clear()
+    def pending(self, heap: Heap) -> Hashable:
+        return heap.cells.get((self._own, PENDING))
+
+    def marked(self, heap: Heap, mark: Hashable) -> Heap:
+        """With that mark in place of its own. None is no mark."""
+        cell = self._own, PENDING
+        self._originals[cell] = None
+        cells = {other: value for other, value in heap.cells.items() if other != cell}
+        return self._heap(cells if mark is None else {**cells, cell: cast(Value, mark)})
+
+    def count_made(self, heap: Heap) -> int:
+        return cast(int, heap.cells.get((self._own, MADE), 0))
+
+    def collected(self, heap: Heap, held: tuple[Value, ...], floor: int) -> Heap:
+        """Without the fresh things, from the making `floor` on, that nothing holds any more."""
+        if self.count_made(heap) <= floor:
+            return heap
+        alive: set[int] = set()
+
+        def is_alive(thing: Thing) -> bool:
+            return (number := self.made.get(thing, -1)) < floor or number in alive
+
         while True:
-            self._replayed = 0
-            value = self.evaluate(expression, state)
-            chance = choices[0][0][choices[0][1]][1] if choices else CERTAIN
-            for outcomes, index in choices[1:]:
-                chance *= outcomes[index][1]
-            self.work(len(choices))
-            add(found, value, chance)
-            while choices and choices[-1][1] + 1 == len(choices[-1][0]):
-                choices.pop()
-            if not choices:
-                return found
-            choices[-1][1] += 1
-
-    def pool(self, pool: Pool) -> tuple[tuple[int, Fraction], ...]:
-        if pool not in self._pools:
-            self.work(pool_work(pool))
-            self._pools.add(pool)
-        return pool_chances(pool)
-
-    def total(self, pool: Pool) -> int:
-        if self._replayed == len(self._choices):
-            self._choices.append([self.pool(pool), 0])
-        outcomes, index = self._choices[self._replayed]
-        self._replayed += 1
-        return int(outcomes[index][0])
+            values = (
+                *held,
+                *(value for (thing, key), value in heap.cells.items() if is_alive(thing) and key != PENDING),
+            )
+            if not (more := {self.made[thing] for thing in things_in(values) if not is_alive(thing)}):
+                break
+            alive |= more
+        cells = {cell: value for cell, value in heap.cells.items() if is_alive(cell[0])}
+        cells[self._own, MADE] = max([floor, *(number + 1 for number in alive)])
+        return self._heap({cell: value for cell, value in cells.items() if value != 0 or cell != (self._own, MADE)})

@@ -2,13 +2,16 @@
 
 import os
 import stat
-from importlib import resources
+from functools import cache
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, NoReturn
 
 from throwbook.base import limits
-from throwbook.base.problems import Place, Problem, ThrowbookError, did_you_mean, fail
-from throwbook.base.tree import Node
+from throwbook.base.problems import Place, Problem, ThrowbookError, fail
+from throwbook.base.spans import Span
+from throwbook.base.words import nearest
+from throwbook.packs.names import PackFacts
 
 MANIFESTS = ("pack.yaml", "pack.yml")
 RULES_ENDINGS = (".rules", ".rules.json", ".rules.txt")
@@ -27,6 +30,8 @@ class Location(NamedTuple):
     label: str
     """How messages name it: as the user typed it, or by its name if it is bundled."""
     draft: str | None = None
+    draft_file: str = ""
+    """Which file of a folder the draft stands for."""
 
     @property
     def bundled(self) -> bool:
@@ -41,8 +46,9 @@ class PackFiles(NamedTuple):
     examples: dict[str, bytes]
 
 
+@cache
 def bundled_folder() -> Path:
-    return Path(str(resources.files("throwbook.rulesets"))).resolve()
+    return Path(import_module("throwbook.rulesets").__path__[0]).resolve()
 
 
 def bundled_names() -> list[str]:
@@ -54,13 +60,36 @@ def bundled(name: str) -> Location | None:
     return Location(bundled_folder() / name, name) if name in bundled_names() else None
 
 
-def location_of(pack: Node) -> Location:
-    """`pack` is a pack's facts, as in a ruleset's `packs`."""
-    return Location(Path(pack["path"]), pack["label"])
+def location_of(pack: PackFacts) -> Location:
+    return Location(Path(pack.path), pack.label)
 
 
 def is_pack(path: Path) -> bool:
     return os.path.isfile(path) or any(os.path.lexists(path / name) for name in MANIFESTS)
+
+
+def is_plainly_a_pack(path: Path) -> bool:
+    """By its name or its manifest, for a path that the user did not give. A link is none."""
+    return (
+        not os.path.islink(path)
+        and is_pack(path)
+        and (os.path.isdir(path) or _has_ending(path, ".zip", *RULES_ENDINGS))
+    )
+
+
+def _has_ending(path: Path, *endings: str) -> bool:
+    return path.name.lower().endswith(endings)
+
+
+def packs_in(folder: Path, lone_files: bool = False) -> list[Path]:
+    """The pack folders and zips directly in a folder, in order."""
+    found = (path for path in sorted(listing(folder)) if not _is_clutter(path.name) and is_plainly_a_pack(path))
+    return [path for path in found if lone_files or os.path.isdir(path) or _has_ending(path, ".zip")]
+
+
+def locations_in(folder: Path) -> list[Location]:
+    """The packs and rules files directly in a folder, whether or not they can be read."""
+    return [Location(path.resolve(), str(path)) for path in packs_in(folder, lone_files=True)]
 
 
 def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
@@ -78,8 +107,16 @@ def locate(pack: "str | os.PathLike[str] | Draft | Location") -> Location:
         return found
     if os.path.isdir(path):
         fail("missing-pack", f"The folder {path} has no pack.yaml. Add one with the line `name: my-pack`.")
-    nearby = [*bundled_names(), *(str(file) for file in listing(path.parent) if is_pack(file))]
-    fail("missing-pack", f"There is no pack, folder or file called {pack}." + did_you_mean(str(pack), nearby))
+    fail("missing-pack", f"There is no pack, folder or file called {pack}." + _pack_meant(path))
+
+
+def _pack_meant(path: Path) -> str:
+    """A file may have been named without its ending."""
+    beside = [file for file in sorted(listing(path.parent)) if is_pack(file)]
+    stems = {str(file.parent / file.name.partition(".")[0]): str(file) for file in beside if is_plainly_a_pack(file)}
+    names = stems | {name: name for name in (*bundled_names(), *map(str, beside))}
+    meant = nearest(str(path), names)
+    return f" Did you mean {names[meant]}?" if meant else ""
 
 
 def listing(folder: Path) -> list[Path]:
@@ -92,7 +129,10 @@ def listing(folder: Path) -> list[Path]:
 def read(location: Location) -> PackFiles:
     if location.draft is not None:
         _check_size(location.label, len(location.draft))
-        return PackFiles(None, {location.label: location.draft.encode(errors="replace")}, {})
+        draft = location.draft.encode(errors="replace")
+        if location.draft_file:
+            return _sorted_out({**_read_folder(location), location.draft_file: draft}, location)
+        return PackFiles(None, {location.label: draft}, {})
     if location.path.is_dir():
         return _sorted_out(_read_folder(location), location)
     if location.label.lower().endswith(".zip"):
@@ -136,7 +176,7 @@ def decode(data: bytes, label: str) -> str:
 
 
 def _refuse(code: str, message: str, label: str) -> NoReturn:
-    fail(code, message, ("", label, 1, 1))
+    fail(code, message, Span("", label))
 
 
 def _check_size(label: str, size: int, most: int | None = None) -> None:

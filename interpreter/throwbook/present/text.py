@@ -50,7 +50,3 @@ def markdown_block(lines: Iterable[str]) -> list[str]:
     body = [harmless(line) for line in lines]
     fence = "`" * max([3, *(len(ticks) + 1 for line in body for ticks in re.findall("`+", line))])
     return [fence + "text", *body, fence]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

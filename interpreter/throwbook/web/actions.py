@@ -1,240 +1,149 @@
-"""What the page can ask for, as plain data in and out, through the same API as the command line."""
+"""What the page can ask for, through the same API as the command line."""
 
-from collections.abc import Callable, Iterable
-from itertools import islice
-from typing import Any
+from collections.abc import Callable
 
 from throwbook.api import comparing
-from throwbook.api.loading import check, load
-from throwbook.api.ruleset import Ruleset, Things
-from throwbook.base.problems import ThrowbookError, fail
-from throwbook.base.tree import Node, only
-from throwbook.packs.files import Draft
-from throwbook.present.definition_lines import change_lines, definition_lines
+from throwbook.api.loading import load
+from throwbook.api.playing import Things, rule_and_inputs
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.problems import ThrowbookError
+from throwbook.present.definition_lines import change_lines
 from throwbook.present.odds_lines import percent, points
-from throwbook.present.text import Line, harmless
-from throwbook.present.trace_lines import roll_lines
-from throwbook.runtime.dice import OutOfDice, new_seed
-from throwbook.runtime.things import Thing, as_text
-from throwbook.runtime.typed_values import faces_from, inputs_from, whole_number
-from throwbook.scene import glance
-from throwbook.scene.contents import Contents
-from throwbook.web import forms
+from throwbook.scene.scene import example_scenes
+from throwbook.web import (
+    forms,
+    pack_actions,
+    page_words,
+    play_actions,
+    replies,
+    workbench_editing,
+    workbench_files,
+    workbench_pointing,
+    workbench_sharing,
+)
 from throwbook.web.desk import Desk
-
-_LOG_ENTRIES = 30
-_MOST_BARS = 200
-
-
-def _field(request: Node, key: str, type_: type, default: Any = None) -> Any:
-    value = request.get(key, default)
-    return value if isinstance(value, type_) else fail("bad-input", f"The request lacks {key}.")
-
-
-def _inputs(request: Node, key: str = "inputs") -> dict[str, str]:
-    given = _field(request, key, dict, {})
-    if not all(isinstance(value, str) for value in given.values()):
-        fail("bad-input", "Inputs are text.")
-    return {**given, **inputs_from(_field(request, "words", str, "").split())}
-
-
-def _dm(request: Node) -> int:
-    number = whole_number(request.get("dm") or 0)
-    return number if number is not None else fail("bad-input", "Your own DM is a whole number, such as -2.")
-
-
-def _spans(lines: Iterable[Line]) -> list[list[tuple[str, str]]]:
-    return [
-        [(harmless(span), "") if isinstance(span, str) else (harmless(span[0]), span[1]) for span in line]
-        for line in lines
-    ]
+from throwbook.web.odds_chart import MOST_BARS
+from throwbook.web.play_actions import one_roll, pointing_at_boxes
+from throwbook.web.replies import styled
+from throwbook.web.requests import Asked
+from throwbook.web.scene_state import scene_state
 
 
 def _things(desk: Desk, ruleset: Ruleset | None = None) -> Things | None:
     return desk.scene().view(ruleset).things if desk.scene_path else None
 
 
-def stamp(desk: Desk, request: Node) -> Node:
+def stamp(desk: Desk, asked: Asked) -> replies.Stamp:
     return {"stamp": desk.stamp()}
 
 
-def state(desk: Desk, request: Node) -> Node:
+def state(desk: Desk, asked: Asked) -> replies.State:
     current, ruleset = desk.stamp(), desk.ruleset()
-    shown = ("name", "label", "title", "description", "provenance", "on")
+    scene = scene_state(desk.scene(), desk.scene_path) if desk.scene_path else None
+    names = [name for card in (scene["cards"] if scene else ()) for name in (card["name"], *card["groups"])]
     return {
         "stamp": current,
-        **forms.catalogue(ruleset),
+        "rules": forms.rule_forms(ruleset, in_scene=bool(desk.scene_path)),
+        "kinds": forms.kind_forms(ruleset, names),
         "title": ruleset.title,
         "notices": ruleset.notices,
         "broken": [found.as_json() for found in desk.problems],
-        "variants": [only(pack, *shown) for pack in desk.variants()],
-        "unkept": desk.differs_from_scene,
-        "files": desk.house_rules(),
-        "scene": _scene(desk) if desk.scene_path else None,
+        "left_out": desk.left_out,
+        "variants": [
+            {
+                "name": pack.name,
+                "label": pack.label,
+                "title": pack.title,
+                "description": pack.description,
+                "provenance": pack.provenance,
+                "on": on,
+            }
+            for pack, on in desk.variants()
+        ],
+        "files": desk.house_rules.names(),
+        "folder": str(desk.folder.resolve()),
+        "scene": scene,
+        "examples": list(example_scenes()),
     }
 
 
-def _scene(desk: Desk) -> Node:
-    scene = desk.scene()
+def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> replies.Comparison:
+    shifts, why_not = list[comparing.Shift](), ""
     try:
-        contents, last = scene.view(), scene.last_roll()
-        log = [only(entry, "number", "summary", "lines", "action") for entry in islice(scene.log(), _LOG_ENTRIES)]
-        cards = [
-            {**card, "values": _values(thing)}
-            for card, thing in zip(glance.cards(contents), contents.things.values(), strict=True)
-        ]
-        notices = [notice for notice in contents.notices if notice not in contents.ruleset.notices]
-        facts = {
-            "undo": scene.can("undo"),
-            "redo": scene.can("redo"),
-            "last": last and {"rule": last[0], "inputs": {key: as_text(value) for key, value in last[1].items()}},
-        }
-        return {"file": desk.scene_path, "cards": cards, "log": log, "notices": notices, "problems": [], **facts}
+        if words := asked.text("roll", "").split():
+            rule, inputs = rule_and_inputs(words[0], words[1:])
+            inputs_of_one = one_roll(desk, rule, inputs, after if after.find(rule) else before).inputs
+            query = comparing.Query(rule, inputs_of_one, asked.text("of", "") or None, asked.dm)
+            shifts = comparing.shifts(*pack_actions.both_odds(before, after, query, lambda side: _things(desk, side)))
     except ThrowbookError as error:
-        return {
-            "file": desk.scene_path,
-            "cards": [],
-            "log": [],
-            "notices": [],
-            "problems": [found.as_json() for found in error.problems],
+        needs = page_words.paths_needed(found := error.problems[0])
+        why_not = f"Under Play: {page_words.asking_for(needs)}" if needs else page_words.reworded(found.message)
+    bars: list[replies.ShiftBars] = [
+        {
+            "label": label,
+            "before": (float(was), percent(was)),
+            "after": (float(now), percent(now)),
+            "change": points(now - was),
         }
-
-
-def _values(thing: Thing) -> dict[str, str]:
-    """Its fields as a form shows them."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, tuple):
-            return (
-                str(len(value))
-                if any(isinstance(each, Thing) and not each.name for each in value)
-                else ", ".join(map(text, value))
-            )
-        return value.name if isinstance(value, Thing) else "" if value is None else as_text(value)
-
-    keyed = {name: value for name, value in thing.fields.items() if isinstance(value, Thing) and not value.kind}
-    entries = {f"{name}.{key}": text(entry) for name, value in keyed.items() for key, entry in value.fields.items()}
-    return {**{name: text(value) for name, value in thing.fields.items() if name not in keyed}, **entries}
-
-
-def fields(desk: Desk, request: Node) -> Node:
-    return {
-        "fields": forms.telling_fields(desk.ruleset(), _field(request, "rule", str), _inputs(request), _things(desk))
-    }
-
-
-def rule_text(desk: Desk, request: Node) -> Node:
-    ruleset = desk.ruleset()
-    return {"lines": _spans(definition_lines(ruleset, ruleset.rule(_field(request, "rule", str))))}
-
-
-def odds(desk: Desk, request: Node) -> Node:
-    rule, of = _field(request, "rule", str), _field(request, "of", str, "") or None
-    found = desk.ruleset().odds(rule, _inputs(request), of=of, dm=_dm(request), things=_things(desk))
-    chances = comparing.outcomes(found)
-    bars = [
-        {"label": label, "share": float(each), "percent": percent(each), "exact": str(each)}
-        for label, each in chances.items()
+        for label, was, now in shifts[:MOST_BARS]
     ]
-    return {
-        "bars": bars[:_MOST_BARS],
-        "more": len(bars[_MOST_BARS:]),
-        "mean": None if found.mean is None else f"{float(found.mean):.2f}",
-    }
+    changes = styled(change_lines(comparing.changes(before, after)))
+    return {"changes": changes, "notices": after.notices, "shifts": bars, "why_not": why_not}
 
 
-def roll(desk: Desk, request: Node) -> Node:
-    """With `dice`, too few of them is no fault: the answer says which to throw next, and nothing has happened."""
-    rule, inputs = _field(request, "rule", str), _inputs(request)
-    dice = faces_from(_field(request, "dice", list)) if "dice" in request else None
-    options: Node = {"dice": dice, "seed": new_seed() if dice is None else None, "dm": _dm(request)}
-    try:
-        rolled = (
-            desk.scene().roll(rule, inputs, **options)[0]
-            if desk.scene_path
-            else desk.ruleset().roll(rule, inputs, **options)
-        )
-    except ThrowbookError as error:
-        if isinstance(wanted := error.__cause__, OutOfDice):
-            return {"next": {"count": wanted.short, "sides": wanted.sides, "purpose": wanted.purpose}}
-        raise
-    return {
-        "headline": rolled.headline,
-        "seed": rolled.seed,
-        "trace": _spans(roll_lines(rolled)[2:]),
-        "detail": _spans(roll_lines(rolled, True)[2:]),
-    }
+def compare(desk: Desk, asked: Asked) -> replies.Comparison:
+    return _comparison(desk, *pack_actions.sides(desk, asked), asked)
 
 
-def _comparison(desk: Desk, before: Ruleset, after: Ruleset, request: Node) -> Node:
-    changes = _spans(change_lines(comparing.changes(before, after)))
-    words = _field(request, "roll", str, "").split()
-    answer: Node = {"changes": changes, "notices": after.notices, "shifts": [], "why_not": ""}
-    try:
-        if words:
-            of = _field(request, "of", str, "") or None
-            old, new = comparing.both_odds(
-                before, after, words[0], inputs_from(words[1:]), lambda side: _things(desk, side), of=of
-            )
-            for label, was, now in comparing.shifts(old, new)[:_MOST_BARS]:
-                sides = {"before": (float(was), percent(was)), "after": (float(now), percent(now))}
-                answer["shifts"].append({"label": label, **sides, "change": points(now - was)})
-    except ThrowbookError as error:
-        answer["why_not"] = error.problems[0].message
-    return answer
-
-
-def compare(desk: Desk, request: Node) -> Node:
-    return _comparison(desk, load(*desk.base), desk.ruleset(), request)
-
-
-def try_draft(desk: Desk, request: Node) -> Node:
+def try_draft(desk: Desk, asked: Asked) -> replies.Comparison:
     """A house rule as it is being typed, on top of everything else in use."""
-    path = desk.house_rule_path(_field(request, "name", str))
-    draft = Draft(str(path), _field(request, "text", str))
-    beneath = [each for each in (*desk.base, *desk.overlays) if each.path != path.resolve()]
-    problems = check(draft, rules=beneath)
-    listed = [
-        {**found.as_json(), "own": found.place is not None and found.place.file == draft.path} for found in problems
-    ]
-    if any(found.severity == "error" for found in problems):
-        return {"problems_found": listed}
-    return {"problems_found": listed, **_comparison(desk, load(*beneath), load(*beneath, draft), request)}
+    written = workbench_editing.document(desk, asked)
+    return _comparison(desk, load(*written.among), workbench_editing.with_draft(desk, written), asked)
 
 
-def open_file(desk: Desk, request: Node) -> Node:
-    return dict(zip(("text", "version"), desk.read_house_rule(_field(request, "name", str)), strict=True))
+def _doing(work: Callable[[Desk, Asked], object]) -> Callable[[Desk, Asked], replies.Stamp]:
+    """For a change, which the page sees by asking for the state."""
 
-
-def save_file(desk: Desk, request: Node) -> Node:
-    return {"version": desk.save_house_rule(*(_field(request, key, str) for key in ("name", "text", "version")))}
-
-
-def _doing(work: Callable[[Desk, Node], Node | tuple[Node, Contents] | None]) -> Callable[[Desk, Node], Node]:
-    def act(desk: Desk, request: Node) -> Node:
-        done = work(desk, request)
-        return only(done[0] if isinstance(done, tuple) else done or {}, "summary", "lines")
+    def act(desk: Desk, asked: Asked) -> replies.Stamp:
+        work(desk, asked)
+        return stamp(desk, asked)
 
     return act
 
 
-ACTIONS: dict[str, Callable[[Desk, Node], Node]] = {
-    **{
-        each.__name__: each
-        for each in (stamp, state, fields, rule_text, odds, roll, compare, try_draft, open_file, save_file)
-    },
-    "tick": _doing(lambda desk, request: desk.tick(_field(request, "label", str), _field(request, "on", bool))),
-    "keep_packs": _doing(lambda desk, _: desk.keep_packs()),
-    "start_scene": _doing(lambda desk, _: desk.start_scene()),
-    "add": _doing(
-        lambda desk, request: desk.scene().add(
-            _field(request, "name", str), _field(request, "is", str), _inputs(request)
-        )
-    ),
-    "set": _doing(lambda desk, request: desk.scene().set(_inputs(request))),
-    "remove": _doing(lambda desk, request: desk.scene().remove(_field(request, "name", str))),
-    "undo": _doing(lambda desk, request: desk.scene().undo(_field(request, "force", bool, False))),
-    "redo": _doing(lambda desk, request: desk.scene().redo(_field(request, "force", bool, False))),
+ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
+    "stamp": stamp,
+    "state": state,
+    "fields": play_actions.fields,
+    "rule_text": play_actions.rule_text,
+    "odds": pointing_at_boxes(play_actions.odds),
+    "roll": pointing_at_boxes(play_actions.roll),
+    "log": play_actions.log,
+    "compare": compare,
+    "try_draft": try_draft,
+    "open_file": workbench_files.open_file,
+    "save_file": workbench_files.save_file,
+    "use_file": workbench_files.use_file,
+    "rename_file": workbench_files.rename_file,
+    "delete_file": workbench_files.delete_file,
+    "review": workbench_editing.review,
+    "colours": workbench_editing.colours,
+    "completions": workbench_editing.completions,
+    "hover": workbench_editing.hover,
+    "definition": workbench_editing.definition,
+    "tidy": workbench_editing.tidy,
+    "lay_out": workbench_pointing.lay_out,
+    "amend": workbench_pointing.amend,
+    "try_roll": workbench_sharing.try_roll,
+    "keep_example": workbench_sharing.keep,
+    "download": workbench_sharing.download,
+    "tick": _doing(lambda desk, asked: desk.tick(asked.text("label"), asked.flag("on"))),
+    "start_scene": _doing(play_actions.start_scene),
+    "add": pointing_at_boxes(_doing(play_actions.add)),
+    "set": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().set(asked.inputs))),
+    "remove": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().remove(asked.text("name")))),
+    "undo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().undo(asked.flag("force", False)))),
+    "redo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().redo(asked.flag("force", False)))),
 }
-SLOW = ("odds", "compare", "try_draft")
+SLOW = ("odds", "compare", "try_draft", "review")
 """These wait their turn apart from the rest, so that a hard question never holds up a roll."""

@@ -1,113 +1,140 @@
 """Describes inputs and fields, so that the page can build a form for any pack."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import TypedDict
 
-from throwbook.api import describe
-from throwbook.api.ruleset import Ruleset, Things
-from throwbook.base.problems import Refused, ThrowbookError
-from throwbook.base.tree import Node, heading, only
-from throwbook.runtime.dice import GivenDice, OutOfDice
-from throwbook.runtime.inputs import Inputs
-from throwbook.runtime.things import Missing, Run, Thing, as_text, copied
+from throwbook.api import browsing, describe, telling
+from throwbook.api.describe import Declared, Heading
+from throwbook.api.playing import Inputs, Things
+from throwbook.api.ruleset import Ruleset
+from throwbook.base.nodes import replace
+from throwbook.base.words import name_key
 
 _MOST_UNFOLDED = 10
 
 
-def control(ruleset: Ruleset, declared: Node) -> Node:
-    sort, id_, many, by = declared["type"]
-    default = declared.get("default", {})
+class Control(TypedDict):
+    name: str
+    title: str | None
+    sort: str
+    low: int | str | None
+    high: int | str | None
+    many: bool
+    kind: str | None
+    keys: Sequence[str] | None
+    choices: list[str]
+    default: str
+    required: bool
+    optional: bool
+    follows: bool
+    """Left out, it is worked out from the other inputs or the scene."""
+
+
+class RuleForm(TypedDict):
+    name: str
+    title: str
+    pack: str
+    helper: bool
+    words: str
+    """Those of its text, for the search."""
+    inputs: list[Control]
+
+
+class PresetChoice(TypedDict):
+    name: str
+    """With its pack, if a card or group has the bare name."""
+    bare: str
+    title: str
+
+
+class KindForm(TypedDict):
+    name: str
+    title: str
+    fields: list[Control]
+    presets: list[PresetChoice]
+
+
+def control(ruleset: Ruleset, declared: Declared, in_scene: bool = False) -> Control:
+    type_ = declared.type
     return {
-        **only(declared, "name", "title"),
-        **(only(declared, "low", "high") if sort == "number" else {}),
-        "sort": sort,
-        "many": many,
-        "kind": id_ if sort == "kind" else None,
-        "keys": ruleset.codes[by]["members"] if by else None,
-        "choices": describe.choices(ruleset, {**declared, "type": (sort, id_, many, "")}) if sort != "kind" else [],
-        "default": as_text(default["value"]) if default.get("op") == "constant" else "",
-        "required": describe.is_required(ruleset, declared),
-        "optional": declared["optional"],
+        "name": declared.name,
+        "title": declared.title,
+        "sort": type_.sort,
+        "low": declared.low,
+        "high": declared.high,
+        "many": type_.many,
+        "kind": type_.id if type_.sort == "kind" else None,
+        "keys": ruleset.program.members[type_.by] if type_.by else None,
+        "choices": [] if type_.sort == "kind" else describe.choices(ruleset, replace(declared, type=type_.item)),
+        "default": telling.typed_default(declared),
+        "required": describe.is_required(ruleset, declared, in_scene),
+        "optional": declared.optional,
+        "follows": declared.waits,
     }
 
 
-def catalogue(ruleset: Ruleset) -> Node:
-    rules = [
+@lru_cache(maxsize=2)
+def _words_of_rules(ruleset: Ruleset) -> dict[str, str]:
+    texts = {rule.id: browsing.written_text(ruleset, rule).lower() for rule in ruleset.rules()}
+    return {id_: " ".join(dict.fromkeys(re.findall(r"[^\W\d_]{3,}", text))) for id_, text in texts.items()}
+
+
+def rule_forms(ruleset: Ruleset, in_scene: bool) -> list[RuleForm]:
+    return [
         {
             "name": ruleset.name_of(rule),
-            "title": heading(rule),
-            "pack": rule["pack"],
-            "helper": describe.is_helper(rule),
-            "inputs": [control(ruleset, given) for given in ruleset.codes[rule["id"]]["inputs"]],
+            "title": rule.words,
+            "pack": rule.pack,
+            "helper": rule.helper,
+            "words": _words_of_rules(ruleset)[rule.id],
+            "inputs": [control(ruleset, given, in_scene) for given in ruleset.program.routines[rule.id].inputs],
         }
         for rule in ruleset.rules()
     ]
-    kinds = {
-        kind["id"]: {
+
+
+def kind_forms(ruleset: Ruleset, scene_names: Collection[str]) -> dict[str, KindForm]:
+    taken = set(map(name_key, scene_names))
+
+    def choice(preset: Heading) -> PresetChoice:
+        name = f"{preset.pack}:{preset.name}" if name_key(preset.name) in taken else ruleset.name_of(preset)
+        return {"name": name, "bare": ruleset.name_of(preset), "title": preset.words}
+
+    return {
+        kind.id: {
             "name": ruleset.name_of(kind),
-            "title": heading(kind),
-            "fields": [control(ruleset, field) for field in ruleset.codes[kind["id"]]["fields"].values()],
-            "presets": [
-                {"name": ruleset.name_of(each), "title": heading(each)}
-                for each in describe.presets_of(ruleset, kind["id"])
-            ],
+            "title": kind.words,
+            "fields": [control(ruleset, field) for field in ruleset.program.kinds[kind.id].fields if not field.helper],
+            "presets": list(map(choice, describe.presets_of(ruleset, kind.id))),
         }
         for kind in ruleset.definitions
-        if kind["is"] == "kind"
+        if kind.sort == "kind"
     }
-    return {"rules": rules, "kinds": kinds}
 
 
-class _Watched(dict[str, Any]):
-    """A thing's fields, which note the paths that are read."""
+def unfolded(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None, also: Sequence[str]) -> list[Control]:
+    """The fields to show beside the inputs: those that bear on the first throw, those given, and those in `also`.
 
-    def __init__(self, fields: dict[str, Any], path: str, reads: dict[str, Any], settled: set[str] | None) -> None:
-        super().__init__(fields)
-        self._path, self._reads, self._settled = path, reads, settled
-
-    def __getitem__(self, key: str) -> Any:
-        return self.get(key)
-
-    def get(self, key: str, default: Any = None) -> Any:
-        value = super().get(key, default)
-        open_to_choice = self._settled is not None and key not in self._settled
-        if not isinstance(value, (Thing, tuple)) and (open_to_choice or (value is None and key in self)):
-            self._reads.setdefault(f"{self._path}.{key}", value)
-        return value
-
-
-def telling_fields(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> list[Node]:
-    """The fields worth asking for: those that bear on the first throw, and that no preset or scene has settled."""
-    binder, reads = ruleset.binders[rule], dict[str, Any]()
-    with suppress(ThrowbookError, Refused, Missing, OutOfDice, RecursionError):
-        frame = binder.bind(inputs, things and copied(things))
-        for slot, given in enumerate(binder.declared, 1):
-            for thing, path, settled in list(_things_in(ruleset, frame[slot], given["name"], set())):
-                thing.fields = _Watched(thing.fields, path, reads, settled)
-        frame[0] = Run(GivenDice(()))
-        ruleset.traced.rules[binder.rule](frame)
-    declared = ((path, describe.declared_at(ruleset, binder.declared, path)) for path in reads)
-    found = [{**control(ruleset, field), "name": path, "now": reads[path]} for path, field in declared if field]
-    return sorted(found, key=lambda field: (field["name"].count(".") > 2, field["sort"] == "flag"))[:_MOST_UNFOLDED]
-
-
-def _things_in(
-    ruleset: Ruleset, value: Any, path: str, settled: set[str] | None
-) -> Iterator[tuple[Thing, str, set[str] | None]]:
-    """Each thing with its path, and the fields that its preset settles, or None if all are settled."""
-    if isinstance(value, tuple) and value:
-        yield from _things_in(ruleset, value[0], f"{path}.1", settled)
-    elif isinstance(value, Thing) and path.count(".") < 5:
-        preset, settled = (
-            value.preset,
-            None if value.name or settled is None else set(settled if not value.kind else ()),
-        )
-        while preset and settled is not None:
-            settled |= {setting["path"].split(".")[0] for setting in ruleset.codes[preset]["settings"]}
-            preset = ruleset.codes[preset]["base"]
-        yield value, path, settled
-        for name, field in value.fields.items():
-            yield from _things_in(
-                ruleset, field, f"{path}.{name}", None if settled is None or name in settled else set()
-            )
+    Each has as its default what it would be if its box were cleared.
+    """
+    roots = {path: value for path, value in inputs.items() if "." not in path}
+    usual = {each.path: each.now for each in telling.telling_fields(ruleset, rule, roots, things)}
+    now = {each.path: each.now for each in telling.telling_fields(ruleset, rule, inputs, things)}
+    declared = {
+        path: found
+        for path in (*usual, *now, *also, *inputs)
+        if "." in path and (found := describe.declared_at(ruleset, ruleset.routine(rule).inputs, path))
+    }
+    paths = sorted(declared, key=lambda path: (path.count(".") > 2, declared[path].type.sort == "flag"))
+    return [
+        {
+            **control(ruleset, declared[path]),
+            "name": path,
+            "default": usual.get(path, "") if path in inputs else now.get(path, usual.get(path, "")),
+            "required": False,
+        }
+        for place, path in enumerate(paths)
+        if place < _MOST_UNFOLDED or path in inputs or path in also
+    ]

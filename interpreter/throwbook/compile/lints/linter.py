@@ -1,55 +1,147 @@
-"""Runs every check on the resolved definitions."""
+"""Runs every lint on the compiled definitions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
-from throwbook.base.tree import Node, own_step, walk
+from throwbook.compile.lints.dead_lines import DeadLines
 from throwbook.compile.lints.endings import check_endings
+from throwbook.compile.lints.flow import Flow, Flows
+from throwbook.compile.lints.needed_fields import NeededFields
+from throwbook.compile.lints.new_members import check_new_members
 from throwbook.compile.lints.tables import check_lookup, check_table
-from throwbook.compile.lints.totals import Reckoner
+from throwbook.compile.reuse import Kept
+from throwbook.packs.layered import Layered
+from throwbook.program.definitions import Kind, Preset, Program, Routine, owner_of
+from throwbook.syntax import tree
+from throwbook.syntax.parts import body_of
 
 
-def check(definitions: Mapping[str, Node], codes: Mapping[str, Node], report: Report) -> None:
-    so_far = report.problems
-    faulty = {(found.place.file, found.place.line) for found in so_far if found.place}
-    reckoner = Reckoner(codes)
-    used = {id_ for code in codes.values() for id_ in code["uses"]}
-    # A line with a fault may be the one that was meant to use a name.
-    excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in so_far))
-    for id_, code in codes.items():
-        definition = definitions[id_]
-        if definition.get("incomplete"):
-            continue
-        if code.get("rows"):
-            check_lookup(definition, code["rows"], report)
-        dice = own_step(code, "roll") or own_step(code, "throw")
-        if dice and tuple(dice["at"][1:3]) not in faulty:
-            reckoner.enter(code["steps"])
-            if dice["do"] == "throw":
-                _check_throw(definition, dice, reckoner, report)
-            elif rows := own_step(code, "cases"):
-                check_table(definition, dice, rows["cases"], reckoner, report)
-        if not (faulty and any(tuple(node.get("at", ())[1:3]) in faulty for node in walk(definition))):
-            _check_use(definition, code, definition["id"] in used or definition["name"].lower() in excused, report)
-    check_endings(definitions, codes, report)
+def lint(program: Program, written: Mapping[str, Layered], report: Report, kept: Kept) -> None:
+    Linter(program, written, report, kept).run()
 
 
-def _check_throw(definition: Node, throw: Node, reckoner: Reckoner, report: Report) -> None:
-    total = reckoner.of(throw["dice"]).plus(reckoner.modifiers(throw))
-    margin = total.plus(reckoner.of(throw["target"]).negated())
-    margin = margin if throw["needs"] == "at least" else margin.negated()
-    at = throw["at"] if "changed_by" in throw else definition.get("amended_by", [throw["at"]])[-1]
-    if margin.high < 0:
-        report.warn("never-succeeds", f"The throw of {definition['name']} can never succeed.", at)
-    elif margin.low >= 0:
-        report.warn("never-fails", f"The throw of {definition['name']} can never fail.", at)
+class Linter:
+    def __init__(self, program: Program, written: Mapping[str, Layered], report: Report, kept: Kept) -> None:
+        self.program, self.written, self.report, self.kept = program, written, report, kept
+        errors = [found for found in report.problems if found.severity == "error"]
+        self.faulty_lines = {(found.place.file, found.place.line) for found in errors if found.place}
+        cleared = () if any(file in kept.files for file, _ in self.faulty_lines) else kept.links
+        self.faulty = {
+            id_
+            for id_, each in written.items()
+            if id_ not in cleared and (each.incomplete or (errors and self._has_fault([each.definition])))
+        }
+        """The definitions in which something stands in for a fault that has been reported."""
+        self.fresh = {id_: program.definitions[id_] for id_ in program.definitions if owner_of(id_) not in kept.links}
+        self.routines = {id_: each for id_, each in self.fresh.items() if isinstance(each, Routine)}
+        self.used = {id_ for each in self.fresh.values() for id_ in each.uses}
+        self.used.update(id_ for each in kept.links.values() for id_ in each.uses)
+        # A line with a fault may be the one that was meant to use a name.
+        self.excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in errors))
+        self.flows = Flows(
+            program, set(filter(self._is_doubtful, program.definitions)) if self.faulty else (), kept.links
+        )
+
+    def _has_fault(self, lines: Sequence[tree.Line]) -> bool:
+        places = (each.at for each in find_all(tree.Line, *lines))
+        return any((at.file, at.line) in self.faulty_lines for at in places)
+
+    def _is_doubtful(self, routine: str) -> bool:
+        """A fault under a row or an `on` block leaves the dice worth checking."""
+        if (owner := owner_of(routine)) not in self.faulty:
+            return False
+        definition = self.written[owner].definition
+        if (
+            not isinstance(definition, tree.Rule)
+            or self.written[owner].incomplete
+            or not self.program.routines[routine].throw
+        ):
+            return True
+        return self._has_fault([part for part in definition.body if not isinstance(part, (tree.Row, tree.On))])
+
+    def run(self) -> None:
+        needed = NeededFields(self.program, self.faulty, self.report)
+        sound = {id_: each for id_, each in self.routines.items() if owner_of(id_) not in self.faulty}
+        for id_, routine in self.routines.items():
+            flow = self.flows.of(routine)
+            if id_ in sound:
+                needed.check_rule(routine, flow)
+                if routine.sort == "rule" or id_ not in self.used:
+                    self._report(flow)
+            if (layered := self.written.get(id_)) and not layered.incomplete:
+                self._check_dice(layered, routine, flow)
+                if id_ in sound:
+                    self._check_use(layered.definition, routine)
+                if id_ in sound and routine.sort == "rule":
+                    DeadLines(layered, self.program.names, self.report).check()
+        self._check_newly_unused()
+        for id_, each in self.fresh.items():
+            if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
+                self._report(self._starting_values(each))
+        needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
+        check_new_members(self.program, self.written, sound.values(), self.report)
+        check_endings(self.routines, self.program.definitions.keys() - sound.keys(), self.report)
+
+    def _check_newly_unused(self) -> None:
+        for id_ in sorted(self.kept.once_used - self.used):
+            unused = self.program.definitions[id_] if owner_of(id_) in self.kept.links else None
+            if isinstance(unused, Routine) and unused.sort != "rule" and owner_of(id_) not in self.faulty:
+                self._report(self.flows.of(unused))
+                self._check_use(self.written[owner_of(id_)].definition, unused)
+
+    def _report(self, flow: Flow) -> None:
+        for fault in flow.faults:
+            self.report.error(fault.code, fault.message, fault.at, advice=fault.advice)
+
+    def _starting_values(self, definition: Kind | Preset) -> Flow:
+        flow = self.flows.start()
+        if isinstance(definition, Kind):
+            values = [field.default for field in definition.fields if field.default]
+        else:
+            values = [setting.value for setting in definition.settings]
+        for value in values:
+            flow.of(value)
+        return flow
+
+    def _check_dice(self, layered: Layered, routine: Routine, flow: Flow) -> None:
+        definition = layered.definition
+        if isinstance(definition, tree.Lookup):
+            check_lookup(layered, definition.body, self.report)
+        elif isinstance(definition, tree.Rule) and routine.throw:
+            for line in definition.body:
+                if type(line) is tree.Roll and definition.sort == "table":
+                    return check_table(layered, line, definition.body, flow.dice, self.report)
+                if type(line) is tree.Throw and definition.sort == "task" and routine.id not in self.faulty:
+                    return self._check_throw(layered, line, routine, flow)
+
+    def _check_throw(self, task: Layered, throw: tree.Throw, routine: Routine, flow: Flow) -> None:
+        if flow.dice is None or (always := flow.dice.succeeded.only) is None or not flow.sound:
+            return
+        never, code, verb = ("failure", "never-fails", "fail") if always else ("success", "never-succeeds", "succeed")
+        blocks = [part for part in body_of(task.definition) if isinstance(part, tree.On)]
+        if not blocks and {"success", "failure"}.isdisjoint(routine.outcomes):
+            return
+        # The task may come by another way to what the throw never gives.
+        wanted = {never, *(name for block in blocks if block.name == never for name in _results_named(block))}
+        given = {name for result in flow.results if isinstance(result, frozenset) for name in result}
+        given.update(
+            name for rule in set(flow.handed_on) - {routine.id} for name in self.program.routines[rule].outcomes
+        )
+        if wanted.isdisjoint(given):
+            at = throw.at if throw.changed_by or not task.amended_by else task.amended_by[-1]
+            self.report.warn(code, f"The throw of {routine.name} can never {verb}.", at)
+
+    def _check_use(self, definition: tree.Definition, routine: Routine) -> None:
+        name = definition.name
+        if isinstance(definition, tree.Value) and routine.id not in self.used and name.lower() not in self.excused:
+            self.report.warn("unused-value", f"Nothing uses the value {name}.", definition.at)
+        # A list of DMs offers its inputs to the overlays that add to it.
+        for slot in routine.unread if routine.sort == "rule" else ():
+            unused = routine.inputs[slot]
+            self.report.warn("unused-input", f"{name} never uses its input {unused.name}.", unused.at)
 
 
-def _check_use(definition: Node, code: Node, used: bool, report: Report) -> None:
-    if definition["is"] == "value" and not used:
-        report.warn("unused-value", f"Nothing uses the value {definition['name']}.", definition["at"])
-    # A list of DMs offers its inputs to the overlays that add to it.
-    for slot in code.get("unused", ()) if definition["is"] != "DMs" else ():
-        unused = code["inputs"][slot - 1]
-        report.warn("unused-input", f"{definition['name']} never uses its input {unused['name']}.", unused["at"])
+def _results_named(block: tree.On) -> Iterator[str]:
+    return (line.value.name.lower() for line in find_all(tree.Result, block) if isinstance(line.value, tree.Name))

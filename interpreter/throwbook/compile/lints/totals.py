@@ -1,60 +1,169 @@
-"""Which numbers an expression can come to, whatever the inputs and the dice."""
+"""Sets of whole numbers, and arithmetic on them. A result may hold too many numbers, but never too few."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from math import gcd, inf
 from typing import NamedTuple
 
-from throwbook.base.tree import Node, bounds, walk
+from throwbook.base.words import listed
 
-Span = tuple[float, float]
+Stretch = tuple[float, float]
 
-_MOST_SPANS = 400
-_D66 = [(tens * 10 + 1, tens * 10 + 6) for tens in range(1, 7)]
+MOST_PAIRS = 4_000
+_MOST_STRETCHES = 400
+_LONGEST_CYCLE = 1_000
+_HUGE = 1e15
+_ROUNDS_FOLLOWED = 16
+_NUMBERS_TOLD = 13
 
 
 class Totals(NamedTuple):
-    spans: list[Span]
+    stretches: tuple[Stretch, ...]
     """In order, and apart from each other."""
-    exact: bool = True
-    """If not, the spans also hold numbers that cannot come up."""
+    exact: bool = False
+    """It comes from dice and plain numbers alone, and each of these can come up."""
+    cycle: int = 0
+    remainders: int = 0
+    """With a cycle, a bit for each remainder that a number may leave. So `10 * n` has gaps whatever n is."""
 
     @property
     def low(self) -> float:
-        return self.spans[0][0]
+        return self.stretches[0][0]
 
     @property
     def high(self) -> float:
-        return self.spans[-1][1]
+        return self.stretches[-1][1]
+
+    @property
+    def only(self) -> int | None:
+        return int(self.low) if self.low == self.high else None
+
+    def loosened(self) -> "Totals":
+        return Totals(self.stretches, False, self.cycle, self.remainders) if self.exact else self
 
     def blurred(self) -> "Totals":
-        return Totals([(self.low, self.high)], exact=False)
+        return Totals(((self.low, self.high),), False, self.cycle, self.remainders)
+
+    def numbers(self, most: int = _MOST_STRETCHES) -> list[int] | None:
+        """Each one, if there are few."""
+        if sum(high - low + 1 for low, high in self.stretches) > most:
+            return None
+        return [number for low, high in self.stretches for number in range(int(low), int(high) + 1)]
+
+    def within(self, low: float, high: float) -> list[Stretch]:
+        """Those between two ends. Of a long run that has a cycle, only the first few."""
+        found = [(max(a, low), min(b, high)) for a, b in self.stretches if a <= high and b >= low]
+        if not self.cycle or any(b - a == inf for a, b in found):
+            return found
+        tried = (number for a, b in found for number in range(int(a), int(b) + 1))
+        fitting = (number for number in tried if self.remainders >> number % self.cycle & 1)
+        return _merged((number, number) for number in islice(fitting, _NUMBERS_TOLD))
+
+    def _remainders_of(self, cycle: int) -> int:
+        found, whole = 0, (1 << cycle) - 1
+        if self.cycle:
+            for start in range(0, self.cycle, cycle):
+                found |= self.remainders >> start
+            return found & whole
+        for low, high in self.stretches:
+            found |= whole if high - low >= cycle else ((2 << int(high - low)) - 1) << int(low) % cycle
+        return (found | found >> cycle) & whole
 
     def plus(self, other: "Totals") -> "Totals":
-        if len(self.spans) * len(other.spans) > _MOST_SPANS * 10:
+        if other is ZERO or self is ZERO:
+            return self if other is ZERO else other
+        if len(self.stretches) * len(other.stretches) > MOST_PAIRS:
             return self.blurred().plus(other.blurred())
-        return joined(((a + c, b + d) for a, b in self.spans for c, d in other.spans), self.exact and other.exact)
-
-    def either(self, other: "Totals") -> "Totals":
-        return joined([*self.spans, *other.spans], self.exact and other.exact)
+        sums = [(a + c, b + d) for a, b in self.stretches for c, d in other.stretches]
+        found = joined(sums, self.exact and other.exact)
+        if (cycle := gcd(self.cycle, other.cycle)) < 2:
+            return found
+        mine, theirs, both = self._remainders_of(cycle), other._remainders_of(cycle), 0
+        for shift in range(cycle):
+            both |= theirs << shift if mine >> shift & 1 else 0
+        return found._replace(cycle=cycle, remainders=(both | both >> cycle) & (1 << cycle) - 1)
 
     def negated(self) -> "Totals":
-        return Totals([(-high, -low) for low, high in reversed(self.spans)], self.exact)
+        cycle = self.cycle
+        remainders = sum(1 << -each % cycle for each in range(cycle) if self.remainders >> each & 1)
+        return Totals(tuple([(-high, -low) for low, high in reversed(self.stretches)]), self.exact, cycle, remainders)
 
-    def numbers(self) -> list[int] | None:
-        """Each one, if there are few."""
-        if sum(high - low + 1 for low, high in self.spans) > _MOST_SPANS:
-            return None
-        return [number for low, high in self.spans for number in range(int(low), int(high) + 1)]
+    def held(self, low: float | None, high: float | None) -> "Totals":
+        """With those past a bound moved to it."""
+        low, high = -inf if low is None else low, inf if high is None else high
+        if low <= self.low and self.high <= high:
+            return self
+        inside = joined([(min(max(a, low), high), min(max(b, low), high)) for a, b in self.stretches], self.exact)
+        ends = [exactly(int(end)) for end in (low, high) if self.low < end < self.high]
+        return union([inside._replace(cycle=self.cycle, remainders=self.remainders), *ends]) if ends else inside
+
+    def times(self, other: "Totals") -> "Totals":
+        if pairs := _pairs(self, other):
+            return among([a * b for a, b in pairs], self.exact and other.exact)
+        corners = [a * b if a and b else 0 for a in (self.low, self.high) for b in (other.low, other.high)]
+        found = joined([(min(corners), max(corners))])
+        cycle = gcd(*self.numbers() or [1]) * gcd(*other.numbers() or [1])
+        cycle = cycle if cycle <= _LONGEST_CYCLE else gcd(cycle, _LONGEST_CYCLE)
+        return found._replace(cycle=cycle, remainders=1) if cycle > 1 else found
+
+    def divided(self, other: "Totals") -> "Totals":
+        """Rounded down. Dividing by 0 gives nothing."""
+        if quotients := [a // b for a, b in _pairs(self, other) if b]:
+            return among(quotients, self.exact and other.exact)
+        if parts := other.only:
+            ends = [end * parts if abs(end) == inf else end // parts for end in (self.low, self.high)]
+            return between(min(ends), max(ends))
+        furthest = max(-self.low, self.high)
+        return between(0 if min(self.low, other.low) >= 0 else -furthest, furthest)
+
+    def remainder(self, other: "Totals") -> "Totals":
+        if left := [a % b for a, b in _pairs(self, other) if b]:
+            return among(left, self.exact and other.exact)
+        return between(min(other.low + 1, 0), max(other.high - 1, 0))
+
+    def added_up(self, count: "Totals") -> "Totals":
+        """The sum of so many of these."""
+        sums = []
+        for low, high in (
+            (count if len(count.stretches) <= _ROUNDS_FOLLOWED else count.blurred()).held(0, None).stretches
+        ):
+            more = self._repeated(0) if high == low else union([self, ZERO])._repeated(high - low)
+            sums.append(self._repeated(low).plus(more))
+        return union(sums) if count.exact else union(sums).loosened()
+
+    def _repeated(self, count: float) -> "Totals":
+        if count == inf:
+            least = min((max(low, 1) for low, high in self.stretches if high > 0), default=0)
+            beyond = between(least * _ROUNDS_FOLLOWED, inf) if self.low >= 0 else ANY
+            return union([self._repeated(_ROUNDS_FOLLOWED), beyond._replace(exact=self.exact and self.low >= 0)])
+        if count < 2:
+            return self if count else ZERO
+        if len(self.stretches) == 1 and not self.cycle:
+            return joined([(self.low * count, self.high * count)], self.exact)
+        half = self._repeated(count // 2)
+        return half.plus(half).plus(self._repeated(count % 2))
 
 
-ANY = Totals([(-math.inf, math.inf)])
-ZERO = Totals([(0, 0)])
-_VAGUE = ANY.blurred()
+def exactly(number: int) -> Totals:
+    return Totals(((number, number),), True) if number else ZERO
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
-    found: list[Span] = []
-    for low, high in sorted(spans):
+def between(low: float | None, high: float | None) -> Totals:
+    return Totals(((-inf if low is None else low, inf if high is None else high),))
+
+
+def among(numbers: Iterable[int], exact: bool = True) -> Totals:
+    return joined([(number, number) for number in set(numbers)], exact)
+
+
+ZERO = Totals(((0, 0),), True)
+ANY = between(None, None)
+COUNT = between(0, None)
+
+
+def _merged(stretches: Iterable[Stretch]) -> list[Stretch]:
+    found: list[Stretch] = []
+    for low, high in sorted(stretches):
         if found and low <= found[-1][1] + 1:
             found[-1] = found[-1][0], max(high, found[-1][1])
         else:
@@ -62,105 +171,34 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def joined(spans: Iterable[Span], exact: bool = True) -> Totals:
-    found = Totals(merged(spans), exact)
-    if any(1e15 < abs(end) < math.inf for end in (found.low, found.high)):
-        return _VAGUE
-    return found if len(found.spans) <= _MOST_SPANS else found.blurred()
+def joined(stretches: Sequence[Stretch], exact: bool = False) -> Totals:
+    found = stretches if len(stretches) == 1 else _merged(stretches)
+    low, high = found[0][0], found[-1][1]
+    if _HUGE < abs(low) < inf or _HUGE < abs(high) < inf:
+        return ANY
+    return Totals(tuple(found), exact) if len(found) <= _MOST_STRETCHES else between(low, high)
 
 
-def common(first: list[Span], second: list[Span]) -> list[Span]:
-    found, left, right = [], 0, 0
-    while left < len(first) and right < len(second):
-        low, high = max(first[left][0], second[right][0]), min(first[left][1], second[right][1])
-        if low <= high:
-            found.append((low, high))
-        left, right = (left + 1, right) if first[left][1] < second[right][1] else (left, right + 1)
-    return found
+def union(sets: Sequence[Totals]) -> Totals:
+    found = joined([stretch for each in sets for stretch in each.stretches], all(each.exact for each in sets))
+    if (cycle := gcd(*[each.cycle for each in sets])) < 2:
+        return found
+    remainders = 0
+    for each in sets:
+        remainders |= each._remainders_of(cycle)
+    return found._replace(cycle=cycle, remainders=remainders)
 
 
-class Reckoner:
-    def __init__(self, codes: Mapping[str, Node]) -> None:
-        self.codes = codes
-        self._named: dict[str, Totals] = {}
-        self._lets: dict[int, Totals] = {}
-
-    def enter(self, steps: list[Node]) -> None:
-        """Learns the rule's `let` names that are never set again."""
-        self._lets = {}
-        inner = [node for node in walk(steps) if "do" in node]
-        changed = {step["target"].get("slot") for step in inner if step["do"] == "set"}
-        for step in inner:
-            if step["do"] == "let":
-                self._lets[step["slot"]] = _VAGUE if step["slot"] in changed else self.of(step["value"])
-
-    def modifiers(self, holder: Node) -> Totals:
-        total = ZERO
-        for modifier in holder["DMs"]:
-            value = self.of(modifier["value"])
-            total = total.plus(value.either(ZERO) if "test" in modifier else value)
-        low, high = bounds(holder.get("limit", {}))
-        return joined(((min(max(a, low), high), min(max(b, low), high)) for a, b in total.spans), total.exact)
-
-    def of(self, node: Node) -> Totals:
-        match node["op"]:
-            case "constant" if isinstance(node["value"], int):
-                return Totals([(node["value"], node["value"])])
-            case "slot" if node["slot"] in self._lets:
-                return self._lets[node["slot"]]
-            case "slot" | "field" | "entry" if all(isinstance(end, (int, float)) for end in bounds(node)):
-                return Totals([bounds(node)], exact="name" in node or "of" in node)
-            case "dice":
-                return self._dice(node)
-            case "+":
-                return self.of(node["left"]).plus(self.of(node["right"]))
-            case "-":
-                return self.of(node["left"]).plus(self.of(node["right"]).negated())
-            case "*" | "/":
-                return _product(node["op"], self.of(node["left"]), self.of(node["right"]))
-            case "negate":
-                return self.of(node["of"]).negated()
-            case "otherwise":
-                return self.of(node["left"]).either(self.of(node["right"]))
-            case "choose":
-                return self.of(node["value"]).either(self.of(node["otherwise"]))
-            case "highest" | "lowest" if node["of"]["op"] == "list":
-                items = [self.of(item) for item in node["of"]["items"]]
-                best = max if node["op"] == "highest" else min
-                return Totals([(best(item.low for item in items), best(item.high for item in items))], exact=False)
-            case "value" | "lookup" | "DMs":
-                return self._definition(node)
-        return _VAGUE
-
-    def _definition(self, node: Node) -> Totals:
-        if node["id"] not in self._named:
-            code, lets, self._lets = self.codes[node["id"]], self._lets, {}
-            if node["op"] == "lookup":
-                cells = [self.of(cell["value"]) for cell in code["cells"]] or [_VAGUE]
-                found = joined((span for cell in cells for span in cell.spans), all(cell.exact for cell in cells))
-            else:
-                found = self.modifiers(code) if node["op"] == "DMs" else self.of(code["value"])
-            self._named[node["id"]], self._lets = found, lets
-        return self._named[node["id"]]
-
-    def _dice(self, node: Node) -> Totals:
-        count = self.of(node["count"])
-        fewest, most = max(count.low, 0), max(count.high, 0)
-        if node["keep"]:
-            fewest, most = min(fewest, node["kept"]), min(most, node["kept"])
-        if node["sides"] == 66:
-            return Totals(list(_D66)) if fewest == most == 1 else Totals([(11 * fewest, 66 * most)], exact=False)
-        return Totals([(fewest, most * node["sides"])], exact=count.exact and len(count.spans) == 1)
+def _pairs(left: Totals, right: Totals) -> list[tuple[int, int]]:
+    """Every pair, if there are few."""
+    lefts, rights = left.numbers() or [], right.numbers() or []
+    return [(a, b) for a in lefts for b in rights] if len(lefts) * len(rights) <= MOST_PAIRS else []
 
 
-def _product(operator: str, left: Totals, right: Totals) -> Totals:
-    lefts, rights = left.numbers(), right.numbers()
-    if (
-        lefts is None
-        or rights is None
-        or len(lefts) * len(rights) > _MOST_SPANS * 10
-        or (operator == "/" and 0 in rights)
-    ):
-        return _VAGUE
-    values = (a * b if operator == "*" else a // b for a in lefts for b in rights)
-    return joined(((value, value) for value in values), left.exact and right.exact)
+def told(stretches: Iterable[Stretch]) -> str:
+    def words(low: float, high: float) -> str:
+        if low == -inf or high == inf:
+            return "any number" if low == -high else f"{high} or less" if low == -inf else f"{low} or more"
+        return f"{low} to {high}" if high - low > 2 else ", ".join(map(str, range(int(low), int(high) + 1)))
+
+    return listed((words(*stretch) for stretch in islice(stretches, _NUMBERS_TOLD)), "and")
