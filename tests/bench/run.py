@@ -42,10 +42,11 @@ TASK = """task shoot
 """
 BARRAGE = """procedure barrage
   given who: character
+  given weapon: weapon
   given target: vehicle
   repeat 20 times
     if not target.wrecked
-      do attack(who, fgmp, target, medium)
+      do attack(who, weapon, target, medium)
 """
 ROUNDS = 7
 EDITS = itertools.count(1)
@@ -185,7 +186,7 @@ def odds():
 
         first.append(medians(freshly_loaded, peer))
         again.append(medians(partial(call_seconds, ask), peer))
-        yield f"Odds of {rule} {' '.join(map(str, inputs.values()))}", *again[-1], 5
+        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *again[-1], 5
     for name, times, most in (("asked again", again, 1), ("just loaded", first, 1)):
         yield f"Geometric mean, {name}", *map(statistics.geometric_mean, zip(*times, strict=True)), most
     status = partial(throwbook.load().odds, "attack", ATTACK, of="target.status")
@@ -202,7 +203,7 @@ def crowds():
         ("The status with eighty aboard", f"{HIT} target.occupants=80 --of target.status"),
         (
             "Twenty shots with personal combat",
-            "odds barrage target=heavy_apc --of target.status --with personal-combat --with barrage.rules",
+            "odds barrage weapon=fgmp target=heavy_apc --of target.status --with personal-combat --with barrage.rules",
         ),
     ):
         yield command(line, 5, rounds=3, name=name)

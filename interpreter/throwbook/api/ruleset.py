@@ -144,12 +144,11 @@ class Ruleset:
 
     def _play(self, binder: Binder, frame: Frame, run: Run) -> Value:
         before = run.trace
-        if before:
-            run.trace = []
+        run.trace = []
         result = self.traced.callable[binder.bound.id](frame, run)
-        if before or self.program.settling:
+        if before or (self.program.settling and (run.roots or binder.takes_things)):
             whole, steps = run.trace, cast(RuleStep, run.trace[0])["steps"]
-            steps[:0] = before if before is not whole else ()
+            steps[:0] = before
             run.trace = steps
             self.traced.settle(reachable((*run.roots, *frame[: len(binder.inputs)])), run)
             run.trace = whole

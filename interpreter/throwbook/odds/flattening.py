@@ -67,6 +67,8 @@ class _Flattening:
         if callee.circular or depth > _DEEPEST or self.steps > _MOST_STEPS:
             return False
         body = callee.block.body
+        if call.hands_on and callee.wanted != "nothing":
+            return ends(body)
         return _leaves_only_at_its_end(body) and (callee.wanted == "nothing" or ends(body))
 
     def _written_out(self, call: code.Call, callee: Plan, slots: Slots, depth: int) -> list[Stmt]:

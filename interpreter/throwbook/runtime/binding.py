@@ -29,6 +29,7 @@ class Binder:
         self.bound = replace(routine, id=f"{routine.id}!", body=routine.body[filled:])
         """The rule without the statements that fill in its defaults, since binding does that."""
         machine.program.routines.setdefault(self.bound.id, self.bound)
+        self.takes_things = any(given.type.sort == "kind" for given in self.inputs)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
         self.inputs_read = {
             slot: sorted({read.slot for read in find_all(code.Slot, given.default) if read.slot < len(self.inputs)})

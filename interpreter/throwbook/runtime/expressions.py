@@ -61,6 +61,9 @@ class Expressions:
 
     def arguments(self, nodes: Sequence[Expr]) -> Callable[[Frame, Run], Frame]:
         values = [self.value(node) for node in nodes]
+        if len(values) == 2:
+            first, second = values
+            return lambda frame, run: [first(frame, run), second(frame, run)]
         if len(values) == 1:
             only = values[0]
             return lambda frame, run: [only(frame, run)]
@@ -208,6 +211,9 @@ class Expressions:
 
     def _total(self, node: code.Total) -> Evaluate:
         terms = [self.number(term) for term in node.terms]
+        if len(terms) == 2:
+            first, second = terms
+            return lambda frame, run: first(frame, run) + second(frame, run)
 
         def add_up(frame: Frame, run: Run) -> int:
             total = 0
