@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 import throwbook
-from helpers import GARDEN, answer, draft, fault, write
+from helpers import GARDEN, answer, draft, fault, run, write
 from throwbook.editor.amending import Amender
 from throwbook.editor.documents import Document
 from throwbook.editor.keeping_examples import Made, keep_example
+from throwbook.scene.scene import Scene
 
 BASE = draft(
     GARDEN
@@ -164,3 +165,17 @@ def test_kept_examples_pass_and_join_those_that_are_there():
     assert answer("test house.rules")["passed"] == 2
     in_a_scene = Made("attack", {**inputs, "target": "ours"}, [1, 1])
     assert "without the scene" in fault(keep_example, path, ruleset, in_a_scene).message
+
+
+def test_an_example_is_kept_with_the_things_of_the_scene_that_took_part():
+    write("night.rules", "amend attack\n  add DM night: -1\n")
+    run("scene new s.yaml --example evening")
+    run("roll attack jo car1 long --dice 1,1 --dm -9 --scene s.yaml")
+    view = Scene("s.yaml", overlays=["night.rules"]).view()
+    made = Made("attack", {"who": "jo", "target": "car1"}, [1, 1], 0, view.written, view.things)
+    also = [pack for pack in view.ruleset.packs if pack.name == "personal-combat"]
+    keep_example(Path("night.examples.yaml"), view.ruleset, made, also)
+    kept = Path("night.examples.yaml").read_text()
+    # 2, with +2 for Gunnery, +4 for range and -1 for night, is one short.
+    assert "result: miss" in kept and "range: long" in kept and "carrier:" in kept and "kane" not in kept
+    assert "1 passed" in run("test night.rules")

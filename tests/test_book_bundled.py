@@ -72,7 +72,7 @@ def test_the_words_follow_a_house_rule():
 def test_what_amend_every_adds_is_told_once(screen):
     text = plain(with_house_rules(), screen).partition("\n## Packs")[0]
     first = text.partition("\n## 1 Throughout")[2].partition("\n## 2 ")[0]
-    for words in ("natural 12 always", "-1 if wounded", "1 luck point", "drop the lowest 1"):
+    for words in ("natural 12 always", "-1 if wounded", "Use a luck point", "drop the lowest 1"):
         assert (text.count(words), first.count(words)) == (1, 1)
     assert re.search(r"Except [^\n]*Avoid injury[^\n]*\n- DM -1 if wounded", first)
 

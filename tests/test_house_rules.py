@@ -19,8 +19,8 @@ def all_five():
 
 
 @pytest.mark.parametrize("name", HOUSE_RULES)
-def test_each_is_ten_lines_or_fewer(name):
-    assert sum(len(file.read_text("utf-8").splitlines()) for file in (ROOT / "rulesets" / name).glob("*.rules")) <= 10
+def test_each_is_under_ten_lines(name):
+    assert sum(len(file.read_text("utf-8").splitlines()) for file in (ROOT / "rulesets" / name).glob("*.rules")) < 10
 
 
 @pytest.mark.parametrize(

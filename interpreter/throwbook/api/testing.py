@@ -13,6 +13,7 @@ from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.data import Json, Yaml
 from throwbook.base.problems import Refused, ThrowbookError, fail
+from throwbook.base.spans import Span
 from throwbook.base.words import as_text, flag_from, name_key, whole_number
 from throwbook.packs.examples import Example, examples_of, flattened, overlay_named
 from throwbook.packs.files import Location, location_of
@@ -145,7 +146,7 @@ class _Bench:
         differences, trace, wanted = list[Difference](), list[Step](), example.refused
         try:
             ruleset = self.ruleset(self._overlays(example))
-            rule, things = _rule_of(example, ruleset), _things_of(example, ruleset)
+            rule, things = _rule_of(example, ruleset), things_from(example.things, ruleset, example.at)
             if example.odds is not None:
                 answers = {name: _one_answer(name, answer, example) for name, answer in example.answers.items()}
                 odds = ruleset.odds(rule, example.inputs, of=example.of, dm=example.dm, answers=answers, things=things)
@@ -173,17 +174,17 @@ def _rule_of(example: Example, ruleset: Ruleset) -> str:
     return ruleset.name_of(seen_from_pack[0]) if len(seen_from_pack) == 1 else example.rule
 
 
-def _things_of(example: Example, ruleset: Ruleset) -> Things:
+def things_from(written: Mapping[str, Mapping[str, Yaml]], ruleset: Ruleset, at: Span | None = None) -> Things:
     things: dict[str, Thing] = {}
     builder = Builder(ruleset.machine, things)
-    for name, fields in example.things.items():
+    for name, fields in written.items():
         base = str(fields[BASE_KEY])
         found = ruleset.names.candidates("preset", base) or ruleset.names.candidates("type", base)
         if len(found) != 1 or found[0].sort == "scale" or found[0].removed_by:
-            fail("unknown-name", f"{name} is {base}, which is not the name of one kind or preset.", example.at)
+            fail("unknown-name", f"{name} is {base}, which is not the name of one kind or preset.", at)
         things[name_key(name)] = thing = builder.make(found[0].id)
         thing.name, thing.own_title = name, ""
-    for name, fields in example.things.items():
+    for name, fields in written.items():
         builder.fill(things[name_key(name)], fields)
     builder.finish((*things.values(),), complete=True)
     return things

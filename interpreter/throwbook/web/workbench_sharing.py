@@ -32,7 +32,10 @@ def keep(desk: Desk, asked: Asked) -> Kept:
     ruleset, file = with_draft(desk, written), examples_beside(path)
     ticked = {str(each.path) for each in desk.overlays} - {str(path.resolve())}
     also = [pack for pack in ruleset.packs if pack.path in ticked]
-    keep_example(file, ruleset, Made(asked.text("rule"), asked.inputs, asked.dice or [], asked.dm), also)
+    inputs, things, _ = one_roll(desk, rule := asked.text("rule"), asked.inputs, ruleset)
+    typed = {path: ",".join(map(str, each)) if isinstance(each, list) else str(each) for path, each in inputs.items()}
+    scene = desk.scene().view(ruleset).written if things else {}
+    keep_example(file, ruleset, Made(rule, typed, asked.dice or [], asked.dm, scene, things), also)
     return {"file": file.name}
 
 
