@@ -1,6 +1,7 @@
 """The base of every tree node. Mypy checks a node as a frozen dataclass, and it costs far less to import."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING, ClassVar, TypeVar, dataclass_transform
 
 
@@ -84,11 +85,16 @@ def depth(root: Node) -> int:
 class Alike(Node):
     """A node that stands for a value, and is equal to any other with the same fields."""
 
-    def _key(self) -> tuple[object, ...]:
-        return tuple([getattr(self, name) for name in self.field_names])
+    def __init_subclass__(cls, kw_only: bool = False) -> None:
+        super().__init_subclass__(kw_only)
+        _FIELDS[cls] = attrgetter(*cls.field_names)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (type(other) is type(self) and self._key() == other._key())
+        fields = _FIELDS[type(self)]
+        return self is other or (type(other) is type(self) and fields(self) == fields(other))
 
     def __hash__(self) -> int:
-        return hash(self._key())
+        return hash(_FIELDS[type(self)](self))
+
+
+_FIELDS: dict[type[Alike], Callable[[object], object]] = {}

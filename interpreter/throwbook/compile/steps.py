@@ -240,7 +240,8 @@ class Steps:
         count, items = need(part.count, scope, NUMBER, "`pick`"), self._items(part.items)
         before, (how_many, among) = in_order([count, items], scope)
         purpose = f"{with_article(in_words(part.name))} for {scope.owner.words}"
-        draw = code.Draw(scope.new_slot(), code.Picked(how_many, among, purpose, origin(part)), part.at)
+        picked = code.Picked(how_many, among, purpose, origin(part), items.type.sort == "kind")
+        draw = code.Draw(scope.new_slot(), picked, part.at)
         return Lowered(Slot(draw.slot), items.type, [*before, draw])
 
     def _listed(self, part: tree.Each) -> Lowered:

@@ -1,58 +1,92 @@
 """The chances of each way out of a loop that goes on until something holds."""
 
 from collections.abc import Callable, Hashable, Iterator
-from fractions import Fraction
 from typing import Generic, TypeVar
 
+from throwbook.base import limits
 from throwbook.odds.solver import solve
-from throwbook.odds.weights import Budget, Mass, TooMuchWork
+from throwbook.odds.weights import NEGLIGIBLE, Budget, Mass, TooMuchWork
 
 State = TypeVar("State", bound=Hashable)
 Exit = TypeVar("Exit", bound=Hashable)
 
 _MOST_STATES = 20_000
-_NEGLIGIBLE = 10**12
+_PATIENCE = 30_000
+"""The least work that is spent on looking for the end of a loop, once next to nothing is left in it."""
 
 
 class Chain(Generic[State, Exit]):
-    def __init__(self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget) -> None:
+    def __init__(
+        self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget, solvable: bool
+    ) -> None:
         """`round_` gives the states that go round again, and the ways out."""
-        self.round, self.budget = round_, budget
+        self.round, self.budget, self.solvable = round_, budget, solvable
 
-    def solved(self, start: Mass[State]) -> Mass[Exit] | None:
+    def ways_out(self, start: Mass[State]) -> Mass[Exit]:
+        """Round by round, and by equations once the same states keep coming back. What never ends is unresolved."""
+        states, budget, at_first = start, self.budget, self.budget.left
+        ways: list[Mass[Exit]] = []
+        seen: set[State] = set()
+        visits, enough, give_up_at = 0, 0, at_first // 10
+
+        def less_left_than_one_in(many: int) -> bool:
+            return sum(states.weights.values()) * start.whole * many <= sum(start.weights.values()) * states.whole
+
+        while states.weights:
+            if not enough and less_left_than_one_in(NEGLIGIBLE):
+                enough = len(ways)
+                give_up_at = max(budget.left - max(_PATIENCE, at_first - budget.left), budget.left * 2 // 3)
+            spent = budget.left < give_up_at or 2 * states.whole.bit_length() > limits.ODDS_FRACTION_BITS
+            if (enough and not self.solvable) or (spent and less_left_than_one_in(100)):
+                self.solvable = False
+                return Mass.sum(ways[: enough or None])
+            before = states.weights.keys()
+            budget.spend(15 + len(before) // 2)
+            states, out = self.round(states)
+            states = states.reduced()
+            ways.append(out)
+            if self.solvable:
+                seen |= before
+                visits += len(before)
+                if states.weights and (visits > 2 * len(seen) or before <= states.weights.keys()):
+                    if rest := self._solved(states):
+                        return Mass.sum((*ways, rest))
+                    self.solvable = False
+        return Mass.sum(ways)
+
+    def _solved(self, start: Mass[State]) -> Mass[Exit] | None:
         """Exactly, by how often each state is expected to come up. None if there are too many."""
         rows: dict[State, tuple[Mass[State], Mass[Exit]]] = {}
         spare, waiting = self.budget.left // 3, list(start.weights)
+        sources: dict[State, dict[State | None, int]] = {state: {None: start.weights[state]} for state in waiting}
         for state in waiting:
-            if state not in rows:
-                if len(rows) > _MOST_STATES or self.budget.left < 2 * spare:
-                    return None
-                self.budget.spend(30)
-                rows[state] = self.round(Mass({state: 1}))
-                waiting += rows[state][0].weights
-        sources: dict[State, dict[State | None, Fraction]] = {state: {} for state in rows}
-        for state, (onward, _) in rows.items():
-            for following, chance in onward.chances().items():
-                sources[following][state] = chance
-        order = self._ending(rows, sources)
-        for state, chance in start.chances().items():
-            sources[state][None] = chance
+            if len(rows) > _MOST_STATES or self.budget.left < spare * 3 // 2:
+                return None
+            onward, _ = rows[state] = self.round(Mass({state: 1}))
+            self.budget.spend(20 + len(onward.weights) // 2)
+            for following, weight in onward.weights.items():
+                if following not in sources:
+                    waiting.append(following)
+                sources.setdefault(following, {})[state] = weight
+        # Each unknown is the visits to a state over the whole of its moves, so that the equations are in whole numbers.
+        equations = [(state, Mass(sources[state], rows[state][0].whole)) for state in self._ending(rows, sources)]
         try:
-            visits = solve({state: sources[state] for state in order}, order, self.budget, spare)
+            shares = solve(equations, self.budget, spare)
+            ways = [
+                (shares[state].weights[None] * onward.whole, out.over(shares[state].whole))
+                for state, (onward, out) in rows.items()
+                if out.weights
+            ]
+            return Mass.mixed(ways, self.budget).over(start.whole).reduced()
         except TooMuchWork:
             return None
-        return Mass.sum(
-            Mass({way: weight * times.numerator for way, weight in out.weights.items()}, out.whole * times.denominator)
-            for state, times in visits.items()
-            if (out := rows[state][1]).weights
-        ).reduced()
 
     def _ending(
-        self, rows: dict[State, tuple[Mass[State], Mass[Exit]]], sources: dict[State, dict[State | None, Fraction]]
+        self, rows: dict[State, tuple[Mass[State], Mass[Exit]]], sources: dict[State, dict[State | None, int]]
     ) -> list[State]:
         """The states from which there is a way out, each as far as can be after those that lead to it."""
         order: list[State] = []
-        seen: set[State | None] = set()
+        seen: set[State | None] = {None}
         stack: list[tuple[list[State], Iterator[State | None]]] = [
             ([], (each for each in rows if rows[each][1].weights))
         ]
@@ -64,15 +98,3 @@ class Chain(Generic[State, Exit]):
                 seen.add(earlier)
                 stack.append(([earlier], iter(sources[earlier])))
         return order
-
-    def followed(self, states: Mass[State]) -> Mass[Exit]:
-        """Round by round, until next to nothing is left or the budget is nearly spent. The rest is unresolved."""
-        ways: Mass[Exit] = Mass({})
-        at_first, spare = Fraction(sum(states.weights.values()), states.whole), self.budget.left // 10
-        while (left := Fraction(sum(states.weights.values()), states.whole) / at_first) * _NEGLIGIBLE > 1:
-            if self.budget.left < spare and left * 100 < 1:
-                break
-            self.budget.spend(30 + len(ways.weights) // 2)
-            states, out = self.round(states)
-            states, ways = states.reduced(), Mass.sum((ways, out))
-        return ways

@@ -3,8 +3,9 @@
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
+from typing import TypeAlias
 
 from throwbook.odds.weights import Budget, Key, Mass, arithmetic
 from throwbook.program.dice import DiceSum, Pool, Suffix
@@ -13,6 +14,9 @@ Faces = tuple[int, ...]
 """Highest first."""
 Figures = tuple[int | None, ...]
 """One for each tally. None is the highest or the lowest of no faces."""
+Score: TypeAlias = Callable[[Faces], Key]
+Join: TypeAlias = Callable[[Key, Key], Key]
+"""The score of some faces, from those of two parts of them."""
 
 NEGLIGIBLE = 1e-13
 """Dice that explode are followed until the chance of their going on is less than this."""
@@ -29,63 +33,67 @@ class DiceOdds:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self._dice: dict[tuple[int, Faces, bool, tuple[Suffix, ...]], Mass[Faces]] = {}
+        self._totals: dict[DiceSum, Mass[int]] = {}
+        self._listed: dict[DiceSum, Mass[Faces]] = {}
 
     def total(self, dice: DiceSum) -> Mass[int]:
-        if len(dice.pools) == 1 and not dice.bonus and dice.pools[0].sign == 1:
-            return self._total(dice.pools[0])
-        found = Mass({dice.bonus: 1})
-        for pool in dice.pools:
-            found = found.combined(self._total(pool), operator.add if pool.sign > 0 else operator.sub, self.budget)
+        if (found := self._totals.get(dice)) is None:
+            for pool in dice.pools:
+                one = self._total(pool) if pool.sign > 0 else self._total(pool).mapped(operator.neg)
+                found = found.combined(one, operator.add, self.budget) if found else one
+            found = found or Mass({0: 1})
+            self._totals[dice] = found = found.mapped(dice.bonus.__add__) if dice.bonus else found
         return found
 
     def faces(self, dice: DiceSum) -> Mass[Faces]:
-        found: Mass[Faces] = Mass({(dice.bonus,) if dice.bonus else (): 1})
-        for pool in dice.pools:
-            faces = self._faces(pool)
-            found = found.combined(faces if pool.sign > 0 else faces.mapped(_negated), _merged, self.budget)
+        if (found := self._listed.get(dice)) is None:
+            found = Mass({(dice.bonus,) if dice.bonus else (): 1})
+            for pool in dice.pools:
+                faces = self._faces(pool)
+                found = found.combined(faces if pool.sign > 0 else faces.mapped(_negated), _merged, self.budget)
+            self._listed[dice] = found
         return found
 
-    def tallied(self, dice: DiceSum, hows: Sequence[str], counts: Callable[[int], Sequence[bool]]) -> Mass[Faces]:
-        """The figures of some tallies. `counts` says which of them take a face."""
+    def tallied(self, dice: DiceSum, hows: Sequence[str], counts: Mapping[int, Sequence[bool]]) -> Mass[Faces]:
+        """The figures of some tallies. `counts` says which of them take each face."""
         joins = [_JOIN[how] for how in hows]
 
         def join(first: Figures, second: Figures) -> Figures:
             triples = zip(joins, first, second, strict=True)
             return tuple([b if a is None else a if b is None else both(a, b) for both, a, b in triples])
 
+        def figures_of(face: int) -> Figures:
+            pairs = zip(hows, counts[face], strict=True)
+            return tuple([(1 if how == "count" else face) if takes else None for how, takes in pairs])
+
         def figures(faces: Faces) -> Figures:
-            each = (
-                [
-                    (1 if how == "count" else face) if takes else None
-                    for how, takes in zip(hows, counts(face), strict=True)
-                ]
-                for face in faces
-            )
-            return reduce(join, map(tuple, each), nothing)
+            return reduce(join, map(figures_of, faces)) if faces else nothing
 
         nothing: Figures = (None,) * len(hows)
         pool = dice.pools[0] if len(dice.pools) == 1 and not dice.bonus else None
         if pool is None or pool.sign < 0 or any(suffix.cuts for suffix in pool.suffixes):
             ways = self.faces(dice)
-            self.budget.spend(sum(map(len, ways.weights)) * len(hows))
+            self.budget.spend(sum(map(len, ways.weights)) * (1 + len(hows)))
             return ways.mapped(figures).mapped(_with_zeros)
-        die = self._one_die(pool, pool.suffixes).mapped(figures).reduced()
+        self.budget.spend(20 + 2 * len(pool.faces))
+        die = self._scored(pool, pool.suffixes, figures, join).reduced()
         if all(each is operator.add for each in joins):
             return self._added(die.mapped(_with_zeros), pool.count)
+        self.budget.spend(len(die.weights) ** 2 * pool.count * len(hows))
         return self._repeated(die, pool.count, join, nothing).mapped(_with_zeros)
 
     def _total(self, pool: Pool) -> Mass[int]:
         first_cut = _first_cut(pool)
-        die, cuts = self._one_die(pool, pool.suffixes[:first_cut]), pool.suffixes[first_cut:]
+        before, cuts = pool.suffixes[:first_cut], pool.suffixes[first_cut:]
         if not cuts:
-            return self._power(die.mapped(sum), pool.count)
-        if not all(suffix.cuts for suffix in cuts) or any(len(faces) != 1 for faces in die.weights):
+            return self._power(self._scored(pool, before, sum, operator.add), pool.count)
+        if not all(suffix.cuts for suffix in cuts) or any(suffix.verb == "exploding" for suffix in before):
             return self._faces(pool).mapped(sum)
         kept = range(pool.count)
         for suffix in cuts:
             places = suffix.kept(len(kept))
             kept = kept[places.start : places.stop]
-        return self._kept(die.mapped(sum), pool.count, kept)
+        return self._kept(self._one_die(pool, before).mapped(sum), pool.count, kept)
 
     def _faces(self, pool: Pool) -> Mass[Faces]:
         first_cut = _first_cut(pool)
@@ -93,49 +101,57 @@ class DiceOdds:
         self.budget.spend(math.comb(pool.count + len(die.weights) - 1, pool.count) * (1 + pool.count // 8))
         found: Mass[Faces] = self._repeated(die, pool.count, _merged, ())
         for suffix in pool.suffixes[first_cut:]:
-            found = self._after(found, suffix, pool)
+            found = self._after(found, suffix, pool, tuple, _merged)
         return found
 
     def _one_die(self, pool: Pool, suffixes: tuple[Suffix, ...]) -> Mass[Faces]:
         """It may turn into several."""
         key = pool.sides, pool.own_faces, pool.paired, suffixes
         if key not in self._dice:
-            self.budget.spend(len(pool.faces))
+            self.budget.spend(len(faces := pool.faces))
             if suffixes:
-                self._dice[key] = self._after(self._one_die(pool, suffixes[:-1]), suffixes[-1], pool)
+                self._dice[key] = self._scored(pool, suffixes, tuple, _merged)
             else:
-                self._dice[key] = Mass({(face,): ways for face, ways in Counter(pool.faces).items()}, len(pool.faces))
+                ways: dict[Faces, int] = dict(Counter(zip(faces))) if pool.own_faces else dict.fromkeys(zip(faces), 1)
+                self._dice[key] = Mass(ways, len(faces))
         return self._dice[key]
 
-    def _after(self, before: Mass[Faces], suffix: Suffix, pool: Pool) -> Mass[Faces]:
+    def _scored(self, pool: Pool, suffixes: tuple[Suffix, ...], score: Score[Key], join: Join[Key]) -> Mass[Key]:
+        """One die by its score, so that the dice of a last explosion are never listed."""
+        if not suffixes:
+            return self._one_die(pool, ()).mapped(score)
+        return self._after(self._one_die(pool, suffixes[:-1]), suffixes[-1], pool, score, join)
+
+    def _after(self, before: Mass[Faces], suffix: Suffix, pool: Pool, score: Score[Key], join: Join[Key]) -> Mass[Key]:
         if suffix.cuts:
-            return before.mapped(lambda faces: tuple([faces[place] for place in suffix.kept(len(faces))]))
+            return before.mapped(lambda faces: score(tuple([faces[place] for place in suffix.kept(len(faces))])))
         top, explodes = max(pool.faces), suffix.verb == "exploding"
-        more = self._chain(suffix, pool) if explodes else self._one_die(pool, ())
-        by_count: dict[int, dict[Faces, int]] = {}
+        more = self._chain(suffix, pool, score, join) if explodes else self._one_die(pool, ()).mapped(score)
+        by_count: dict[int, dict[Key, int]] = {}
+        self.budget.spend(3 * len(before.weights))
         for faces, weight in before.weights.items():
             others = tuple([face for face in faces if not suffix.takes(face, top)])
-            staying = by_count.setdefault(len(faces) - len(others), {})
-            staying[faces if explodes else others] = staying.get(faces if explodes else others, 0) + weight
+            staying, key = by_count.setdefault(len(faces) - len(others), {}), score(faces if explodes else others)
+            staying[key] = staying.get(key, 0) + weight
         return Mass.sum(
-            Mass(staying, before.whole).combined(self._repeated(more, count, _merged, ()), _merged, self.budget)
+            Mass(staying, before.whole).combined(self._repeated(more, count, join, score(())), join, self.budget)
             for count, staying in by_count.items()
         ).reduced()
 
-    def _chain(self, suffix: Suffix, pool: Pool) -> Mass[Faces]:
+    def _chain(self, suffix: Suffix, pool: Pool, score: Score[Key], join: Join[Key]) -> Mass[Key]:
         """The dice that one which explodes adds."""
         die, top = self._one_die(pool, ()), max(pool.faces)
-        going = Mass({faces: ways for faces, ways in die.weights.items() if suffix.takes(faces[0], top)}, die.whole)
-        stopping = Mass({faces: ways for faces, ways in die.weights.items() if faces not in going.weights}, die.whole)
-        if not going.weights:
-            return stopping
-        ended = [stopping]
-        for _ in range(math.ceil(math.log(NEGLIGIBLE, sum(going.weights.values()) / die.whole)) - 1):
-            self.budget.spend(len(ended[-1].weights) * len(going.weights) * len(ended) // 8)
-            ended.append(ended[-1].combined(going, _merged, self.budget))
+        again = {faces: ways for faces, ways in die.weights.items() if suffix.takes(faces[0], top)}
+        stopping = Mass({faces: ways for faces, ways in die.weights.items() if faces not in again}, die.whole)
+        going, ended = Mass(again, die.whole).mapped(score), [stopping.mapped(score)]
+        if not again:
+            return ended[0]
+        for _ in range(math.ceil(math.log(NEGLIGIBLE, sum(again.values()) / die.whole)) - 1):
+            self.budget.spend(len(ended[-1].weights) * len(going.weights) * len(ended) // 8 if join is _merged else 2)
+            ended.append(ended[-1].combined(going, join, self.budget))
         return Mass.sum(ended)
 
-    def _repeated(self, die: Mass[Key], count: int, join: Callable[[Key, Key], Key], nothing: Key) -> Mass[Key]:
+    def _repeated(self, die: Mass[Key], count: int, join: Join[Key], nothing: Key) -> Mass[Key]:
         found = die if count else Mass({nothing: 1})
         for _ in range(count - 1):
             found = found.combined(die, join, self.budget)
@@ -162,6 +178,9 @@ class DiceOdds:
     def _added(self, die: Mass[Faces], count: int) -> Mass[Faces]:
         """Several sums at once, each as one digit of a number."""
         columns = list(zip(*die.weights, strict=True))
+        if len(columns) == 1:
+            sums = self._power(die.mapped(sum), count)
+            return Mass(dict(zip(zip(sums.weights), sums.weights.values(), strict=True)), sums.whole)
         lows = [min(column) for column in columns]
         bases = [(max(column) - low) * count + 1 for column, low in zip(columns, lows, strict=True)]
         places = [math.prod(bases[:index]) for index in range(len(bases))]

@@ -4,24 +4,21 @@ A rule that leads back to itself once on any way through gives linear equations,
 that, it is followed to a set depth, and what lies deeper is unresolved.
 """
 
-from fractions import Fraction
 from typing import TypeAlias, cast
 
 from throwbook.base import limits
-from throwbook.odds.dice_odds import DiceOdds
+from throwbook.odds.chunks import Chunks, Slots
 from throwbook.odds.liveness import Plan, Planned
-from throwbook.odds.passes import Chunks, Ending, Invocation, NotLinear, Outcomes, Pass, Slots
+from throwbook.odds.moves import Moves
+from throwbook.odds.passes import Ending, Invocation, NotLinear, Parted, Pass
 from throwbook.odds.solver import solve
-from throwbook.odds.weights import Mass, TooMuchWork
+from throwbook.odds.weights import NEGLIGIBLE, Mass, TooMuchWork
 from throwbook.odds.world import World
-from throwbook.program import code
-from throwbook.program.values import Value
 
 CROWDED = 400
 """With things in more states than this, the question is asked again of a program specialised for it."""
 
 _DEPTHS = (1, 2, 4, 6, 8, 12, 16, 32, limits.CALL_DEPTH)
-_NEGLIGIBLE = 10**12
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60
 
@@ -29,8 +26,10 @@ Unknown: TypeAlias = "tuple[Invocation, Ending]"
 
 
 def endings_of(plan: Plan, arguments: Slots, world: World, chunks: Chunks) -> Mass[Ending]:
-    def follow(depth: int | None) -> Mass[Ending]:
-        return Calls(world, chunks, depth).endings((plan, arguments, world.start))
+    moves = Moves(world, chunks.machine)
+
+    def follow(depth: int | None) -> "Mass[Ending]":
+        return Calls(moves, chunks, depth).endings((plan, arguments, world.start))
 
     try:
         return follow(None)
@@ -38,19 +37,18 @@ def endings_of(plan: Plan, arguments: Slots, world: World, chunks: Chunks) -> Ma
         best = follow(_DEPTHS[0])
     try:
         for depth in _DEPTHS[1:]:
-            best = best if (best.whole - sum(best.weights.values())) * _NEGLIGIBLE < best.whole else follow(depth)
+            best = best if best.missing() * NEGLIGIBLE < best.whole else follow(depth)
     except (TooMuchWork, RecursionError):
-        if 2 * sum(best.weights.values()) < best.whole:
+        if 2 * best.missing() > best.whole:
             raise
     return best
 
 
 class Calls:
-    def __init__(self, world: World, chunks: Chunks, depth: int | None) -> None:
+    def __init__(self, moves: Moves, chunks: Chunks, depth: int | None) -> None:
         """With a `depth`, loops of calls are followed that far. Without, they are solved."""
-        self.world, self.chunks, self.depth = world, chunks, depth
-        self.dice = DiceOdds(world.budget)
-        self.drawn: dict[tuple[code.Source, Value], Outcomes] = {}
+        self.world, self.moves, self.chunks, self.depth = moves.world, moves, chunks, depth
+        self.parted: dict[Mass[Ending], Parted] = {}
         self.endless: set[Planned] = set()
         self._known: dict[tuple[Invocation, int | None], Mass[Ending]] = {}
         self._systems: list[_System] = []
@@ -107,7 +105,7 @@ class _System:
         return Mass({(end[0], self.world.marked(end[1], (call, end))): 1 for end in self.endings[call]})
 
     def solve(self, first: Invocation) -> Mass[Ending]:
-        equations: dict[Unknown, dict[Unknown | None, Fraction]] = {}
+        equations: dict[Unknown, Mass[Unknown | None]] = {}
         passes: dict[Invocation, int] = {}
         self.endings[first], self.waiting[first] = [], None
         while self.waiting:
@@ -116,16 +114,16 @@ class _System:
             growing = passes[call] > _MOST_PASSES_PER_CALL or len(equations) + len(self.endings) > _MOST_UNKNOWNS
             if growing or self.world.budget.left < self._give_up_at:
                 raise NotLinear
-            found: dict[Ending, dict[Unknown | None, Fraction]] = {}
-            for (result, heap), chance in self.calls.direct(call).chances().items():
+            found: dict[Ending, dict[Unknown | None, int]] = {}
+            for (result, heap), weight in (ways := self.calls.direct(call)).weights.items():
                 term = cast("Unknown | None", self.world.pending(heap))
-                found.setdefault((result, self.world.marked(heap, None)), {})[term] = chance
-            equations.update({(call, ending): terms for ending, terms in found.items()})
+                found.setdefault((result, self.world.marked(heap, None)), {})[term] = weight
+            equations.update({(call, ending): Mass(terms, ways.whole) for ending, terms in found.items()})
             if len(found) > len(self.endings[call]):
                 self.endings[call] = list(found)
                 self.waiting = {**self.callers.get(call, {}), **self.waiting}
         try:
-            chances = solve(equations, reversed(equations), self.world.budget, self._give_up_at // 2)
+            chances = solve(reversed(equations.items()), self.world.budget, self._give_up_at // 2)
         except TooMuchWork:
             raise NotLinear from None
-        return Mass.of({ending: chances[first, ending] for ending in self.endings[first]})
+        return Mass.sum(chances[first, end].mapped(lambda _: end) for end in self.endings[first]).reduced()  # noqa: B023

@@ -5,6 +5,7 @@ does anything that may fail, so that the odds never hide a fault that can stop a
 """
 
 from collections.abc import Sequence
+from operator import invert
 from typing import Literal, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
@@ -12,14 +13,15 @@ from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import OnDemand, Program, Routine
-from throwbook.program.effects import LINKS, REFEREE, Place, Survey, fails_itself, name_of, overlap, place_of
+from throwbook.program.effects import LINKS, REFEREE, Place, Survey, fails_itself, name_of, order_of, overlap, place_of
 from throwbook.program.operators import DIVISIONS
 from throwbook.program.shapes import expressions, operands
 from throwbook.program.values import Worded
 
 Live: TypeAlias = frozenset[int | Place]
-"""Besides a slot, its complement (~slot) is live if the text of a row's result in it is read too."""
-Wanted: TypeAlias = Literal["nothing", "name", "all"]
+"""Besides a slot, its complement (~slot) is live if a row's text or a list's order in it is read too."""
+Wanted: TypeAlias = Literal["nothing", "gist", "all"]
+"""The gist of a row's result is its name, and that of a list is its items in any order."""
 
 NOTHING: Live = frozenset()
 _MORE: Live = frozenset(["#more"])
@@ -35,24 +37,35 @@ class Block:
 
     def __init__(self, steps: list["Planned"], entry: Live) -> None:
         self.steps, self.entry = steps, entry
-        self.body = [step.statement for step in steps]
-        self.uncertain = any(step.uncertain for step in steps)
+        self.body: list[Stmt] = []
+        self.uncertain, self.touches = False, NOTHING
+        for step in steps:
+            self.body.append(step.statement)
+            self.uncertain |= step.uncertain
+            self.touches |= step.touches
 
 
 class Planned:
     def __init__(
-        self, statement: Stmt, after: Live, blocks: Sequence[Block] = (), callee: "Plan | None" = None
+        self, statement: Stmt, after: Live, touches: Live, blocks: Sequence[Block] = (), callee: "Plan | None" = None
     ) -> None:
         self.statement, self.after, self.blocks, self.callee = statement, after, blocks, callee
-        rolls = isinstance(statement, code.Draw) and not isinstance(statement.source, code.Asked)
-        self.uncertain: bool = rolls or any(block.uncertain for block in blocks) or bool(callee and callee.uncertain)
+        self.touches = touches
+        """What it reads or writes. For a draw, that is only what it reads."""
+        rolls = type(statement) is code.Draw and type(statement.source) is not code.Asked
+        self.uncertain: bool = callee.uncertain if callee else rolls
+        for block in blocks:
+            self.uncertain |= block.uncertain
+            self.touches |= block.touches
 
 
 class Plan:
     """One routine, cut down to what matters when `at_exit` is live afterwards."""
 
     def __init__(self, routine: Routine, at_exit: frozenset[Place], wanted: Wanted, id_: str) -> None:
-        self.routine, self.at_exit, self.wanted, self.id = routine, at_exit, wanted, id_
+        self.at_exit, self.wanted, self.id = at_exit, wanted, id_
+        self.routine = replace(routine, size=routine.size + 1)
+        """With a spare slot for the index of a branch."""
         self.block = Block([], at_exit)
         self.circular = False
         """Set on at least one plan in every loop of calls."""
@@ -71,6 +84,10 @@ class Plan:
         return found
 
 
+Left: TypeAlias = tuple[Sequence[Planned], Live, Sequence[Expr]]
+"""What is left of a statement, last step first, what is live before that, and what it no longer works out."""
+
+
 class Planner:
     def __init__(self, program: Program) -> None:
         self.source, self.survey = program, Survey(program)
@@ -80,6 +97,7 @@ class Planner:
         self._by_id: dict[str, Plan] = {}
         self._final: set[Plan] = set()
         self._reads: dict[Expr, Live] = OnDemand(self._read_by)
+        self._gists: dict[Expr, Live] = OnDemand(lambda node: self._read_by(node, in_order=False))
         self._risks: dict[Expr, Expr | None] = OnDemand(self._risk)
 
     def _routine(self, id_: str) -> Routine:
@@ -93,7 +111,7 @@ class Planner:
             self._open: list[Plan] = []
             self._done: set[Plan] = set()
             self._unsettled = False
-            plan = self._plan(routine, frozenset(), "name")
+            plan = self._plan(routine, frozenset(), "gist")
         self._final |= self._done
         return plan
 
@@ -110,17 +128,20 @@ class Planner:
             self._open.append(plan)
             block = self._block(plan.routine.body, at_exit)
             self._unsettled |= plan.circular and not block.entry <= plan.block.entry
-            plan.block = Block(block.steps, block.entry | plan.block.entry if plan.circular else block.entry)
+            block.entry |= plan.block.entry if plan.circular else NOTHING
+            plan.block = block
             self._done.add(self._open.pop())
         return plan
 
-    def _read_by(self, node: Expr) -> Live:
-        found = self.survey.of(node)
-        return frozenset((*found.slots, *(~slot for slot in found.worded), *found.reads))
+    def _read_by(self, node: Expr, in_order: bool = True) -> Live:
+        if type(node) is Const:
+            return NOTHING
+        found = self.survey.of(node, in_order=in_order)
+        return frozenset((*found.slots, *map(invert, found.whole), *found.reads))
 
     def _risk(self, node: Expr) -> Expr | None:
         """The least that must be worked out to meet the faults that this can."""
-        if isinstance(node, Const) or not self.survey.of(node).fails:
+        if type(node) is Const or not self.survey.of(node).fails:
             return None
         match node:
             case code.Choose(test, then, otherwise):
@@ -137,118 +158,146 @@ class Planner:
         )
 
     def _block(self, body: Sequence[Stmt], live: Live) -> Block:
-        self._budget.spend((len(body) + 1) * (8 + len(live) // 16))
+        self._budget.spend((len(body) + 1) * (4 + len(live) // 16))
         steps: list[Planned] = []
         for statement in reversed(body):
             kept, before, unused = self._statement(statement, live)
             if kept:
-                steps.append(kept)
+                steps += kept
                 live = before | _MORE
             for node in reversed(unused):
                 if risk := self._risks[node]:
-                    steps.append(Planned(code.Assign(None, risk), live))
-                    live = live | self._reads[risk] | _MORE
+                    steps.append(Planned(code.Assign(None, risk), live, read := self._reads[risk]))
+                    live = live | read | _MORE
         return Block(steps[::-1], live)
 
-    def _statement(self, statement: Stmt, live: Live) -> tuple[Planned | None, Live, Sequence[Expr]]:
-        """What is left of it, what is live before that, and the expressions that it no longer works out."""
+    def _statement(self, statement: Stmt, live: Live) -> Left:
         match statement:
             case code.Assign():
                 return self._assign(statement, live)
-            case code.Draw(slot, source):
-                if slot in live:
-                    read = self._read(statement)
-                    bound = {each.slot for each in source.tallies} if isinstance(source, code.Tallied) else set()
-                    return (
-                        Planned(statement, live),
-                        (live | read) - {slot, ~slot, *bound, *(~each for each in bound)},
-                        (),
-                    )
-            case code.Store():
-                place = place_of(statement.place)
-                if _is_live(place, live) or (statement.links and LINKS in live):
-                    return (
-                        Planned(statement, live),
-                        (live if isinstance(place, str) else live - {place}) | self._read(statement),
-                        (),
-                    )
-            case code.Branch(index, arms):
-                blocks = [self._block(arm.body, live) for arm in arms]
-                if any(block.steps for block in blocks):
-                    branch = code.Branch(index, [code.Arm(block.body) for block in blocks])
-                    return Planned(branch, live, blocks), self._reads[index].union(*(each.entry for each in blocks)), ()
-            case code.Loop() | code.While():
-                return self._loop(statement, live)
-            case code.Call():
-                return self._call(statement, live)
+            case code.Branch():
+                return self._branch(statement, live)
             case code.Return():
                 return self._return(statement, live)
+            case code.Draw():
+                return self._draw(statement, live)
+            case code.Store():
+                return self._store(statement, live)
+            case code.Call():
+                return self._call(statement, live)
+            case code.Loop() | code.While():
+                return self._loop(statement, live)
             case code.Refuse(reason):
-                return Planned(statement, NOTHING), self._reads[reason], ()
+                return [Planned(statement, NOTHING, read := self._reads[reason])], read, ()
             case code.Note():
                 raise AssertionError("Only quiet routines are planned.")
             case _:
                 assert_never(statement)
-        return None, live, expressions(statement)
 
-    def _read(self, statement: Stmt) -> Live:
-        return NOTHING.union(*(self._reads[node] for node in expressions(statement)))
+    def _read(self, nodes: Sequence[Expr]) -> Live:
+        return NOTHING.union(*map(self._reads.__getitem__, nodes))
 
-    def _assign(self, statement: code.Assign, live: Live) -> tuple[Planned | None, Live, Sequence[Expr]]:
+    def _assign(self, statement: code.Assign, live: Live) -> Left:
         slot, value = statement.slot, statement.value
         if slot is None or slot not in live:
-            takes_dm = REFEREE in live and REFEREE in self._reads[value]
-            return (Planned(statement, live), live | self._reads[value], ()) if takes_dm else (None, live, [value])
-        value, unused, read = self._as_wanted(value, "all" if ~slot in live else "name")
-        return Planned(code.Assign(slot, value), live), live - {slot, ~slot} | read, unused
+            if REFEREE in live and REFEREE in (read := self._reads[value]):
+                return [Planned(code.Assign(None, value), live, read)], live | read, ()
+            return (), live, [value]
+        value, unused, read = self._as_wanted(value, "all" if ~slot in live else "gist")
+        kept = statement if value is statement.value else code.Assign(slot, value)
+        return [Planned(kept, live, read | {slot})], live - {slot, ~slot} | read, unused
 
     def _as_wanted(self, value: Expr, wanted: Wanted) -> tuple[Expr, Sequence[Expr], Live]:
-        """A row's text is left out where only its name is wanted."""
-        match value if wanted == "name" else None:
-            case Slot(slot, ""):
-                return value, (), frozenset([slot])
-            case code.Binary("worded", name, text):
-                return name, [text], NOTHING
-            case Const(Worded(name)):
-                return Const(name), (), NOTHING
-        return value, (), self._reads[value]
+        """A row's text is left out, and a list is kept sorted, where only the gist is wanted."""
+        if wanted == "all":
+            return value, (), self._reads[value]
+        if type(value) is Const and type(value.value) is Worded:
+            return Const(value.value.name), (), NOTHING
+        if type(value) is code.Binary and value.operator == "worded":
+            return value.left, [value.right], NOTHING
+        grows = type(value) is code.Binary and value.operator == "put"
+        return code.Convert("bag", value) if grows else value, (), self._gists[value]
 
-    def _return(self, statement: code.Return, live: Live) -> tuple[Planned | None, Live, Sequence[Expr]]:
+    def _draw(self, draw: code.Draw, live: Live) -> Left:
+        slot, source = draw.slot, draw.source
+        if slot not in live:
+            return (), live, expressions(draw)
+        read = self._gists[source.items] if type(source) is code.Picked and is_single(source) else None
+        read = self._read(expressions(draw)) if read is None else read
+        if type(source) is code.Tallied:
+            read -= {each for tally in source.tallies for each in (tally.slot, ~tally.slot)}
+        touches = read | {slot} if type(source) is code.Asked else read
+        return [Planned(draw, live, touches)], live - {slot, ~slot} | read, ()
+
+    def _store(self, store: code.Store, live: Live) -> Left:
+        place = place_of(store.place)
+        if not (_is_live(place, live) or (store.links and LINKS in live)):
+            return (), live, expressions(store)
+        any_order = self.survey.is_bag(store.place) and not _is_live(order_of(place), live)
+        read = (self._gists if any_order else self._reads)[store.value] | self._read(operands(store.place))
+        return [Planned(store, live, read | {place})], (live if isinstance(place, str) else live - {place}) | read, ()
+
+    def _branch(self, branch: code.Branch, live: Live) -> Left:
+        index, blocks = branch.index, [self._block(arm.body, live) for arm in branch.arms]
+        if not any(block.steps for block in blocks):
+            return (), live, [index]
+        read, arms = self._reads[index], [code.Arm(block.body) for block in blocks]
+        entry = _MORE.union(*[block.entry for block in blocks])
+        if (type(index) is Slot and not index.optional) or not any(block.uncertain for block in blocks):
+            return [Planned(code.Branch(index, arms), live, read, blocks)], entry | read, ()
+        # Then a number that is only compared is forgotten before the states are told apart.
+        spare = self._open[-1].routine.size - 1
+        choosing = Planned(code.Assign(spare, index), entry | {spare}, read | {spare})
+        return [Planned(code.Branch(Slot(spare), arms), live, choosing.touches, blocks), choosing], entry | read, ()
+
+    def _return(self, statement: code.Return, live: Live) -> Left:
         plan = self._open[-1]
         if plan.wanted == "nothing":
-            kept = Planned(code.Return(code.ZERO), NOTHING) if live >= _MORE else None
-            return kept, plan.at_exit, [statement.value]
+            return _leaving(live), plan.at_exit, [statement.value]
         value, unused, read = self._as_wanted(statement.value, plan.wanted)
-        return Planned(code.Return(value), NOTHING), read | plan.at_exit, unused
+        kept = statement if value is statement.value else code.Return(value)
+        return [Planned(kept, NOTHING, read)], read | plan.at_exit, unused
 
-    def _loop(self, loop: code.Loop | code.While, after: Live) -> tuple[Planned | None, Live, Sequence[Expr]]:
-        own = {loop.slot, ~loop.slot} if isinstance(loop, code.Loop) else set()
-        read, live = self._read(loop), after
+    def _loop(self, loop: code.Loop | code.While, after: Live) -> Left:
+        own = frozenset([loop.slot, ~loop.slot] if isinstance(loop, code.Loop) else ())
+        [head], live = expressions(loop), after
+        read = self._reads[head]
         while True:
             block = self._block(loop.body, live)
-            if not block.steps and (own or not self._risks[expressions(loop)[0]]):
-                return None, after, expressions(loop)
+            if not block.steps and (own or not self._risks[head]):
+                return (), after, [head]
             needed = (block.entry - own) | (NOTHING if own else read | _MORE)
             if needed <= live:
-                return Planned(replace(loop, body=block.body), after, [block]), live | read, ()
+                return [Planned(replace(loop, body=block.body), after, read | own, [block])], live | read, ()
             live |= needed
 
-    def _call(self, call: code.Call, live: Live) -> tuple[Planned | None, Live, Sequence[Expr]]:
+    def _call(self, call: code.Call, live: Live) -> Left:
         caller = self._open[-1]
-        wanted: Wanted = "nothing" if call.slot not in live else "all" if ~(call.slot or 0) in live else "name"
+        wanted: Wanted = "nothing" if call.slot not in live else "all" if ~(call.slot or 0) in live else "gist"
         after = live - {call.slot, ~call.slot} if call.slot is not None else live
         if call.hands_on:
             wanted, after = caller.wanted, caller.at_exit
         callee = self._plan(call.routine, places(after), wanted)
         entry = callee.block.entry
         if wanted == "nothing" and not entry >= _MORE:
-            ending = Planned(code.Return(code.ZERO), NOTHING) if call.hands_on and live >= _MORE else None
-            return ending, after, call.arguments
+            return _leaving(live) if call.hands_on else (), after, call.arguments
         caller.callees.add(callee)
         arguments = [each if slot in entry else code.UNKNOWN_VALUE for slot, each in enumerate(call.arguments)]
         unused = [each for slot, each in enumerate(call.arguments) if slot not in entry]
         kept = replace(call, routine=callee.id, arguments=arguments, slot=None if wanted == "nothing" else call.slot)
-        return Planned(kept, live, callee=callee), after | places(entry) | self._read(kept), unused
+        read = places(entry) | self._read(arguments)
+        touches = read.union(callee.at_exit, () if kept.slot is None else [kept.slot])
+        return [Planned(kept, live, touches, callee=callee)], after | read, unused
+
+
+def is_single(pick: code.Picked) -> bool:
+    """Whether it is of one plain item, so that only how many there are of each can matter."""
+    return not pick.things and isinstance(pick.count, Const) and pick.count.value == 1
+
+
+def _leaving(live: Live) -> list[Planned]:
+    """An early end with no result."""
+    return [Planned(code.Return(code.ZERO), NOTHING, NOTHING)] if live >= _MORE else []
 
 
 def _is_live(place: Place, live: Live) -> bool:

@@ -1,6 +1,6 @@
 """Makes one routine of a rule and a question about it, whose result is the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from throwbook.base.nodes import replace
 from throwbook.program import code
@@ -10,12 +10,17 @@ from throwbook.program.effects import Survey
 from throwbook.program.shapes import assigned, with_blocks
 
 
-def pose(rule: Routine, question: Routine | None, program: Program) -> tuple[Routine, Routine]:
-    """The whole, and the rule as it calls it. It takes the rule's inputs."""
-    result = len(rule.inputs)
+def pose(
+    rule: Routine, question: Routine | None, present: Collection[str], program: Program
+) -> tuple[Routine, Routine]:
+    """The whole, and the rule as it calls it. It takes the rule's inputs. `present` are the kinds in the scene."""
+    result, taken = len(rule.inputs), [given.type.id for given in rule.inputs if given.type.sort == "kind"]
+    settling = program.settling and _settling({*present, *taken} - {""}, program)
+    if not (question or settling):
+        return rule, rule
     asked = question or Routine(f"{rule.id}?", rule.inputs, result + 1, [code.Return(Slot(result))], rule.type)
     things = [slot for slot, given in enumerate(rule.inputs) if given.type.sort == "kind"]
-    read = Survey(program).of_body(asked.body).slots | set(things if program.settling else ())
+    read = Survey(program).of_body(asked.body).slots | set(things if settling else ())
     # What the question reads must come out with the result, if the rule can change it.
     carried = {slot: slot for slot in assigned(rule.body) if slot < result and slot in read}
     if rule.throw:
@@ -28,16 +33,26 @@ def pose(rule: Routine, question: Routine | None, program: Program) -> tuple[Rou
                 if question and slot in read and slot < len(asked.inputs) and own is not None
             }
         )
-    called = _carrying(rule, f"{asked.id} carried", list(carried.values())) if carried else rule
+    id_ = " ".join([asked.id, "posed", *settling])
+    called = _carrying(rule, f"{id_} carried", list(carried.values())) if carried else rule
     body: list[Stmt] = [code.Call(result, called.id, [Slot(slot) for slot in range(result)])]
     for place, slot in reversed(list(enumerate([result, *carried], 1))) if carried else ():
         body.append(code.Assign(slot, code.Item(Slot(result), Const(place))))
-    size = asked.size + len(program.settling) + 1
-    lists = list(enumerate(program.settling, asked.size))
+    size = asked.size + len(settling) + 1
+    lists = list(enumerate(settling, asked.size))
     body += [code.Assign(slot, code.Every([kind], [Slot(each) for each in things])) for slot, kind in lists]
     for slot, kind in lists:
         body.append(code.Loop(size - 1, Slot(slot), [code.Call(None, program.kinds[kind].settle, [Slot(size - 1)])]))
-    return Routine(f"{asked.id} posed", rule.inputs, size, [*body, *asked.body], asked.type), called
+    return Routine(id_, rule.inputs, size, [*body, *asked.body], asked.type), called
+
+
+def _settling(kinds: set[str], program: Program) -> list[str]:
+    """The kinds with `when` lines among these, and among those that these can hold."""
+    reached = list(kinds)
+    for kind in reached:
+        reached += (fresh := {each.type.id for each in program.kinds[kind].fields if each.type.sort == "kind"} - kinds)
+        kinds |= fresh
+    return [kind for kind in program.settling if kind in kinds]
 
 
 def _carrying(rule: Routine, id_: str, slots: Sequence[int]) -> Routine:

@@ -12,12 +12,14 @@ from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import did_you_mean
 from throwbook.odds import exact
 from throwbook.odds.answers import Estimate, Odds, in_order
+from throwbook.odds.chunks import Chunks
 from throwbook.odds.flattening import flattened
 from throwbook.odds.liveness import Plan, Planner
-from throwbook.odds.passes import Chunks, Ending, Stop
+from throwbook.odds.moves import Stop
+from throwbook.odds.passes import Ending
 from throwbook.odds.posing import pose
 from throwbook.odds.quieting import quiet
-from throwbook.odds.reshaping import Reshaping
+from throwbook.odds.reshaping import reshaped
 from throwbook.odds.rows import rows_alone
 from throwbook.odds.running_totals import with_running_total
 from throwbook.odds.sampling import sample
@@ -27,7 +29,7 @@ from throwbook.odds.world import Crowded, World
 from throwbook.program import code
 from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.effects import REFEREE, Place, Survey
-from throwbook.program.values import Plain, Value, plain
+from throwbook.program.values import Plain, Value, plain, things_in
 from throwbook.runtime.draws import Asker, RandomDice
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Frame, Missing, Run
@@ -73,7 +75,7 @@ class Oracle:
         self.machine, self.program = machine, machine.program
         self._quiet: dict[bool, Machine] = OnDemand(self._quieted)
         self._exact: dict[bool, _Stage] = OnDemand(self._reshaped)
-        self._posed: dict[tuple[Routine, Routine | None], tuple[str, str]] = OnDemand(self._pose)
+        self._posed: dict[tuple[Routine, Routine | None, frozenset[str]], tuple[str, str]] = {}
 
     def _quieted(self, referee: bool) -> Machine:
         return Machine(
@@ -83,18 +85,20 @@ class Oracle:
     def _reshaped(self, referee: bool) -> _Stage:
         program = self._quiet[referee].program
         survey = Survey(program)
-        return _Stage(
-            program.with_routines(lambda id_: Reshaping(program.routines[id_], survey).routine()), self.machine
-        )
+        return _Stage(program.with_routines(lambda id_: reshaped(program.routines[id_], survey)), self.machine)
 
-    def _pose(self, key: tuple[Routine, Routine | None]) -> tuple[str, str]:
-        routines = pose(*key, self.program)
-        self.program.routines.update({routine.id: routine for routine in routines})
-        return routines[0].id, routines[1].id
+    def _ids(self, posed: Posed) -> tuple[str, str]:
+        """Those of the whole question as one routine, and of the rule within it."""
+        key = posed.rule, posed.question, frozenset([thing.kind for thing in things_in(tuple(posed.roots))])
+        if key not in self._posed:
+            routines = pose(*key, self.program)
+            self.program.routines.update({routine.id: routine for routine in routines})
+            self._posed[key] = routines[0].id, routines[1].id
+        return self._posed[key]
 
     def _specialised(self, posed: Posed, machine: Machine, unrolling: bool) -> tuple[Specialiser, Routine]:
         specialiser = Specialiser(machine, tuple(posed.roots), unrolling)
-        whole = self._posed[posed.rule, posed.question][0]
+        whole = self._ids(posed)[0]
         return specialiser, specialiser.specialised(whole, [code.Const(value) for value in posed.frame], set())
 
     def exact(self, posed: Posed, units: int = limits.ODDS_WORK) -> Odds:
@@ -108,12 +112,12 @@ class Oracle:
         odds = Odds(
             {value: Fraction(weight, ways.whole) for value, weight in in_order(shares, self._ranks(posed)).items()},
             {way.reason: Fraction(weight, ways.whole) for way, weight in ways.weights.items() if isinstance(way, Stop)},
-            Fraction(ways.whole - sum(ways.weights.values()), ways.whole),
+            Fraction(ways.missing(), ways.whole),
         )
         return self._worded(odds, odds.chances, posed)
 
     def _endings(self, posed: Posed, budget: Budget) -> Mass[Ending]:
-        def answer(stage: _Stage, whole: str, most_heaps: int) -> Mass[Ending]:
+        def answer(stage: _Stage, whole: str, most_heaps: int) -> "Mass[Ending]":
             world = World(tuple(posed.roots), posed.dm, posed.asker, budget, most_heaps)
             try:
                 return exact.endings_of(stage.plan(whole, budget), tuple(posed.frame), world, stage.chunks)
@@ -124,7 +128,7 @@ class Oracle:
         stage = self._exact[bool(posed.dm)]
         with suppress(Crowded):
             if exact.CROWDED:
-                general = self._posed[posed.rule, posed.question][0]
+                general = self._ids(posed)[0]
                 # A small program is soon specialised, so it is worth doing sooner.
                 most_heaps = min(exact.CROWDED, 12 * len(stage.plan(general, budget).reached()))
                 return answer(stage, general, most_heaps)
@@ -137,7 +141,7 @@ class Oracle:
         return answer(stage, id_, limits.ODDS_WORK)
 
     def estimate(self, rolls: int, seed: int, progress: Callable[[int], object] | None, posed: Posed) -> Estimate:
-        machine, whole = self._quiet[bool(posed.dm)], self._posed[posed.rule, posed.question][0]
+        machine, whole = self._quiet[bool(posed.dm)], self._ids(posed)[0]
         run = Run()
         run.dice, run.dm, run.asker, run.roots = RandomDice(seed), posed.dm, posed.asker, tuple(posed.roots)
         # One whole roll meets the limits that the parts about to be cut away would pass.
@@ -172,7 +176,7 @@ class Oracle:
     def reach(self, posed: Posed) -> Reach:
         specialiser, whole = self._specialised(posed, self._quiet[bool(posed.dm)], unrolling=False)
         effects = specialiser.survey.of_routine(whole.id)
-        slots = specialiser.slots_read.get(self._posed[posed.rule, posed.question][1], set())
+        slots = specialiser.slots_read.get(self._ids(posed)[1], set())
         asked = Survey(self.program).of_body(posed.question.body).slots if posed.question else set()
         return Reach(slots | asked, effects.reads, effects.asks, REFEREE in effects.reads)
 

@@ -13,43 +13,38 @@ def quiet(routine: Routine, referee: bool) -> Routine:
     """Without a `referee` DM, there is none to keep track of."""
 
     def expression(node: Expr) -> Expr:
-        match node:
-            case code.Const() | code.Slot():
-                return node
-            case code.Noted(_, value):
-                return expression(value)
-            case code.RefereeDM():
-                return node if referee else code.ZERO
+        while type(node) is code.Noted:
+            node = node.value
+        if type(node) is Const or type(node) is code.Slot:
+            return node
+        if type(node) is code.RefereeDM:
+            return node if referee else code.ZERO
         return without_zeros(with_operands(node, expression))
 
     def block(body: Sequence[Stmt]) -> list[Stmt]:
         found: list[Stmt] = []
         for statement in body:
-            match statement:
-                case code.Note(_, values, inside):
-                    found += block(inside)
-                    found += [
-                        code.Assign(None, expression(each))
-                        for each in values
-                        if not isinstance(each, (Const, code.Slot))
-                    ]
-                case code.Draw(slot, code.Asked() as asked, at):
-                    source = replace(asked, default=expression(asked.default), question=Const(""))
-                    found += [code.Assign(None, expression(asked.question)), code.Draw(slot, source, at)]
-                case _:
-                    found.append(with_blocks(with_expressions(statement, expression), block))
+            if type(statement) is code.Note:
+                found += block(statement.body)
+                for each in statement.values:
+                    if type(each) is not Const and type(each) is not code.Slot:
+                        found.append(code.Assign(None, expression(each)))
+            elif type(statement) is code.Draw and type(asked := statement.source) is code.Asked:
+                source = replace(asked, default=expression(asked.default), question=Const(""))
+                found += [code.Assign(None, expression(asked.question)), replace(statement, source=source)]
+            else:
+                found.append(with_blocks(with_expressions(statement, expression), block))
         return found
 
     return replace(routine, body=block(routine.body))
 
 
 def without_zeros(node: Expr) -> Expr:
-    match node:
-        case code.Binary("+" | "-", left, Const(0)):
-            return left
-        case code.Total(terms):
-            constant = sum(each.value for each in terms if isinstance(each, Const) and isinstance(each.value, int))
-            others: list[Expr] = [each for each in terms if not isinstance(each, Const)]
-            others += [Const(constant)] if constant or not others else []
-            return others[0] if len(others) == 1 else code.Total(others)
+    if type(node) is code.Binary and type(node.right) is Const and node.operator in ("+", "-"):
+        return node.left if node.right.value == 0 else node
+    if type(node) is code.Total:
+        constant = sum(each.value for each in node.terms if isinstance(each, Const) and isinstance(each.value, int))
+        others: list[Expr] = [each for each in node.terms if not isinstance(each, Const)]
+        others += [Const(constant)] if constant or not others else []
+        return others[0] if len(others) == 1 else code.Total(others)
     return node

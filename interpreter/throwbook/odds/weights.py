@@ -1,7 +1,6 @@
 """Chances as whole-number weights over one denominator, and the budget for working with them."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import gcd, lcm
 from typing import Generic, TypeVar
 
@@ -9,6 +8,9 @@ from throwbook.base import limits
 
 Key = TypeVar("Key", bound=Hashable)
 Other = TypeVar("Other", bound=Hashable)
+
+NEGLIGIBLE = 10**12
+"""What has no end is followed until no more than one part in so many is left."""
 
 
 class TooMuchWork(Exception):
@@ -41,25 +43,28 @@ class Mass(Generic[Key]):
         self.weights, self.whole = weights, whole
 
     @staticmethod
-    def of(chances: Mapping[Other, Fraction]) -> "Mass[Other]":
-        whole = lcm(*(chance.denominator for chance in chances.values()))
-        return Mass({key: chance.numerator * (whole // chance.denominator) for key, chance in chances.items()}, whole)
+    def sum(parts: Iterable["Mass[Other]"]) -> "Mass[Other]":
+        filled = [(1, part) for part in parts if part.weights]
+        return filled[0][1] if len(filled) == 1 else Mass.mixed(filled)
 
     @staticmethod
-    def sum(parts: Iterable["Mass[Other]"]) -> "Mass[Other]":
-        filled = [part for part in parts if part.weights]
-        if len(filled) == 1:
-            return filled[0]
+    def mixed(parts: Sequence[tuple[int, "Mass[Other]"]], budget: Budget | None = None) -> "Mass[Other]":
+        """The sum of so many times each."""
         weights: dict[Other, int] = {}
-        whole = lcm(*{part.whole for part in filled})
-        for part in filled:
-            scale = whole // part.whole
+        whole = lcm(*{part.whole for _, part in parts})
+        for times, part in parts:
+            scale = times * (whole // part.whole)
+            if budget:
+                budget.spend((len(part.weights) // 4 + 1) * arithmetic(whole.bit_length() + times.bit_length()))
             for key, weight in part.weights.items():
                 weights[key] = weights.get(key, 0) + weight * scale
         return Mass(weights, whole)
 
-    def chances(self) -> dict[Key, Fraction]:
-        return {key: Fraction(weight, self.whole) for key, weight in self.weights.items()}
+    def over(self, divisor: int) -> "Mass[Key]":
+        return Mass(self.weights, self.whole * divisor)
+
+    def missing(self) -> int:
+        return self.whole - sum(self.weights.values())
 
     def reduced(self) -> "Mass[Key]":
         common = gcd(self.whole, *self.weights.values())

@@ -23,12 +23,14 @@ class Crowded(Exception):
 class Heap:
     """The cells that differ from how they started. There is one Heap for each such state."""
 
-    __slots__ = ("cells", "parts")
+    __slots__ = ("cells", "parts", "rests")
 
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
         self.parts: dict[frozenset[Place], Heap] = {}
         """What is left of it where only some places are live."""
+        self.rests: dict[frozenset[Place], Heap] = {}
+        """What is left of it without some places."""
 
 
 class World(Run):
@@ -39,7 +41,8 @@ class World(Run):
         self.made: dict[Thing, int] = {}
         """Which making each fresh thing came from. States that make things alike share them, and so can be merged."""
         self._own = Thing("#", {REFEREE: False, MADE: 0, PENDING: None})
-        self._heaps = {frozenset[tuple[Cell, Value]](): self.start}
+        self._heaps = {frozenset(self.start.cells.items()): self.start}
+        self._joined: dict[tuple[Heap, Heap], Heap] = {}
         self._originals: Cells = {}
         self._fresh: dict[tuple[str, int | None, Value, int], Value] = {}
 
@@ -103,17 +106,17 @@ class World(Run):
         return LINKS in places and any(things_in((value, self._originals[cell])))
 
     def without(self, heap: Heap, places: frozenset[Place]) -> Heap:
-        kept = {cell: value for cell, value in heap.cells.items() if not self._is_among(cell, value, places)}
-        return heap if len(kept) == len(heap.cells) else self._heap(kept)
+        if (rest := heap.rests.get(places)) is None:
+            kept = {cell: value for cell, value in heap.cells.items() if not self._is_among(cell, value, places)}
+            rest = heap.rests[places] = heap if len(kept) == len(heap.cells) else self._heap(kept)
+        return rest
 
     def joined(self, first: Heap, second: Heap) -> Heap:
-        return (
-            self._heap({**first.cells, **second.cells})
-            if first.cells and second.cells
-            else first
-            if first.cells
-            else second
-        )
+        if not (first.cells and second.cells):
+            return first if first.cells else second
+        if (both := self._joined.get((first, second))) is None:
+            both = self._joined[first, second] = self._heap(first.cells | second.cells)
+        return both
 
     def pending(self, heap: Heap) -> Hashable:
         return heap.cells.get((self._own, PENDING))

@@ -89,8 +89,8 @@ class Summary(Code):
 
 
 class Convert(Code):
-    to: Literal["words", "name", "scene name"]
-    """Any value as it reads in a text, a result as it is compared, or what a scene calls a thing."""
+    to: Literal["words", "name", "scene name", "bag"]
+    """A value as it reads in a text, a result as it is compared, what a scene calls a thing, or a list sorted."""
     of: Expr
 
 
@@ -227,6 +227,7 @@ class Picked(Node):
     items: Expr
     purpose: str
     origin: Origin
+    things: bool = False
 
 
 class Asked(Node):
@@ -251,7 +252,7 @@ class Tally(Node):
 
 
 class Tallied(Node):
-    """Gives all that is ever asked of some faces, as a list if that is more than one figure."""
+    """Gives all that is ever asked of some faces, as a list of figures."""
 
     dice: Expr
     tallies: Sequence[Tally]

@@ -31,6 +31,11 @@ def place_of(node: code.Field | code.Entry) -> Place:
     return node.name if isinstance(node, code.Field) else ENTRIES
 
 
+def order_of(place: Place) -> Place:
+    """The order of a list's items counts as a place of its own, since many rules never read it."""
+    return f"{place} #order" if isinstance(place, str) else (place[0], f"{place[1]} #order")
+
+
 def name_of(place: Place) -> str:
     return place if isinstance(place, str) else place[1] if place[0].kind else ENTRIES
 
@@ -44,12 +49,12 @@ def overlap(written: Iterable[Place], read: Iterable[Place]) -> set[Place]:
 
 
 class Effects:
-    __slots__ = ("asks", "calls", "divides", "draws", "lacks", "reads", "refuses", "slots", "worded", "writes")
+    __slots__ = ("asks", "calls", "divides", "draws", "lacks", "reads", "refuses", "slots", "whole", "writes")
 
     def __init__(self) -> None:
         self.slots: set[int] = set()
-        self.worded: set[int] = set()
-        """The slots of which more is read than the name of a result."""
+        self.whole: set[int] = set()
+        """The slots of which more is read than the name of a result, or than the items of a list in any order."""
         self.reads: set[Place] = set()
         self.writes: set[Place] = set()
         self.calls: set[str] = set()
@@ -84,6 +89,10 @@ class Effects:
 def fails_itself(node: Expr) -> tuple[bool, bool]:
     """Whether the node, apart from what is inside it, may find something unknown, and may meet another fault."""
     match node:
+        case code.Binary():
+            return False, node.operator in DIVISIONS and not (isinstance(node.right, code.Const) and node.right.value)
+        case code.Choose() | code.Const():
+            return False, False
         case code.Slot() | code.Field():
             return bool(node.optional), False
         case code.Entry():
@@ -92,8 +101,6 @@ def fails_itself(node: Expr) -> tuple[bool, bool]:
             return bool(node.text), False
         case code.Summary():
             return bool(node.needs_items), False
-        case code.Binary(operator, _, right):
-            return False, operator in DIVISIONS and not (isinstance(right, code.Const) and right.value)
         case code.Bounded():
             return False, bool(node.insists)
         case code.RowFor():
@@ -101,9 +108,9 @@ def fails_itself(node: Expr) -> tuple[bool, bool]:
         case code.MakeDice(_, sides):
             return False, not isinstance(sides, code.Const)
         case (
-            code.Const() | code.Total() | code.Choose() | code.Otherwise() | code.Convert() | code.OnScale()
-            | code.Text() | code.ListOf() | code.Subset() | code.Through() | code.Apply() | code.New() | code.Every()
-            | code.MadeFrom() | code.RefereeDM() | code.Noted()
+            code.Total() | code.Otherwise() | code.Convert() | code.OnScale() | code.Text() | code.ListOf()
+            | code.Subset() | code.Through() | code.Apply() | code.New() | code.Every() | code.MadeFrom()
+            | code.RefereeDM() | code.Noted()
         ):  # fmt: skip
             return False, False
         case _:
@@ -117,11 +124,19 @@ class Survey:
         self.program = program
         self._routines: dict[str, Effects] = {}
 
-    def of(self, *nodes: Expr) -> Effects:
+    def of(self, *nodes: Expr, in_order: bool = True) -> Effects:
+        """Without `in_order`, each is a list whose order does not matter."""
         found = Effects()
         for node in nodes:
-            self._add(node, found)
+            self._add(node, found, in_order)
         return found
+
+    def is_bag(self, node: code.Field | code.Entry) -> bool:
+        """Whether it holds a list of anything but things, whose order always shows in `every`."""
+        if isinstance(node, code.Entry):
+            return False
+        type_ = self.program.fields[node.kind][node.name.lower()].type
+        return type_.many and type_.sort != "kind"
 
     def of_body(self, body: Sequence[Stmt]) -> Effects:
         found = self._own(body)
@@ -154,8 +169,11 @@ class Survey:
             for node in expressions(statement):
                 self._add(node, found)
             match statement:
+                case code.Assign() | code.Branch() | code.Return() | code.Loop() | code.While() | code.Note():
+                    pass
                 case code.Store(place, _, links):
-                    found.writes.update((place_of(place), LINKS) if links else (place_of(place),))
+                    found.writes.add(written := place_of(place))
+                    found.writes.update([LINKS] if links else [order_of(written)] if self.is_bag(place) else [])
                 case code.Draw(_, code.Asked(declared)):
                     found.asks.add(declared.name.lower())
                 case code.Draw():
@@ -164,40 +182,51 @@ class Survey:
                     found.calls.add(statement.routine)
                 case code.Refuse():
                     found.refuses = True
-                case code.Assign() | code.Branch() | code.Loop() | code.While() | code.Return() | code.Note():
-                    pass
                 case _:
                     assert_never(statement)
         return found
 
-    def _add(self, node: Expr, found: Effects) -> None:
+    def _add(self, node: Expr, found: Effects, whole: bool = True) -> None:
+        inner = True
         match node:
+            case code.Slot():
+                found.slots.add(node.slot)
+                if whole:
+                    found.whole.add(node.slot)
+                if node.optional:
+                    found.lacks = True
+                return
             case code.Const():
                 return
-            case code.Slot(slot, optional):
-                found.slots.add(slot)
-                found.worded.add(slot)
-                found.lacks |= bool(optional)
+            case code.Binary():
+                self._add(node.left, found, whole or node.operator not in ("put", "take"))
+                self._add(node.right, found, node.operator != "is one of")
+                found.divides |= node.operator in DIVISIONS and fails_itself(node)[1]
                 return
-            case code.Convert("name", code.Slot(slot, "")):
-                found.slots.add(slot)
-                return
-            case code.Otherwise(left, right):
-                lacked = found.lacks
-                self._add(left, found)
-                found.lacks = lacked
-                return self._add(right, found)
-            case code.Through(_, of, slot, value):
-                self._add(of, found)
-                self._add(value, found)
-                found.slots.discard(slot)
-                return found.worded.discard(slot)
+            case code.Choose():
+                pass
             case code.Field() | code.Entry():
-                found.reads.add(place_of(node))
-            case code.Summary("entries"):
-                found.reads.add(ENTRIES)
-            case code.Apply(routine):
-                found.absorb(self.of_routine(routine))
+                found.reads.add(place := place_of(node))
+                if whole and self.is_bag(node):
+                    found.reads.add(order_of(place))
+            case code.Convert():
+                inner = not (node.to == "bag" or (node.to == "name" and type(node.of) is code.Slot))
+            case code.Otherwise():
+                lacked = found.lacks
+                self._add(node.left, found)
+                found.lacks = lacked
+                return self._add(node.right, found)
+            case code.Through():
+                self._add(node.of, found, whole)
+                self._add(node.value, found)
+                found.slots.discard(node.slot)
+                return found.whole.discard(node.slot)
+            case code.Summary():
+                inner = node.how == "first"
+                if node.how == "entries":
+                    found.reads.add(ENTRIES)
+            case code.Apply():
+                found.absorb(self.of_routine(node.routine))
             case code.Every():
                 found.reads.add(LINKS)
             case code.New() | code.RefereeDM():
@@ -207,4 +236,4 @@ class Survey:
         found.lacks |= lacks
         found.divides |= divides
         for operand in operands(node):
-            self._add(operand, found)
+            self._add(operand, found, inner)

@@ -1,88 +1,98 @@
 """How expressions and statements hold one another, for the passes that treat most of them alike."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar, assert_never, cast
+from collections.abc import Callable, Sequence
+from typing import TypeVar, assert_never
 
-from throwbook.base.nodes import Node, children, replace
+from throwbook.base.nodes import Node, replace
 from throwbook.program import code
-from throwbook.program.code import Code, Expr, Stmt
+from throwbook.program.code import Expr, Stmt
+from throwbook.program.definitions import OnDemand
 
 Rewrite = Callable[[Expr], Expr]
 Holder = TypeVar("Holder", bound=Node)
 
+_HOLDS_MANY = {"Expr": False, "Expr | None": False, "Sequence[Expr]": True}
+_OPERANDS: dict[type[Node], list[tuple[str, bool]]] = OnDemand(
+    lambda sort: [(name, _HOLDS_MANY[held]) for name, held in sort.__annotations__.items() if held in _HOLDS_MANY]
+)
+"""The fields of each class that hold expressions, and whether each holds several."""
+
 
 def operands(node: Node) -> list[Expr]:
     """The expressions directly inside a node, in the order in which they are worked out."""
-    return cast(list[Expr], [child for child in children(node) if isinstance(child, Code)])
+    found: list[Expr] = []
+    values = node.__dict__
+    for name, many in _OPERANDS[type(node)]:
+        if value := values.get(name):
+            found += value if many else (value,)
+    return found
 
 
 def with_operands(node: Holder, rewrite: Rewrite) -> Holder:
-    values = dict(vars(node))
-    for name in node.field_names:
-        value = values.get(name)
-        if isinstance(value, Code):
-            values[name] = rewrite(cast(Expr, value))
-        elif isinstance(value, (list, tuple)) and value and isinstance(value[0], Code):
-            values[name] = [rewrite(item) for item in value]
-    return type(node)(**values)
+    copy = object.__new__(type(node))
+    values = copy.__dict__ = node.__dict__.copy()
+    for name, many in _OPERANDS[type(node)]:
+        if value := values.get(name):
+            values[name] = [*map(rewrite, value)] if many else rewrite(value)
+    return copy
 
 
 def expressions(statement: Stmt) -> list[Expr]:
     """Those that the statement itself works out, and not those in its blocks."""
-    match statement:
-        case code.Store(place, value):
-            return [value, *operands(place)]
-        case code.Draw(_, code.Tallied(dice, tallies)):
-            return [dice, *(tally.test for tally in tallies)]
-        case code.Draw(_, source):
-            return operands(source)
-        case _:
-            return operands(statement)
+    if type(statement) is code.Store:
+        return [statement.value, *operands(statement.place)]
+    if type(statement) is not code.Draw:
+        return operands(statement)
+    if type(source := statement.source) is code.Tallied:
+        return [source.dice, *(tally.test for tally in source.tallies)]
+    return operands(source)
 
 
 def with_expressions(statement: Stmt, rewrite: Rewrite) -> Stmt:
-    match statement:
-        case code.Store(place, value):
-            return replace(statement, value=rewrite(value), place=with_operands(place, rewrite))
-        case code.Draw(_, code.Tallied(dice, tallies)):
-            source = code.Tallied(rewrite(dice), [with_operands(tally, rewrite) for tally in tallies])
-            return replace(statement, source=source)
-        case code.Draw():
-            return replace(statement, source=with_operands(statement.source, rewrite))
-        case _:
-            return with_operands(statement, rewrite)
+    if type(statement) is code.Store:
+        return replace(statement, value=rewrite(statement.value), place=with_operands(statement.place, rewrite))
+    if type(statement) is not code.Draw:
+        return with_operands(statement, rewrite)
+    if type(source := statement.source) is code.Tallied:
+        tallied = code.Tallied(rewrite(source.dice), [with_operands(tally, rewrite) for tally in source.tallies])
+        return replace(statement, source=tallied)
+    return replace(statement, source=with_operands(source, rewrite))
 
 
 def blocks(statement: Stmt) -> list[Sequence[Stmt]]:
     match statement:
-        case code.Assign() | code.Store() | code.Draw() | code.Call() | code.Return() | code.Refuse():
+        case code.Assign():
             return []
-        case code.Branch(_, arms):
-            return [arm.body for arm in arms]
-        case code.Loop() | code.While() | code.Note():
+        case code.Branch():
+            return [arm.body for arm in statement.arms]
+        case code.Note() | code.Loop() | code.While():
             return [statement.body]
+        case code.Return() | code.Draw() | code.Store() | code.Call() | code.Refuse():
+            return []
         case _:
             assert_never(statement)
 
 
 def with_blocks(statement: Stmt, rewrite: Callable[[Sequence[Stmt]], Sequence[Stmt]]) -> Stmt:
     match statement:
-        case code.Assign() | code.Store() | code.Draw() | code.Call() | code.Return() | code.Refuse():
+        case code.Assign() | code.Return() | code.Draw() | code.Store() | code.Call() | code.Refuse():
             return statement
-        case code.Branch(index, arms):
-            return code.Branch(index, [code.Arm(rewrite(arm.body)) for arm in arms])
+        case code.Branch():
+            return code.Branch(statement.index, [code.Arm(rewrite(arm.body)) for arm in statement.arms])
         case code.Loop() | code.While() | code.Note():
             return replace(statement, body=rewrite(statement.body))
         case _:
             assert_never(statement)
 
 
-def statements(body: Sequence[Stmt]) -> Iterator[Stmt]:
+def statements(body: Sequence[Stmt]) -> list[Stmt]:
     """Every statement, however deep."""
+    found: list[Stmt] = []
     for statement in body:
-        yield statement
+        found.append(statement)
         for block in blocks(statement):
-            yield from statements(block)
+            found += statements(block)
+    return found
 
 
 def assigned(body: Sequence[Stmt]) -> list[int]:

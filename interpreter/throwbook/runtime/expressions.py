@@ -104,7 +104,7 @@ class Expressions:
                 named = self.thing(of)
                 return lambda frame, run: named(frame, run).name
             case code.Convert(to, of):
-                convert, source = spoken if to == "words" else _as_name, self.value(of)
+                convert, source = _CONVERSIONS[to], self.value(of)
                 return lambda frame, run: convert(source(frame, run))
             case code.OnScale():
                 return self._on_scale(node)
@@ -252,7 +252,7 @@ class Expressions:
         if node.how == "entries":
             keyed = self.thing(node.of)
             return lambda frame, run: _given_entries(keyed(frame, run), run, node)
-        of = cast(Callable[[Frame, Run], Sequence[int]], self.value(node.of))
+        of = cast("Callable[[Frame, Run], Sequence[int]]", self.value(node.of))
         summarise = SUMMARIES[node.how]
 
         def summary(frame: Frame, run: Run) -> Value:
@@ -383,6 +383,13 @@ def _given_entries(keyed: Thing, run: Run, node: code.Summary) -> int:
 
 def _as_name(value: Value) -> Value:
     return value.name if isinstance(value, Worded) else value.lower() if isinstance(value, str) else value
+
+
+def _as_bag(value: Value) -> Value:
+    return tuple(sorted(value, key=str)) if isinstance(value, tuple) else value
+
+
+_CONVERSIONS: dict[str, Callable[[Value], Value]] = {"words": spoken, "name": _as_name, "bag": _as_bag}
 
 
 def row_finder(node: code.RowFor) -> Callable[[int], int]:

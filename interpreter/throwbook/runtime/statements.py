@@ -108,7 +108,7 @@ class Statements(Expressions):
             then = self.block(arms[1].body)
             return lambda frame, run: then(frame, run) if index(frame, run) else None
         # A roll takes one row of a table, however many there are.
-        compiled = OnDemand[int, tuple[Evaluate, int]](lambda place: self.weighed(arms[place].body))
+        compiled: dict[int, tuple[Evaluate, int]] = OnDemand(lambda place: self.weighed(arms[place].body))
 
         def branch(frame: Frame, run: Run) -> Value:
             block, weight = compiled[index(frame, run)]

@@ -1,0 +1,129 @@
+"""What one chunk can do from one state. States that it cannot tell apart share the work."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias, assert_never, cast
+
+from throwbook.base import limits
+from throwbook.base.problems import Refused
+from throwbook.odds.chunks import Chunk, Slots
+from throwbook.odds.dice_odds import DiceOdds
+from throwbook.odds.weights import Mass
+from throwbook.odds.world import Heap, World
+from throwbook.program import code
+from throwbook.program.definitions import OnDemand
+from throwbook.program.dice import DiceSum
+from throwbook.program.values import Value
+from throwbook.runtime.machine import Machine
+from throwbook.runtime.run import Evaluate, Frame
+from throwbook.runtime.statements import HandedOn
+
+
+class Stop(NamedTuple):
+    """In place of a result: a refusal."""
+
+    reason: str
+
+
+State: TypeAlias = tuple[Slots, Heap]
+Outcomes: TypeAlias = Mass[Value]
+Onward: TypeAlias = Iterable[tuple[tuple[Slots, Heap | None], int]]
+"""The changes to the slots, and the heap if the chunk has to do with things, each with its weight."""
+Leaving: TypeAlias = Iterable[tuple["tuple[Value | Stop, Heap | None]", int]]
+
+
+class Moves:
+    def __init__(self, world: World, machine: Machine) -> None:
+        self.world, self.machine, self.dice = world, machine, DiceOdds(world.budget)
+        self.known: dict[tuple[Chunk, Outcomes, Slots, Heap | None], tuple[Onward, Leaving, int]] = {}
+        self._drawn: dict[tuple[Chunk, Slots, Heap | None], Outcomes] = {}
+        self._held = 0
+
+    def read(self, operands: Sequence[Evaluate], state: State) -> tuple[Frame, Heap]:
+        """The values of some expressions, and the heap once any fresh things in them are made."""
+        world, frame = self.world, list(state[0])
+        if state[1] is not world.heap:
+            world.load(state[1])
+        world.steps = 0
+        values = [operand(frame, world) for operand in operands]
+        world.budget.spend(2 + world.steps // 8)
+        return values, world.commit() if world.journal else state[1]
+
+    def outcomes(self, source: code.Source, chunk: Chunk, state: State) -> Outcomes:
+        key = chunk, chunk.opening.of(state[0]), state[1] if chunk.opening.things else None
+        if (found := self._drawn.get(key)) is None:
+            found = self._drawn[key] = self._outcomes(source, chunk, state)
+        return found
+
+    def _outcomes(self, source: code.Source, chunk: Chunk, state: State) -> Outcomes:
+        match source:
+            case code.Rolled():
+                odds = self.dice.faces if source.faces else self.dice.total
+                return cast(Outcomes, odds(cast(DiceSum, self.read(chunk.operands, state)[0][0])))
+            case code.Tallied():
+                dice = cast(DiceSum, self.read(chunk.operands[:1], state)[0][0])
+                frame, tallies, tests = list(state[0]), source.tallies, chunk.operands[1:]
+
+                def counts(face: int) -> list[bool]:
+                    for tally in tallies:
+                        frame[tally.slot] = face
+                    return [bool(test(frame, self.world)) for test in tests]
+
+                return cast(Outcomes, self.dice.tallied(dice, [each.how for each in tallies], OnDemand(counts)))
+            case code.Chance():
+                times, out_of = cast("list[int]", self.read(chunk.operands, state)[0])
+                sure = not 0 < times < out_of
+                return Mass({times > 0: 1}) if sure else Mass({True: times, False: out_of - times}, out_of)
+            case code.Picked():
+                items = cast("Sequence[Value]", self.read(chunk.operands, state)[0][1])
+                self.world.budget.spend(len(items) // 4)
+                return Mass(dict(Counter(zip(items))), len(items)) if items else Mass({(): 1})
+            case code.Asked():
+                raise AssertionError("An answer is certain.")
+            case _:
+                assert_never(source)
+
+    def work_out(
+        self, chunk: Chunk, outcomes: Outcomes, slots: Slots, heap: Heap | None
+    ) -> tuple[Onward, Leaving, int]:
+        """Runs the chunk's certain statements with each outcome in its slot. Also gives how many moves there are."""
+        world, then, changes, slot = self.world, chunk.then, chunk.changes, chunk.slot
+        world.budget.spend(2 + len(outcomes.weights) * chunk.cost)
+        if heap and heap is not world.heap:
+            world.load(heap)
+        onward: dict[tuple[Slots, Heap | None], int] = {}
+        leaving: dict[tuple[Value | Stop, Heap | None], int] = {}
+        result: Value | Stop = None
+        for value, weight in outcomes.weights.items():
+            frame, moved = list(slots), heap
+            frame[slot] = value
+            if then:
+                world.steps = 0
+                try:
+                    if (result := then(frame, world)) is not None:
+                        result = self._handed_on(result)
+                except Refused as refusal:
+                    result = Stop(refusal.reason)
+                    world.roll_back()
+                    world.chain.clear()
+                if world.steps > 8:
+                    world.budget.spend(world.steps // 8)
+                if world.journal:
+                    moved = heap and world.commit()
+                    world.roll_back()
+            if result is None:
+                move = changes(frame), moved and world.only(moved, chunk.places)
+                onward[move] = onward.get(move, 0) + weight
+            else:
+                leaving[result, moved] = leaving.get((result, moved), 0) + weight
+        self._held += (count := len(onward) + len(leaving))
+        if self._held > limits.ANSWERS:
+            self._held = count
+            self.known.clear()
+        found = self.known[chunk, outcomes, chunk.reading.of(slots), heap] = onward.items(), leaving.items(), count
+        return found
+
+    def _handed_on(self, result: "Value | HandedOn") -> Value:
+        if isinstance(result, HandedOn):
+            result = self.machine.callable[result.call.routine](result.arguments, self.world)
+        return 0 if result is None else result

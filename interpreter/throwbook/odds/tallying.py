@@ -1,0 +1,109 @@
+"""Where all that is asked of some faces is counts, sums and extremes, only those figures need be drawn."""
+
+from collections.abc import Collection, Sequence
+from functools import reduce
+
+from throwbook.base.nodes import replace
+from throwbook.program import code
+from throwbook.program.code import Const, Expr, Slot, Stmt
+from throwbook.program.effects import Survey, overlap
+from throwbook.program.shapes import assigned, expressions, statements, with_blocks, with_expressions, with_operands
+
+
+def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> Sequence[Stmt]:
+    """`pools` are the draws of faces in the body."""
+    filled, every = assigned(body), statements(body)
+    draws: dict[int, list[code.Draw]] = {}
+    for pool in pools:
+        draws.setdefault(pool.slot, []).append(pool)
+    fit = [
+        slot
+        for slot, own in draws.items()
+        if filled.count(slot) == len(own) and all(each.at == own[0].at for each in own)
+    ]
+    while fit:
+        tallying = _Tallying(fit, survey)
+        changed = tallying.block(body)
+        still = [
+            slot
+            for slot, tallies in tallying.tallies.items()
+            if tallies and slot not in tallying.otherwise_used and _stand(tallies, draws[slot][0], every, survey)
+        ]
+        if still == fit:
+            return changed
+        fit = still
+    return body
+
+
+def _stand(tallies: Sequence[code.Tally], draw: code.Draw, every: Sequence[Stmt], survey: Survey) -> bool:
+    """The tests are tried as the dice fall, so nothing that they read may change between then and their use."""
+    tests = survey.of(*(each.test for each in tallies))
+    slots = tests.slots - {each.slot for each in tallies}
+    if tests.fails or tests.writes:
+        return False
+    if not (slots or tests.reads):
+        return True
+    last_use = max(index for index, each in enumerate(every) if draw.slot in survey.of(*expressions(each)).slots)
+    stretch = every[every.index(draw) : last_use + 1]
+    between = [with_blocks(each, lambda _: ()) for each in stretch[:-1]]
+    between += [each for each in stretch if isinstance(each, (code.Loop, code.While))]
+    return slots.isdisjoint(assigned(between)) and not overlap(survey.of_body(between).writes, tests.reads)
+
+
+class _Tallying:
+    def __init__(self, slots: Collection[int], survey: Survey) -> None:
+        self.survey = survey
+        self.tallies: dict[int, list[code.Tally]] = {slot: [] for slot in slots}
+        self.otherwise_used: set[int] = set()
+        self._bound: list[int] = []
+        """The slots of the lists that are being gone through."""
+
+    def block(self, body: Sequence[Stmt]) -> list[Stmt]:
+        found: list[Stmt] = []
+        for statement in body:
+            statement = with_blocks(with_expressions(statement, self._expression), self.block)
+            if type(statement) is code.Draw and statement.slot in self.tallies:
+                [dice] = expressions(statement)
+                statement = replace(statement, source=code.Tallied(dice, self.tallies[statement.slot]))
+            found.append(statement)
+        return found
+
+    def _expression(self, node: Expr) -> Expr:
+        if type(node) is Slot:
+            self.otherwise_used.add(node.slot)
+        if type(node) is Slot or type(node) is Const:
+            return node
+        if type(node) is code.Summary and (figure := self._figure(node)):
+            return figure
+        if type(node) is code.Through:
+            return replace(node, of=self._expression(node.of), value=self._within(node.slot, node.value))
+        return with_operands(node, self._expression)
+
+    def _within(self, slot: int, node: Expr) -> Expr:
+        self._bound.append(slot)
+        changed = self._expression(node)
+        self._bound.pop()
+        return changed
+
+    def _figure(self, node: code.Summary) -> Expr | None:
+        """What reads the tally that stands for it."""
+        of, filters = node.of, list[code.Through]()
+        while type(of) is code.Through and of.how == "where":
+            filters.append(of)
+            of = of.of
+        if type(of) is not Slot or of.slot not in self.tallies or node.how == "first" or node.how == "entries":
+            return None
+        if not self.survey.of(*(each.value for each in filters)).slots.isdisjoint((*self._bound, of.slot)):
+            return None
+        slot = filters[0].slot if filters else of.slot
+        tests = [each.value if each.slot == slot else _renumbered(each.value, each.slot, slot) for each in filters]
+        test = reduce(lambda rest, first: code.Choose(first, rest, code.NO), tests) if tests else code.YES
+        test = self._within(slot, test)
+        self.tallies[of.slot].append(code.Tally(node.how, slot, test))
+        return code.Item(of, Const(len(self.tallies[of.slot])))
+
+
+def _renumbered(node: Expr, old: int, new: int) -> Expr:
+    if isinstance(node, Slot):
+        return Slot(new) if node.slot == old else node
+    return with_operands(node, lambda operand: _renumbered(operand, old, new))
