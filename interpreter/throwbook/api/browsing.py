@@ -16,8 +16,8 @@ from throwbook.base.words import range_text
 from throwbook.packs import files
 from throwbook.packs.names import RULES, Heading, PackFacts
 from throwbook.program import code
+from throwbook.program.cache import may_hold, outline
 from throwbook.program.code import Declared
-from throwbook.program.definitions import Routine
 from throwbook.program.types import TypeSort
 from throwbook.syntax import printer, tree
 from throwbook.syntax.parts import body_of
@@ -99,17 +99,20 @@ def results_of(ruleset: Ruleset, rule: Heading) -> list[str]:
 
 def questions_of(ruleset: Ruleset, rule: str) -> list[Asking]:
     """What a rule may ask, or any rule that it leads to."""
-    routines = [ruleset.routine(rule)]
-    seen, found = {routines[0].id}, dict[str, Asking]()
-    for routine in routines:
-        asked = {each.declared.name: each.declared for each in find_all(code.Asked, *routine.body)}
-        for line in find_all(tree.Ask, ruleset.checked.written[routine.id].definition) if asked else ():
+    program, reached = ruleset.program, [ruleset.routine(rule).id]
+    seen, found = set(reached), dict[str, Asking]()
+    for id_ in reached:
+        if not id_.startswith("rule/"):
+            continue
+        uses = outline(program, id_).uses
+        reached += [each for each in uses if each not in seen]
+        seen.update(uses)
+        body = program.routines[id_].body if may_hold(program, id_, code.Asked) else ()
+        asked = {each.declared.name: each.declared for each in find_all(code.Asked, *body)}
+        for line in find_all(tree.Ask, ruleset.checked.written[id_].definition) if asked else ():
             if line.name in asked:
                 text, default = printer.expression(line.question)[1:-1], printer.expression(line.default)
-                found.setdefault(line.name.lower(), Asking(asked[line.name], text, default, line, routine.id))
-        used = [ruleset.program.definitions[id_] for id_ in routine.uses if id_ not in seen]
-        routines += [each for each in used if isinstance(each, Routine)]
-        seen.update(routine.uses)
+                found.setdefault(line.name.lower(), Asking(asked[line.name], text, default, line, id_))
     return list(found.values())
 
 

@@ -10,6 +10,7 @@ from throwbook.base.words import in_words, name_key, whole_number
 from throwbook.packs.names import RULES as RULES
 from throwbook.packs.names import Heading as Heading
 from throwbook.program import code
+from throwbook.program.cache import outline
 from throwbook.program.code import Declared as Declared
 from throwbook.program.effects import LINKS, Survey
 from throwbook.runtime.building import item_of
@@ -43,7 +44,7 @@ def declared_at(ruleset: Ruleset, among: Sequence[Declared], path: str) -> Decla
 
 
 def presets_of(ruleset: Ruleset, kind: str) -> list[Heading]:
-    return [each for each in ruleset.names.visible("preset") if ruleset.program.presets[each.id].kind == kind]
+    return [each for each in ruleset.names.visible("preset") if outline(ruleset.program, each.id).kind == kind]
 
 
 def choices(ruleset: Ruleset, declared: Declared) -> list[str]:

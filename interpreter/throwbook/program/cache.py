@@ -1,27 +1,28 @@
 """Keeps checked rulesets between runs. Any trouble with the cache only costs the time to check them again.
 
-An entry is a checksum, an index, and then each definition by itself, so that a roll decodes only those that it uses.
+An entry holds each definition by itself, so that a roll decodes only those that it uses. Then come a line of their
+outlines, and a line of index.
 """
 
 import json
 import os
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
-from hashlib import blake2b
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from throwbook.base.folders import cache_folder
+from throwbook.base.nodes import Node
 from throwbook.base.problems import ThrowbookError
+from throwbook.base.remembering import digest, read_kept, write_kept
 from throwbook.base.spans import Span
 from throwbook.base.version import VERSION
 from throwbook.packs import files
 from throwbook.packs.files import Location, PackFiles
 from throwbook.packs.names import Heading, Names, PackFacts
 from throwbook.program import codec
-from throwbook.program.definitions import Definition, Program
+from throwbook.program.definitions import Definition, Preset, Program
 
 if TYPE_CHECKING:
     from throwbook.packs.layered import Layered
@@ -75,6 +76,14 @@ class Checked(NamedTuple):
     """Under "whole", if all of the packs are bundled and they have no warnings."""
 
 
+class Outline(Node):
+    """What is asked of every definition at once, and so is kept apart from them."""
+
+    uses: Sequence[str]
+    kind: str
+    """That of a preset."""
+
+
 class RecordingReader:
     def __init__(self) -> None:
         self.seen: list[Seen] = []
@@ -89,7 +98,7 @@ class RecordingReader:
 
     def beside(self, folder: Path) -> list[Path]:
         found = files.packs_in(folder)
-        self.seen.append(Seen(str(folder), None, None, _digest(repr(found).encode())))
+        self.seen.append(Seen(str(folder), None, None, digest(repr(found).encode())))
         return found
 
 
@@ -99,11 +108,7 @@ def _read(location: Location) -> PackFiles | None:
 
 def fingerprint(found: PackFiles | None) -> str:
     contents = [found.manifest or ("", b""), *found.rules.items()] if found else []
-    return _digest(repr([(name, _digest(data)) for name, data in contents]).encode())
-
-
-def _digest(data: bytes) -> str:
-    return blake2b(data, digest_size=16).hexdigest()
+    return digest(repr([(name, digest(data)) for name, data in contents]).encode())
 
 
 def unchanged(seen: Sequence[Seen]) -> bool:
@@ -124,8 +129,8 @@ def _program_stamp() -> str:
     return repr(found)
 
 
-def _entry(chosen: Sequence[Location]) -> Path:
-    return Path(cache_folder(), _digest(repr((_program_stamp(), sorted(map(repr, chosen)))).encode()) + ".ruleset")
+def _entry(chosen: Sequence[Location]) -> str:
+    return digest(repr((_program_stamp(), sorted(map(repr, chosen)))).encode()) + ".ruleset"
 
 
 class _Lazy(Mapping[str, Stored]):
@@ -152,6 +157,16 @@ class _Lazy(Mapping[str, Stored]):
         return len(self._places)
 
 
+class _LazyDefinitions(_Lazy[Definition]):
+    def __init__(self, places: Mapping[str, list[int]], data: bytes, outlines: bytes) -> None:
+        super().__init__(places, data)
+        self._outlines = outlines
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        return {id_: Outline(*each) for id_, each in zip(self, json.loads(self._outlines), strict=True)}
+
+
 class Patched(Mapping[str, Stored]):
     """Fresh values among earlier ones, which are neither decoded nor encoded again until that is needed."""
 
@@ -171,9 +186,27 @@ class Patched(Mapping[str, Stored]):
         return len(self.homes)
 
 
+def _home(values: Mapping[str, Stored], key: str) -> Mapping[str, Stored]:
+    return values.homes[key] if isinstance(values, Patched) else values
+
+
 def _encoded(values: Mapping[str, object], key: str) -> bytes:
-    home = values.homes[key] if isinstance(values, Patched) else values
+    home = _home(values, key)
     return home.encoded(key) if isinstance(home, _Lazy) else codec.encode(home[key])
+
+
+def outline(program: Program, id_: str) -> Outline:
+    """Told without decoding the definition."""
+    if isinstance(home := _home(program.definitions, id_), _LazyDefinitions):
+        return home.outlines[id_]
+    definition = home[id_]
+    return Outline(definition.uses, definition.kind if isinstance(definition, Preset) else "")
+
+
+def may_hold(program: Program, id_: str, sort: type[Node]) -> bool:
+    """False if a definition need not be decoded to look for such a node."""
+    home = _home(program.definitions, id_)
+    return not isinstance(home, _Lazy) or codec.holds(home.encoded(id_), sort)
 
 
 def written_alike(one: Checked, other: Checked, id_: str) -> bool:
@@ -182,21 +215,18 @@ def written_alike(one: Checked, other: Checked, id_: str) -> bool:
 
 
 def recall(chosen: Sequence[Location]) -> Checked | None:
-    try:
-        checksum, _, body = _entry(chosen).read_bytes().partition(b"\n")
-    except OSError:
+    if (data := read_kept(_entry(chosen))) is None:
         return None
-    if checksum != b"%d %d" % (zlib.crc32(body), len(body)):
-        return None
-    first_line, _, data = body.partition(b"\n")
-    seen, packs, headings, settling, digit_names, scene_kinds, compiled, *others = json.loads(first_line)
+    index = data.rindex(b"\n")
+    seen, packs, headings, settling, digit_names, scene_kinds, compiled, *others = json.loads(data[index:])
     if not unchanged(seen := [Seen(*each) for each in seen]):
         return None
     names = Names(
         (PackFacts(*pack) for pack in packs),
         (Heading._make((*each[:5], Span(*each[5]), each[6], each[7] and Span(*each[7]))) for each in headings),
     )
-    program = Program(names, _Lazy[Definition](compiled, data), settling, digit_names, scene_kinds)
+    outlines = data[data.rindex(b"\n", 0, index) : index]
+    program = Program(names, _LazyDefinitions(compiled, data, outlines), settling, digit_names, scene_kinds)
     written, sources, groundwork = others
     return Checked(program, _Lazy(written, data), _Lazy(sources, data), seen, _Lazy(groundwork, data))
 
@@ -216,10 +246,9 @@ def keep(chosen: Sequence[Location], checked: Checked) -> None:
     names = list(program.names.packs.values()), list(program.names.headings.values())
     parts = stored(program.definitions), stored(checked.written), stored(checked.sources), stored(checked.groundwork)
     index = checked.seen, *names, program.settling, program.digit_names, program.scene_kinds, *parts
-    entry, body = _entry(chosen), json.dumps(index, separators=(",", ":")).encode() + b"\n" + data
+    outlines = [(each.uses, each.kind) for each in (outline(program, id_) for id_ in program.definitions)]
+    lines = (json.dumps(each, separators=(",", ":")).encode() for each in (outlines, index))
+    write_kept(_entry(chosen), b"\n".join([data, *lines]))
     with suppress(OSError):
-        entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # A reader that meets a half-written entry sees a wrong checksum.
-        entry.write_bytes(b"%d %d\n" % (zlib.crc32(body), len(body)) + body)
-        for old in sorted(entry.parent.glob("*.ruleset"), key=os.path.getmtime)[:-_ENTRIES_KEPT]:
+        for old in sorted(cache_folder().glob("*.ruleset"), key=os.path.getmtime)[:-_ENTRIES_KEPT]:
             old.unlink()

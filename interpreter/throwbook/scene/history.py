@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
-from throwbook.base.remembering import digest
 from throwbook.base.words import name_key
 from throwbook.scene.entries import Change, Entry
 from throwbook.scene.scene_text import SceneText, Written, spelling
@@ -20,7 +20,7 @@ _SECTIONS = ("things", "groups")
 
 def record(entry: Entry, old: SceneText, new: SceneText) -> None:
     """Adds what it takes to undo: the old lines, and the old values in case the file is edited meanwhile."""
-    entry["after"], entry["edits"] = digest(new.text), []
+    entry["after"], entry["edits"] = _mark_of(new.text), []
     entry["changes"] = list(_changes([], old.data, new.data))
     if old.text != new.text:
         from difflib import SequenceMatcher
@@ -49,8 +49,13 @@ def _changes(path: Keys, old: Yaml | None, new: Yaml | None) -> Iterator[Change]
         yield {"path": list(path), "from": old, "to": new}
 
 
+def _mark_of(text: str) -> str:
+    """Part of the log's format, and so, unlike the cache's digest, the same on every Python."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
 def _digest_of(value: Yaml | None) -> str:
-    return digest(json.dumps(value, sort_keys=True))[:12]
+    return _mark_of(json.dumps(value, sort_keys=True))[:12]
 
 
 def latest(entries: Iterable[Entry], action: str) -> Entry | None:
@@ -92,7 +97,7 @@ class Reversed(NamedTuple):
 
 def reversed_(entry: Entry, scene: SceneText, force: bool) -> Reversed:
     try:
-        if entry["after"] == digest(scene.text):
+        if entry["after"] == _mark_of(scene.text):
             lines = scene.text.split("\n")
             for start, end, old_lines in reversed(entry["edits"]):
                 lines[start:end] = old_lines

@@ -1,14 +1,12 @@
 """The LALR table that Lark makes of grammar.lark. That takes long, so it is kept as JSON between runs."""
 
-import hashlib
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from throwbook.base.folders import cache_folder
+from throwbook.base.remembering import read_kept, write_kept
 
 Start: TypeAlias = Literal["top_line", "field_line", "lookup_line", "rule_line", "note_line", "change_line", "formula"]
 
@@ -40,19 +38,10 @@ class ParseTable(NamedTuple):
 
 @cache
 def parse_table() -> ParseTable:
-    kept, source = cache_folder() / "grammar.table", GRAMMAR.read_bytes() + Path(__file__).read_bytes()
-
-    def checksum(body: bytes) -> bytes:
-        return hashlib.sha256(source + body).hexdigest().encode()
-
-    stated = body = b""
-    with suppress(OSError):
-        stated, _, body = kept.read_bytes().partition(b"\n")
-    if stated != checksum(body):
+    source = GRAMMAR.read_bytes() + Path(__file__).read_bytes()
+    if (body := read_kept("grammar.table", source)) is None:
         body = json.dumps(build(), separators=(",", ":"), default=sorted).encode()
-        with suppress(OSError):
-            kept.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            kept.write_bytes(checksum(body) + b"\n" + body)
+        write_kept("grammar.table", body, source)
     actions, productions, first, last, spellings = json.loads(body)
     return ParseTable(actions, [Production(*each) for each in productions], first, last, frozenset(spellings))
 

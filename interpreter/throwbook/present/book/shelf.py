@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.nodes import find_all, walk
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import RULES, Heading, Namespace
+from throwbook.program.cache import outline
 from throwbook.program.definitions import OnDemand
 from throwbook.program.types import UNKNOWN, Type
 from throwbook.syntax import tree
@@ -30,6 +32,9 @@ class Shelf:
         self._fields: dict[str, dict[str, tree.Field | tree.Setting]] = {}
         self.inputs: dict[str, dict[str, tree.Given]] = OnDemand(self._inputs_of)
         self._outlines: dict[str, tuple[int, list[str]]] = OnDemand(self._outline)
+        self._calls: dict[str, Counter[str]] = OnDemand(
+            lambda id_: Counter(each.id for each in self.called_by(self.layered(id_).definition))
+        )
         self._questions: dict[str, int] = OnDemand(lambda id_: len([*find_all(tree.Ask, self.layered(id_).definition)]))
 
     def find(self, namespace: Namespace, name: str, where: tree.Written) -> Heading | None:
@@ -96,7 +101,7 @@ class Shelf:
 
     def is_short(self, heading: Heading) -> bool:
         """Whether a helper or a list of DMs can be told wherever it is used, without swelling the book."""
-        return self._is_small(heading.id) or self._calls[heading.id] == 1
+        return self._is_small(heading.id) or self._is_called_once(heading.id)
 
     def _is_small(self, id_: str) -> bool:
         """Counting the lines of the helpers that it calls, however deep, or however often it leads back to itself."""
@@ -116,10 +121,18 @@ class Shelf:
         parts = body_of(self.layered(id_).definition)
         return {part.name.lower(): part for part in parts if isinstance(part, tree.Given)}
 
+    def _is_called_once(self, id_: str) -> bool:
+        counts = (self._calls[user][id_] for user in self._users.get(id_, ()))
+        return list(islice(filter(None, counts), 2)) == [1]
+
     @cached_property
-    def _calls(self) -> Counter[str]:
-        callers = (each for each in self.ruleset.definitions if each.sort in (*RULES, "DMs"))
-        return Counter(each.id for caller in callers for each in self.called_by(self.layered(caller.id).definition))
+    def _users(self) -> dict[str, list[str]]:
+        """The rules and lists of DMs that name each definition."""
+        found: dict[str, list[str]] = {}
+        for user in (each for each in self.ruleset.definitions if each.sort in (*RULES, "DMs")):
+            for id_ in outline(self.program, user.id).uses:
+                found.setdefault(id_, []).append(user.id)
+        return found
 
     def called_by(self, node: tree.Written) -> Iterator[Heading]:
         return filter(None, (self.find("rule", call.name, call) for call in find_all(tree.Call, node)))
