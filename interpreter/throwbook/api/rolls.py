@@ -7,14 +7,18 @@ from throwbook.base.data import Json, JsonObject
 from throwbook.base.words import capitalised
 from throwbook.program.values import Plain, Thing, Things, Value, Worded, plain, spoken
 from throwbook.runtime.binding import Binder
-from throwbook.runtime.draws import Answered
+from throwbook.runtime.draws import Answered, Answers
 from throwbook.runtime.run import Frame, Run
 from throwbook.runtime.state import StateReader
 from throwbook.runtime.trace import RuleStep, Step, entries
+from throwbook.runtime.typed_values import Inputs
+
+Given = tuple[Inputs, int, Answers | None, Things | None]
+"""The inputs, the referee's DM, the answers and the scene's things."""
 
 
 class Roll:
-    __slots__ = ("_binder", "_frame", "_notices", "_result", "_run", "seed", "things")
+    __slots__ = ("_binder", "_frame", "_given", "_notices", "_result", "_run", "seed", "things")
 
     def __init__(
         self,
@@ -24,9 +28,11 @@ class Roll:
         seed: int | None,
         run: Run,
         things: Things | None,
-        notices: Callable[["Roll"], list[str]],
+        given: Given,
+        notices: Callable[["Roll", Binder, Given], list[str]],
     ) -> None:
-        self._binder, self._frame, self._result, self._run, self._notices = binder, frame, result, run, notices
+        self._binder, self._frame, self._result = binder, frame, result
+        self._run, self._given, self._notices = run, given, notices
         self.seed = seed
         self.things = things
         """Copies of the scene's things, as the roll left them."""
@@ -67,7 +73,7 @@ class Roll:
     @property
     def notices(self) -> list[str]:
         """What was given and never used, and what was answered by default."""
-        return self._notices(self)
+        return self._notices(self, self._binder, self._given)
 
     @property
     def state(self) -> JsonObject:

@@ -5,17 +5,18 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
 
 from throwbook.api import editions, notices
-from throwbook.api.rolls import Roll
+from throwbook.api.rolls import Given, Roll
 from throwbook.base import limits
 from throwbook.base.problems import Refused, ThrowbookError, fail, problem, with_sources
 from throwbook.base.words import did_you_mean, name_key
 from throwbook.packs.names import NAMESPACES, RULES, Heading, PackFacts, ambiguity
 from throwbook.program.cache import Checked
 from throwbook.program.definitions import OnDemand, Routine
-from throwbook.program.values import Plain, Things, Value, copied, reachable
+from throwbook.program.values import Plain, Things, Value, copied
 from throwbook.runtime.binding import Binder
 from throwbook.runtime.draws import Answers, Asker, Dice, GivenDice, OutOfDice, RandomDice, new_seed, replaying
 from throwbook.runtime.machine import Machine
+from throwbook.runtime.repeats import Repeats
 from throwbook.runtime.run import Frame, Missing, Run
 from throwbook.runtime.trace import RuleStep
 from throwbook.runtime.typed_values import Inputs
@@ -41,6 +42,7 @@ class Ruleset:
         self.machine = Machine(self.program)
         self.traced = Machine(self.program, traced=True, maker=self.machine)
         self.binders: dict[str, Binder] = OnDemand(lambda name: Binder(self.traced, self.routine(name)))
+        self._repeats: dict[Binder, Repeats] = OnDemand(Repeats)
         self._questions: dict[tuple[str, str], Routine] = {}
 
     @property
@@ -133,37 +135,44 @@ class Ruleset:
         frame: Frame = []
         copies = things and copied(things)
         try:
-            frame = binder.bind(inputs, copies, run)
-            result = self._play(binder, frame, run)
+            if not things and (plain := binder.plain_frame(inputs)) is not None:
+                result = self.traced.callable[binder.bound.id](frame := plain, run)
+            elif not things and (start := self._repeats[binder].head_start(inputs)):
+                result = self._play(binder, start.rest, frame := start.frame_for(run), run)
+            else:
+                result = self._play(binder, binder.bound.id, frame := binder.bind(inputs, copies, run), run)
+                if not things:
+                    self._repeats[binder].count(inputs)
             if type(run.dice) is GivenDice:
                 run.dice.check_all_used()
         except _FAULTS as fault:
             self._explain(fault, binder, frame, run, notices.stand_ins(binder.inputs, inputs, things))
-        tell = partial(self._roll_notices, binder, inputs, dm, answers, things)
-        return Roll(binder, frame, result, seed if dice is None else None, run, copies, tell)
+        given = inputs, dm, answers, things
+        return Roll(binder, frame, result, seed if dice is None else None, run, copies, given, self._roll_notices)
 
-    def _play(self, binder: Binder, frame: Frame, run: Run) -> Value:
-        before = run.trace
-        run.trace = []
-        result = self.traced.callable[binder.bound.id](frame, run)
-        if before or (self.program.settling and (run.roots or binder.takes_things)):
+    def _play(self, binder: Binder, routine: str, frame: Frame, run: Run) -> Value:
+        """With the `when` lines of the things afterwards, and what was told while binding put first."""
+        before, run.trace = run.trace, []
+        result = self.traced.callable[routine](frame, run)
+        if before or self.program.settling:
             whole, steps = run.trace, cast(RuleStep, run.trace[0])["steps"]
             steps[:0] = before
             run.trace = steps
-            self.traced.settle(reachable((*run.roots, *frame[: len(binder.inputs)])), run)
+            ended = (*frame[: len(binder.inputs)],)
+            self.traced.settle(run.around(() if ended == run.roots[-len(ended) :] else ended), run)
             run.trace = whole
         return result
 
-    def _roll_notices(
-        self, binder: Binder, inputs: Inputs, dm: int, answers: Answers | None, things: Things | None, roll: Roll
-    ) -> list[str]:
+    def _roll_notices(self, roll: Roll, binder: Binder, given: Given) -> list[str]:
         """The roll is played again with its inputs watched, so that only those who want to know pay for it."""
         from throwbook.runtime.watching import Watcher
 
+        inputs, dm, answers, things = given
         watcher, run = Watcher(binder, inputs), Run()
         if inputs:
             run.dice, run.dm, run.asker = GivenDice(roll.dice), dm, replaying(roll.answers)
-            self._play(binder, watcher.watched(binder.bind(inputs, things and copied(things), run, watcher.watch)), run)
+            frame = watcher.watched(binder.bind(inputs, things and copied(things), run, watcher.watch))
+            self._play(binder, binder.bound.id, frame, run)
         asked = {each.name.lower() for each in roll.answers}
         unasked = [name for name in answers if name_key(name) not in asked] if isinstance(answers, Mapping) else []
         return [

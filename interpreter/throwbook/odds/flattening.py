@@ -1,7 +1,7 @@
 """Rewrites a plan so that a sample takes few steps: calls are written out, and dice show the row that they pick."""
 
 from collections.abc import Sequence
-from itertools import count, product
+from itertools import count
 from typing import cast
 
 from throwbook.base.nodes import find_all, replace
@@ -13,7 +13,7 @@ from throwbook.program.definitions import OnDemand, Routine
 from throwbook.program.dice import DiceSum, Pool
 from throwbook.program.effects import Survey
 from throwbook.program.shapes import ends, leaves, with_blocks, with_expressions, with_operands
-from throwbook.runtime.drawing import is_listed
+from throwbook.runtime.drawing import every_total, is_listed
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Frame, Run
 from throwbook.runtime.statements import Statements
@@ -104,7 +104,7 @@ class _Flattening:
             case _:
                 return step.statement
         work_out, shown = Statements(self.machine).block(sums), dict[int, int]()
-        totals = [sum(faces) + bonus for faces in product(pool.faces, repeat=pool.count)]
+        totals = every_total(pool, bonus)
         for total in set(totals):
             frame: Frame = [total] * (max(*known, *(each.slot for each in find_all(code.Through, *sums)), 0) + 1)
             try:

@@ -68,7 +68,7 @@ class World(Run):
         for (thing, key), value in heap.cells.items():
             thing.fields[key] = value
         self.budget.left -= len(heap.cells) // 4
-        self.heap = heap
+        self.heap, self.searched = heap, None
 
     def commit(self) -> Heap:
         """The heap that the journal's changes lead to. The things go back to the one that is loaded."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 from throwbook.base.nodes import Alike
@@ -47,14 +48,15 @@ class Thing:
             return self.own_title or self.name
         if not self.kind:
             return f"{self.holder.title} {self.label}" if self.holder else self.label
-        field, _, place = (self.label or self.path).partition(".")
-        return in_words(f"{singular(field)} {place}" if place else field)
+        return _title_at(self.label or self.path)
 
     def twin(self) -> Thing:
         """A copy that still holds the same things."""
-        other = Thing(self.kind, dict(self.fields), self.preset, self.own_title)
+        other = object.__new__(Thing)
+        other.kind, other.fields, other.preset = self.kind, self.fields.copy(), self.preset
         other.name, other.holder, other.label = self.name, self.holder, self.label
         other.absent, other.unsettled, other.links = self.absent, self.unsettled, self.links
+        other.own_title = self.own_title
         return other
 
 
@@ -66,6 +68,12 @@ Things: TypeAlias = Mapping[str, Thing]
 """A scene's things, by lower-case name."""
 
 
+@lru_cache(1_000)
+def _title_at(label: str) -> str:
+    field, _, place = label.partition(".")
+    return in_words(f"{singular(field)} {place}" if place else field)
+
+
 def singular(noun: str) -> str:
     for plural, one in (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ss", "ss")):
         if noun.endswith(plural):
@@ -73,13 +81,15 @@ def singular(noun: str) -> str:
     return noun.removesuffix("s")
 
 
-def things_in(value: Value) -> Iterator[Thing]:
+def things_in(value: Value) -> list[Thing]:
     """The thing that this is, or those that it lists."""
-    for item in value if isinstance(value, tuple) else (value,):
-        if isinstance(item, Thing):
-            yield item
-        elif isinstance(item, tuple):
-            yield from things_in(item)
+    found: list[Thing] = []
+    for item in value if type(value) is tuple else (value,):
+        if type(item) is Thing:
+            found.append(item)
+        elif type(item) is tuple:
+            found += things_in(item)
+    return found
 
 
 def reachable(roots: Iterable[Value]) -> list[Thing]:
@@ -95,19 +105,31 @@ def reachable(roots: Iterable[Value]) -> list[Thing]:
     return found
 
 
+class Copies:
+    """Copies of some things, which refer to each other as the originals do."""
+
+    def __init__(self, things: Iterable[Thing]) -> None:
+        """`things` has all that any of them holds."""
+        self.things = copies = {thing: thing.twin() for thing in things}
+        for copy in copies.values():
+            if copy.holder in copies:
+                copy.holder = copies[copy.holder]
+            fields = copy.fields
+            for name in copy.links:
+                if value := fields[name]:
+                    fields[name] = copies[value] if type(value) is Thing else self.of(value)
+
+    def of(self, value: Value) -> Value:
+        return (
+            self.things[value] if type(value) is Thing else tuple(self.each(value)) if type(value) is tuple else value
+        )
+
+    def each(self, values: Iterable[Value]) -> list[Value]:
+        return [self.of(value) if type(value) in (Thing, tuple) else value for value in values]
+
+
 def copied(things: Things) -> dict[str, Thing]:
-    """Copies that refer to each other as the originals do."""
-    copies = {thing: thing.twin() for thing in reachable(things.values())}
-
-    def copy_of(value: Value) -> Value:
-        if isinstance(value, tuple):
-            return tuple(map(copy_of, value))
-        return copies[value] if isinstance(value, Thing) else value
-
-    for copy in copies.values():
-        copy.holder = copy.holder and copies.get(copy.holder, copy.holder)
-        for name in copy.links:
-            copy.fields[name] = copy_of(copy.fields[name])
+    copies = Copies(reachable(things.values())).things
     return {name: copies[thing] for name, thing in things.items()}
 
 

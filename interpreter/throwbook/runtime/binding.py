@@ -1,6 +1,6 @@
 """Fills a rule's frame from the inputs that a user gives."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from throwbook.base import limits
 from throwbook.base.nodes import find_all, replace
@@ -9,16 +9,18 @@ from throwbook.base.words import bounds_text, did_you_mean, listed, name_key
 from throwbook.program import code
 from throwbook.program.code import Declared
 from throwbook.program.definitions import Routine
-from throwbook.program.values import Thing, Things, Value, reachable
+from throwbook.program.values import Thing, Things, Value
 from throwbook.runtime.building import Builder
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.making import housed
 from throwbook.runtime.notes import placed, shown
 from throwbook.runtime.run import Frame, Missing, Run
-from throwbook.runtime.typed_values import Input, Inputs, choices_for
+from throwbook.runtime.typed_values import Input, Inputs, choices_for, is_mapping
 
 Watch = Callable[[Frame], None]
 """Is shown the inputs as they were given, before anything has read them."""
+Paths = list[tuple[tuple[str, ...], str]]
+"""Each path that is given, after its keys."""
 
 
 class Binder:
@@ -29,7 +31,6 @@ class Binder:
         self.bound = replace(routine, id=f"{routine.id}!", body=routine.body[filled:])
         """The rule without the statements that fill in its defaults, since binding does that."""
         machine.program.routines.setdefault(self.bound.id, self.bound)
-        self.takes_things = any(given.type.sort == "kind" for given in self.inputs)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
         self.inputs_read = {
             slot: sorted({read.slot for read in find_all(code.Slot, given.default) if read.slot < len(self.inputs)})
@@ -38,10 +39,9 @@ class Binder:
         }
         """The inputs that each default reads, which may stand below it."""
         self._blank: Frame = [
-            given.default.value if isinstance(given.default, code.Const) and not given.type.by else None
+            given.default.value if isinstance(given.default, code.Const) and given.type.plain else None
             for given in self.inputs
         ]
-        # Numbers and flags from a program need no reading, which makes the common call several times faster.
         self._ready = {
             given.name: (
                 slot,
@@ -52,19 +52,34 @@ class Binder:
             for slot, given in enumerate(self.inputs)
             if given.type.is_a("number", "flag")
         }
+        self._orders: dict[tuple[str, ...], Paths] = {}
+        """The latest, since a program tends to give the same paths again."""
+
+    def in_turn(self, paths: tuple[str, ...]) -> Paths:
+        """A whole comes before its parts, and several fields in one word before each alone."""
+        if (found := self._orders.get(paths)) is None:
+            slots, digits = self.slots, self.machine.program.digit_names
+            found = [(tuple([name_key(key) for key in path.split(".")]), path) for path in paths]
+            found.sort(key=lambda each: (slots.get(each[0][0], -1), len(each[0]), each[0][-1] not in digits, each[0]))
+            self._orders = {paths: found}
+        return found
+
+    def plain_frame(self, inputs: Inputs) -> Frame | None:
+        """Numbers and flags from a program need no reading, which makes the common call several times faster."""
+        frame, ready = [*self._blank], self._ready
+        for key, value in inputs.items():
+            if key not in ready:
+                return None
+            slot, sort, low, high = ready[key]
+            if type(value) is not sort or not low <= value <= high:
+                return None
+            frame[slot] = value
+        return None if None in frame else frame
 
     def bind(self, inputs: Inputs, things: Things | None, run: Run, watch: Watch | None = None) -> Frame:
         """The things may be changed. So are the run's roots, and its trace is told what was filled in."""
-        frame = self._blank.copy()
-        for key, value in inputs.items():
-            ready = self._ready.get(key)
-            if not ready or type(value) is not ready[1] or not ready[2] <= value <= ready[3]:
-                break
-            frame[ready[0]] = value
-        else:
-            if not things and None not in frame:
-                return frame
-        return _Binding(self, things or {}, run).read(inputs, watch)
+        frame = None if things else self.plain_frame(inputs)
+        return _Binding(self, things or {}, run).read(inputs, watch) if frame is None else frame
 
     def what_fits(self, given: Declared, builder: Builder) -> str:
         type_ = given.type
@@ -114,9 +129,9 @@ class _Binding:
         run.roots = (*self.things.values(), *frame[: len(binder.inputs)])
         self.builder.finish(tuple(self.things.values()) if any("." in path for path in inputs) else ())
         if binder.machine.program.settling:
-            binder.machine.settle(reachable(run.roots), run)
+            binder.machine.settle(run.around(), run)
         for slot, given in enumerate(binder.inputs):
-            if given.waits and (faults := list(self._finish(slot, given))):
+            if given.waits and (faults := self._finish(slot, given)):
                 raise ThrowbookError(faults)
         del frame[len(binder.inputs) :]
         run.roots = (*self.things.values(), *frame)
@@ -124,8 +139,7 @@ class _Binding:
 
     def _give_all(self, inputs: Inputs) -> tuple[set[int | None], list[Problem]]:
         slots, faulty, faults = self.binder.slots, set[int | None](), list[Problem]()
-        paths = [(tuple([name_key(key) for key in path.split(".")]), path) for path in inputs]
-        paths.sort(key=lambda each: (slots.get(each[0][0], -1), len(each[0]), not self._is_digits(each[0]), each[0]))
+        paths = self.binder.in_turn(tuple(inputs))
         for index, (keys, path) in enumerate(paths):
             slot = slots.get(keys[0])
             try:
@@ -141,13 +155,9 @@ class _Binding:
                 faulty.update([slot] if len(keys) == 1 or slot is None else [])
         return faulty, faults
 
-    def _is_digits(self, keys: tuple[str, ...]) -> bool:
-        """Whether a path may give several fields in one word, so that it must come before each alone."""
-        return len(keys) > 1 and keys[-1] in self.builder.program.digit_names
-
     def _give(self, slot: int, keys: list[str], value: Input) -> None:
         given = self.binder.inputs[slot]
-        if slot not in self.settled and (keys or given.type.by or isinstance(value, Mapping)):
+        if slot not in self.settled and (keys or given.type.by or is_mapping(value)):
             for earlier in range(slot if given.waits else 0):
                 self._default(earlier)
                 self.builder.finish(self.frame[earlier])
@@ -162,7 +172,7 @@ class _Binding:
             return
         self.settled.add(slot)
         given = self.binder.inputs[slot]
-        if given.type.many and not given.default:
+        if not given.default and (given.type.many or (given.optional and not given.type.by)):
             return
         for read in self.binder.inputs_read.get(slot, ()):
             self._default(read)
@@ -176,19 +186,20 @@ class _Binding:
             filled = shown(value, self.run, origin)
             self.run.trace.append({"step": "filled", **placed(origin), "name": given.name, "value": filled})
 
-    def _finish(self, slot: int, given: Declared) -> Iterator[Problem]:
+    def _finish(self, slot: int, given: Declared) -> list[Problem]:
         builder, left_out = self.builder, slot not in self.settled
         self._default(slot)
         value, kind = self.frame[slot], given.type.id
         missing = builder.finish(value) if given.type.sort == "kind" else []
         unnamed = missing and left_out and not given.default and builder.options(kind)
         if (value is None and not given.optional) or unnamed:
-            yield problem("missing-input", f"{self.name} needs {given.name}. {self.binder.what_fits(given, builder)}")
-        elif missing:
-            presets = (
-                f" Or name a preset, as in {given.name}={builder.options(kind)[0]}." if builder.options(kind) else ""
-            )
-            yield problem("missing-input", f"{self.name} needs {listed(missing, 'and')}.{presets}")
+            return [
+                problem("missing-input", f"{self.name} needs {given.name}. {self.binder.what_fits(given, builder)}")
+            ]
+        if not missing:
+            return []
+        presets = f" Or name a preset, as in {given.name}={builder.options(kind)[0]}." if builder.options(kind) else ""
+        return [problem("missing-input", f"{self.name} needs {listed(missing, 'and')}.{presets}")]
 
 
 def _path_to(wanted: Thing, roots: Mapping[str, Value]) -> str:

@@ -12,7 +12,7 @@ from throwbook.program.code import Declared
 from throwbook.program.definitions import Digits
 from throwbook.program.values import Thing, Things, Value, things_in
 from throwbook.runtime.making import Evaluator, Maker, housed
-from throwbook.runtime.typed_values import Input, plain_value, quoted
+from throwbook.runtime.typed_values import Input, is_mapping, plain_value, quoted
 
 BASE_KEY = "is"
 """In a mapping that describes a thing, the key that names its kind or preset."""
@@ -35,7 +35,7 @@ class Builder(Maker):
         field = self.program.fields[thing.kind].get(name_key(keys[0]))
         if field is None:
             return self._assign_other(thing, keys, value)
-        into = len(keys) > 1 or field.type.by or isinstance(value, Mapping)
+        into = len(keys) > 1 or field.type.by or is_mapping(value)
         current = self.held(thing, field) if into else None
         changed = self.changed(current, field, f"{thing.path}.{field.name}", keys[1:], value)
         if not field.type.by:
@@ -92,7 +92,7 @@ class Builder(Maker):
 
     def _entries(self, entries: Thing, declared: Declared, path: str, keys: Sequence[str], value: Input) -> Thing:
         members = self.program.spellings[declared.type.by]
-        given = {keys[0]: value} if len(keys) == 1 else value if not keys and isinstance(value, Mapping) else None
+        given = {keys[0]: value} if len(keys) == 1 else value if not keys and is_mapping(value) else None
         if given is None:
             fail("bad-input", f"Give {path} one entry at a time, as in {path}.{next(iter(members.values()))}=1.")
         for key, entry in given.items():
@@ -134,7 +134,7 @@ class Builder(Maker):
 
     def thing(self, value: Input, kind: str, path: str, current: Thing | None = None) -> Thing:
         """From a name in the scene, a preset, the kind's own name, or a mapping of fields."""
-        if isinstance(value, Mapping):
+        if is_mapping(value):
             thing = current
             if BASE_KEY in value or thing is None:
                 # What follows `is` is never a name in the scene.
@@ -143,7 +143,7 @@ class Builder(Maker):
             self.fill(thing, value)
             thing.label = thing.label if thing is current else ""
             return thing
-        named = self.in_scene(value) if isinstance(value, str) else None
+        named = self.in_scene(value) if self.named and isinstance(value, str) else None
         if named and named.kind != kind and "." in str(value):
             fail("bad-input", f"{path} is {self._a(kind)}, but {value} is {self._a(named.kind)}.")
         return named if named and named.kind == kind else self.make(self._base(value, kind, path))
@@ -168,11 +168,15 @@ class Builder(Maker):
         """The id of the preset or kind that is named."""
         if not isinstance(value, str):
             fail("bad-input", f"{path} is {self._a(kind)}, and cannot be {quoted(value)}. {self.choices(kind)}")
+        if known := self.evaluator.bases.get((value, kind)):
+            return known
         key, names = name_key(value), self.program.names
         presets = names.candidates("preset", value) or names.candidates("preset", key)
         fitting = [each for each in presets if not each.removed_by and self.program.presets[each.id].kind == kind]
         if len(fitting) > 1:
             fail("ambiguous-name", ambiguity(value, fitting))
+        if fitting and key == value:
+            self.evaluator.bases[value, kind] = fitting[0].id
         if fitting or key.rpartition(":")[2] == self.kind_name(kind).lower():
             return fitting[0].id if fitting else kind
         if presets or (key in self.named and self.named[key].kind != kind):

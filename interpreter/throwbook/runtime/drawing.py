@@ -1,6 +1,6 @@
 """Closures for the draws: dice, picks and a player's answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import assert_never
 
@@ -13,9 +13,19 @@ from throwbook.runtime.expressions import Expressions
 from throwbook.runtime.notes import placed, shown
 from throwbook.runtime.pools import roll_dice
 from throwbook.runtime.run import Evaluate, Frame, Run
+from throwbook.runtime.trace import DiceStep
 from throwbook.runtime.typed_values import choices_for, plain_value
 
 _LARGEST_LISTED_POOL = 1_300
+
+
+def natural_drawer(body: Sequence[code.Stmt], compiler: Expressions) -> Evaluate | None:
+    """For the dice of a throw, if they are plain ones."""
+    match body:
+        case [code.Draw(slot, code.Rolled(code.Const(DiceSum([pool], bonus)), purpose, False))] if _is_plain(pool):
+            compiler.weight += pool.count + 1
+            return _simply(pool, bonus, purpose, slot, natural=True)
+    return None
 
 
 def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
@@ -37,9 +47,9 @@ def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Expressions) -> 
         case code.Const(DiceSum([pool], bonus)) if not (compiler.host.traced or source.faces) and is_listed(pool):
             compiler.weight += pool.count
             return _from_list(pool, bonus, slot)
-        case code.Const(DiceSum([pool], bonus)) if pool.simple and pool.count and not source.faces:
+        case code.Const(DiceSum([pool], bonus)) if _is_plain(pool) and not source.faces:
             compiler.weight += pool.count
-            return _simply(pool, bonus, f"{pool} for {source.purpose}", slot)
+            return _simply(pool, bonus, source.purpose, slot)
     dice, as_list, purpose = compiler.dice(source.dice), source.faces, source.purpose
 
     def roll(frame: Frame, run: Run) -> None:
@@ -48,14 +58,22 @@ def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Expressions) -> 
     return roll
 
 
-def _simply(pool: Pool, bonus: int, purpose: str, slot: int) -> Evaluate:
-    count, sides, text = pool.count, pool.sides, str(pool)
+def _is_plain(pool: Pool) -> bool:
+    return pool.simple and pool.count > 0
+
+
+def _simply(pool: Pool, bonus: int, purpose: str, slot: int, natural: bool = False) -> Evaluate:
+    count, sides, text, purpose = pool.count, pool.sides, str(pool), f"{pool} for {purpose}"
 
     def roll(frame: Frame, run: Run) -> None:
         faces = run.dice.faces(count, sides, purpose)
         run.faces += faces
         total = sum(faces)
-        run.trace.append({"step": "dice", "dice": text, "faces": faces, "total": total})
+        entry: DiceStep = {"step": "dice", "dice": text, "faces": faces, "total": total}
+        if natural:
+            run.working = [entry]
+        else:
+            run.trace.append(entry)
         frame[slot] = total + bonus
 
     return roll
@@ -67,10 +85,14 @@ def is_listed(pool: Pool) -> bool:
     return plain_sum and 0 < pool.count < 11 and len(pool.faces) ** pool.count <= _LARGEST_LISTED_POOL
 
 
+def every_total(pool: Pool, bonus: int) -> list[int]:
+    """One for each way that the dice can fall."""
+    return [sum(faces) + bonus for faces in product(pool.faces, repeat=pool.count)]
+
+
 def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:
     """With no trace to keep, the total comes in one go, from a list of every way that the dice can fall."""
-    totals = [sum(faces) + bonus for faces in product(pool.faces, repeat=pool.count)]
-    ways = len(totals)
+    ways = len(totals := every_total(pool, bonus))
 
     def roll(frame: Frame, run: Run) -> None:
         dice = run.dice

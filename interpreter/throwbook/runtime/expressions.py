@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from math import inf
+from operator import attrgetter
 from typing import Protocol, TypeAlias, assert_never, cast
 
 from throwbook.base import limits
@@ -11,6 +13,7 @@ from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.definitions import Program
 from throwbook.program.dice import ENDLESS, DiceSum
+from throwbook.program.marks import Modified
 from throwbook.program.operators import DIVISIONS, LIMITED, ON_LISTS, OPERATORS, Impossible, within_limit
 from throwbook.program.values import Thing, Value, Worded, spoken
 from throwbook.runtime import notes
@@ -23,6 +26,7 @@ GetList: TypeAlias = Callable[[Frame, Run], Sequence[Value]]
 GetDice: TypeAlias = Callable[[Frame, Run], DiceSum]
 
 _LETTERS_A_STEP = 4
+_MAY_FAIL = {*ON_LISTS, *DIVISIONS, *LIMITED}
 
 
 class Host(Protocol):
@@ -60,36 +64,48 @@ class Expressions:
         return cast(GetDice, self.value(node))
 
     def arguments(self, nodes: Sequence[Expr]) -> Callable[[Frame, Run], Frame]:
-        values = [self.value(node) for node in nodes]
-        if len(values) == 2:
-            first, second = values
-            return lambda frame, run: [first(frame, run), second(frame, run)]
-        if len(values) == 1:
-            only = values[0]
-            return lambda frame, run: [only(frame, run)]
-        return lambda frame, run: [value(frame, run) for value in values]
+        constants = [node.value if type(node) is code.Const else None for node in nodes]
+        copies: list[tuple[int, int]] = []
+        others: list[tuple[int, Evaluate]] = []
+        for place, node in enumerate(nodes):
+            if (slot := plain_slot(node)) is not None:
+                copies.append((place, slot))
+            elif type(node) is code.Const:
+                self.weight += _letters(node)
+            else:
+                others.append((place, self.value(node)))
+        self.weight += len(nodes) - len(others)
+
+        def listed(frame: Frame, run: Run) -> Frame:
+            values = [*constants]
+            for place, slot in copies:
+                values[place] = frame[slot]
+            for place, value in others:
+                values[place] = value(frame, run)
+            return values
+
+        return listed
 
     def value(self, node: Expr) -> Evaluate:
         self.weight += 1
         match node:
-            case code.Const(constant):
-                self.weight += len(constant) // 100 if isinstance(constant, str) else 0
-                return lambda frame, run: constant
-            case code.Slot(slot, optional):
-                return self._optional_slot(node) if optional else lambda frame, run: frame[slot]
-            case code.Field():
-                return self._field(node)
+            case code.Slot():
+                return self._slot(node)
             case code.Binary():
                 return self._binary(node)
+            case code.Const():
+                self.weight += _letters(node)
+                return _constant(node.value)
             case code.Choose():
                 return self._choose(node)
-            case code.Noted(mark, value, details):
-                if not self.host.traced:
-                    return self.value(value)
-                return notes.noting(mark, self.value(value), self.arguments(details), self)
-            case code.Apply(routine, arguments):
-                routines, given = self.host.callable, self.arguments(arguments)
-                return lambda frame, run: routines[routine](given(frame, run), run)
+            case code.Field():
+                return self._field(node)
+            case code.Noted():
+                return self._noted(node) if self.host.traced else self.value(node.value)
+            case code.Apply():
+                return self._apply(node)
+            case code.Bounded():
+                return self._bounded(node)
             case code.Entry():
                 return self._entry(node)
             case code.Item():
@@ -100,45 +116,80 @@ class Expressions:
                 return self._otherwise(node)
             case code.Summary():
                 return self._summary(node)
-            case code.Convert("scene name", of):
-                named = self.thing(of)
-                return lambda frame, run: named(frame, run).name
-            case code.Convert(to, of):
-                convert, source = _CONVERSIONS[to], self.value(of)
-                return lambda frame, run: convert(source(frame, run))
+            case code.Convert():
+                return self._convert(node)
             case code.OnScale():
                 return self._on_scale(node)
-            case code.Bounded():
-                return self._bounded(node)
             case code.Text():
                 return self._text(node)
-            case code.ListOf(items):
-                listed = self.arguments(items)
-                return lambda frame, run: tuple(listed(frame, run))
-            case code.Subset(things, tests):
-                pairs = [(item, self.value(test)) for item, test in zip(things, tests, strict=True)]
-                return lambda frame, run: tuple([item for item, test in pairs if test(frame, run)])
+            case code.ListOf():
+                return self._list(node)
+            case code.RowFor():
+                return self._row_for(node)
+            case code.MakeDice():
+                return self._make_dice(node)
+            case code.Subset():
+                return self._subset(node)
             case code.Through():
                 return self._through(node)
             case code.New():
                 return self._new(node)
             case code.Every():
                 return self._every(node)
-            case code.MadeFrom(of, preset):
-                thing, lineage = self.thing(of), self.program.lineage
-                return lambda frame, run: preset in lineage(thing(frame, run).preset)
-            case code.MakeDice():
-                return self._make_dice(node)
-            case code.RowFor():
-                find, total = row_finder(node), self.number(node.of)
-                return lambda frame, run: find(total(frame, run))
+            case code.MadeFrom():
+                return self._made_from(node)
             case code.RefereeDM():
                 return lambda frame, run: run.dm and run.take_dm()
             case _:
                 assert_never(node)
 
-    def _optional_slot(self, node: code.Slot) -> Evaluate:
+    def _noted(self, node: code.Noted) -> Evaluate:
+        mark, value = node.mark, node.value
+        if type(mark) is Modified and type(value) is code.Const and type(value.value) is int and not mark.if_any:
+            return notes.fixed_modifier(mark, value.value, self)
+        noting = notes.noting(mark, self.value(value), self.arguments(node.details), self)
+        return (lambda frame, run: run.dm and noting(frame, run)) if type(value) is code.RefereeDM else noting
+
+    def _apply(self, node: code.Apply) -> Evaluate:
+        routines, routine = self.host.callable, node.routine
+        if len(node.arguments) == 1 and (slot := plain_slot(node.arguments[0])) is not None:
+            return lambda frame, run: routines[routine]([frame[slot]], run)
+        given = self.arguments(node.arguments)
+        return lambda frame, run: routines[routine](given(frame, run), run)
+
+    def _convert(self, node: code.Convert) -> Evaluate:
+        convert, source = _CONVERSIONS[node.to], self.value(node.of)
+        return lambda frame, run: convert(source(frame, run))
+
+    def _list(self, node: code.ListOf) -> Evaluate:
+        listed = self.arguments(node.items)
+        return lambda frame, run: tuple(listed(frame, run))
+
+    def _row_for(self, node: code.RowFor) -> Evaluate:
+        lows = [-inf if low is None else low for low in node.lows]
+        order = sorted(range(len(lows)), key=lows.__getitem__)
+        starts, of, gaps = sorted(lows), self.number(node.of), node.gaps
+
+        def find(frame: Frame, run: Run) -> int:
+            position = bisect_right(starts, total := of(frame, run), 1) - 1
+            if gaps and position + 1 < len(order) and total > (node.highs[order[position]] or 0):
+                fail("table-gap", f"{node.name} has no row for a total of {total}.", node.at)
+            return order[position]
+
+        return find
+
+    def _subset(self, node: code.Subset) -> Evaluate:
+        pairs = [(item, self.value(test)) for item, test in zip(node.items, node.tests, strict=True)]
+        return lambda frame, run: tuple([item for item, test in pairs if test(frame, run)])
+
+    def _made_from(self, node: code.MadeFrom) -> Evaluate:
+        thing, preset, lineage = self.thing(node.of), node.preset, self.program.lineage
+        return lambda frame, run: preset in lineage(thing(frame, run).preset)
+
+    def _slot(self, node: code.Slot) -> Evaluate:
         slot = node.slot
+        if not node.optional:
+            return lambda frame, run: frame[slot]
 
         def read(frame: Frame, run: Run) -> Value:
             if (value := frame[slot]) is None:
@@ -148,11 +199,13 @@ class Expressions:
         return read
 
     def _field(self, node: code.Field) -> Evaluate:
-        of, name = self.thing(node.of), node.name
-        if not node.optional and isinstance(node.of, code.Slot) and not node.of.optional:
-            slot = node.of.slot
+        name = node.name
+        if not node.optional and (slot := plain_slot(node.of)) is not None:
             in_slot: Callable[[list[Thing], Run], Value] = lambda frame, run: frame[slot].fields[name]  # noqa: E731
             return cast(Evaluate, in_slot)
+        if not node.optional and type(node.of) is code.Const and type(known := node.of.value) is Thing:
+            return lambda frame, run: known.fields[name]
+        of = self.thing(node.of)
 
         def read(frame: Frame, run: Run) -> Value:
             if (value := (thing := of(frame, run)).fields[name]) is None:
@@ -186,34 +239,50 @@ class Expressions:
         return read
 
     def _binary(self, node: code.Binary) -> Evaluate:
+        if node.operator in _MAY_FAIL:
+            return self._carefully(node)
+        if type(node.left) is code.Total and node.operator == "+":
+            return self._total(code.Total([*node.left.terms, node.right]))
+        apply, slot = OPERATORS[node.operator], plain_slot(node.left)
+        if slot is not None and (in_line := _in_line(node.operator, slot, node.right)):
+            self.weight += 2
+            return cast(Evaluate, in_line)
+        if type(node.right) is code.Const:
+            constant = node.right.value
+            self.weight += 1 + _letters(node.right)
+            if slot is not None:
+                return lambda frame, run: apply(frame[slot], constant)
+            left = self.value(node.left)
+            return lambda frame, run: apply(left(frame, run), constant)
+        if slot is not None and (other := plain_slot(node.right)) is not None:
+            self.weight += 2
+            return lambda frame, run: apply(frame[slot], frame[other])
+        left, right = self.value(node.left), self.value(node.right)
+        return lambda frame, run: apply(left(frame, run), right(frame, run))
+
+    def _carefully(self, node: code.Binary) -> Evaluate:
         apply, left, right = OPERATORS[node.operator], self.value(node.left), self.value(node.right)
-        on_list = node.operator in ON_LISTS
+        on_list, list_is_second = node.operator in ON_LISTS, node.operator == "is one of"
 
         def carefully(frame: Frame, run: Run) -> Value:
             first, second = left(frame, run), right(frame, run)
-            if on_list:
-                run.spend(sum(len(side) for side in (first, second) if isinstance(side, tuple)) // 10, node.at)
+            if on_list and type(items := second if list_is_second else first) is tuple and len(items) > 9:
+                run.spend(len(items) // 10, node.at)
             try:
                 return apply(first, second)
             except Impossible as fault:
                 fail(fault.code, fault.message, node.at)
 
-        if on_list or node.operator in DIVISIONS or node.operator in LIMITED:
-            return carefully
-        match node.left, node.right:
-            case code.Slot(slot, ""), code.Const(constant):
-                return lambda frame, run: apply(frame[slot], constant)
-            case code.Slot(slot, ""), code.Slot(other, ""):
-                return lambda frame, run: apply(frame[slot], frame[other])
-            case _, code.Const(constant):
-                return lambda frame, run: apply(left(frame, run), constant)
-        return lambda frame, run: apply(left(frame, run), right(frame, run))
+        return carefully
 
     def _total(self, node: code.Total) -> Evaluate:
         terms = [self.number(term) for term in node.terms]
         if len(terms) == 2:
             first, second = terms
             return lambda frame, run: first(frame, run) + second(frame, run)
+        if len(terms) == 3:
+            first, second, third = terms
+            return lambda frame, run: first(frame, run) + second(frame, run) + third(frame, run)
 
         def add_up(frame: Frame, run: Run) -> int:
             total = 0
@@ -224,20 +293,34 @@ class Expressions:
         return add_up
 
     def _choose(self, node: code.Choose) -> Evaluate:
-        test, then, otherwise = self.value(node.test), self.value(node.then), self.value(node.otherwise)
-        match node.then, node.otherwise:
-            case code.Const(yes), code.Const(no):
-                return lambda frame, run: yes if test(frame, run) else no
-            case _, code.Const(no):
-                return lambda frame, run: then(frame, run) if test(frame, run) else no
-            case code.Const(yes), _:
-                return lambda frame, run: yes if test(frame, run) else otherwise(frame, run)
+        asked, first, second = node.test, node.then, node.otherwise
+        while negated := negation_of(asked):
+            asked, first, second = negated, second, first
+        test, slot = self.value(asked), plain_slot(asked)
+        if type(first) is code.Const and type(second) is code.Const:
+            yes, no = first.value, second.value
+            self.weight += 2 + _letters(first) + _letters(second)
+            if slot is not None:
+                return lambda frame, run: yes if frame[slot] else no
+            return lambda frame, run: yes if test(frame, run) else no
+        then, otherwise = self.value(first), self.value(second)
+        if slot is not None:
+            return lambda frame, run: then(frame, run) if frame[slot] else otherwise(frame, run)
+        if type(second) is code.Const:
+            no = second.value
+            return lambda frame, run: then(frame, run) if test(frame, run) else no
+        if type(first) is code.Const:
+            yes = first.value
+            return lambda frame, run: yes if test(frame, run) else otherwise(frame, run)
         return lambda frame, run: then(frame, run) if test(frame, run) else otherwise(frame, run)
 
     def _otherwise(self, node: code.Otherwise) -> Evaluate:
         right = self.value(node.right)
-        # Raising is slow, and a slot need not.
-        left = self.value(code.Slot(node.left.slot) if isinstance(node.left, code.Slot) else node.left)
+        if type(node.left) is code.Slot:
+            # Raising is slow, and a slot need not.
+            slot = node.left.slot
+            return lambda frame, run: right(frame, run) if (value := frame[slot]) is None else value
+        left = self.value(node.left)
 
         def either(frame: Frame, run: Run) -> Value:
             try:
@@ -252,7 +335,8 @@ class Expressions:
         if node.how == "entries":
             keyed = self.thing(node.of)
             return lambda frame, run: _given_entries(keyed(frame, run), run, node)
-        of = cast("Callable[[Frame, Run], Sequence[int]]", self.value(node.of))
+        listed = self.arguments(node.of.items) if type(node.of) is code.ListOf else self.value(node.of)
+        of = cast("Callable[[Frame, Run], Sequence[int]]", listed)
         summarise = SUMMARIES[node.how]
 
         def summary(frame: Frame, run: Run) -> Value:
@@ -316,7 +400,9 @@ class Expressions:
         weight = self.weight - before
 
         def through(frame: Frame, run: Run) -> Value:
-            items, values = of(frame, run), []
+            if not (items := of(frame, run)):
+                return ()
+            values = []
             run.spend(len(items) * weight, node.at)
             for frame[slot] in items:
                 values.append(apply(frame, run))
@@ -344,7 +430,6 @@ class Expressions:
 
     def _every(self, node: code.Every) -> Evaluate:
         also, kinds = self.arguments(node.also), frozenset(node.kinds)
-
         return lambda frame, run: run.every(kinds, also(frame, run), node.at)
 
     def _make_dice(self, node: code.MakeDice) -> Evaluate:
@@ -389,18 +474,47 @@ def _as_bag(value: Value) -> Value:
     return tuple(sorted(value, key=str)) if isinstance(value, tuple) else value
 
 
-_CONVERSIONS: dict[str, Callable[[Value], Value]] = {"words": spoken, "name": _as_name, "bag": _as_bag}
+_CONVERSIONS: dict[str, Callable[[Value], Value]] = {
+    "words": spoken,
+    "name": _as_name,
+    "scene name": attrgetter("name"),
+    "bag": _as_bag,
+}
 
 
-def row_finder(node: code.RowFor) -> Callable[[int], int]:
-    lows = [-float("inf") if low is None else low for low in node.lows]
-    order = sorted(range(len(lows)), key=lows.__getitem__)
-    starts = [lows[index] for index in order]
+def _in_line(operator: code.Operator, slot: int, right: Expr) -> Callable[[list[int], Run], int] | None:
+    """The sums that every throw makes, with no call to the operator."""
+    if type(right) is code.Const and type(number := right.value) is int:
+        if operator == "at least":
+            return lambda frame, run: frame[slot] >= number
+        if operator == "+" or operator == "-":
+            added = number if operator == "+" else -number
+            return lambda frame, run: frame[slot] + added
+    elif operator == "+" and (other := plain_slot(right)) is not None:
+        return lambda frame, run: frame[slot] + frame[other]
+    return None
 
-    def find(total: int) -> int:
-        position = max(bisect_right(starts, total) - 1, 0)
-        if node.gaps and position + 1 < len(order) and total > (node.highs[order[position]] or 0):
-            fail("table-gap", f"{node.name} has no row for a total of {total}.", node.at)
-        return order[position]
 
-    return find
+def _constant(value: Value) -> Evaluate:
+    return lambda frame, run: value
+
+
+def _letters(node: code.Const) -> int:
+    """The steps that a long text counts as."""
+    return len(node.value) // 100 if type(node.value) is str else 0
+
+
+def plain_slot(node: Expr) -> int | None:
+    """The slot, if the expression gives just what that holds."""
+    if type(node) is code.Slot:
+        return None if node.optional else node.slot
+    if type(node) is code.Otherwise and type(node.left) is code.Slot and type(node.right) is code.Const:
+        return node.left.slot if node.right.value is None else None
+    return None
+
+
+def negation_of(node: Expr) -> Expr | None:
+    """The test that this is the opposite of, if it is written so."""
+    if type(node) is code.Choose and type(node.then) is code.Const and type(node.otherwise) is code.Const:
+        return node.test if node.then.value is False and node.otherwise.value is True else None
+    return None

@@ -1,6 +1,8 @@
 """A program as closures, each made when it is first needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
+from operator import itemgetter
 from typing import cast
 
 from throwbook.base import limits
@@ -13,9 +15,11 @@ from throwbook.runtime.draws import OutOfDice
 from throwbook.runtime.notes import add_origin, placed
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
-from throwbook.runtime.trace import RuleStep, Step, entries
+from throwbook.runtime.trace import RuleStep, entries
 
 _MOST_NESTED_HANDINGS = 8
+_NAME = itemgetter("name")
+_unwatched: Callable[[Frame, int], Value] = list.__getitem__
 
 
 class Machine:
@@ -24,10 +28,13 @@ class Machine:
     def __init__(self, program: Program, traced: bool = False, maker: "Machine | None" = None) -> None:
         """`maker` is the untraced machine of the program as it was compiled, which builds things."""
         self.program, self.traced, self.maker = program, traced, maker or self
-        self.callable: dict[str, Evaluate] = OnDemand(self._callable)
+        self.callable: dict[str, Evaluate] = OnDemand(self._enter)
         """Each routine takes a list of its arguments, which becomes its frame."""
         self.prototypes: dict[str, tuple[Thing, int, int]] = {}
-        self._entered: dict[str, Evaluate] = OnDemand(self._enter)
+        self.bases: dict[tuple[str, str], str] = {}
+        self.unsure: dict[str, list[code.Declared]] = {}
+        self._entered: dict[str, Evaluate] = OnDemand(partial(self._enter, to_the_end=False))
+        self._bodies = OnDemand(self._body)
         self._closures: dict[Expr, Evaluate] = OnDemand(lambda node: Statements(self).value(node))
 
     def builder(self, named: Things | None = None) -> Builder:
@@ -44,8 +51,11 @@ class Machine:
         run.spend(builder.fields // 4 + builder.things, new.at)
         return made
 
-    def settle(self, things: Sequence[Thing], run: Run) -> None:
+    def settle(self, things: list[Thing], run: Run) -> None:
         """Tries the `when` lines of each thing, kind by kind in the order in which the kinds are defined."""
+        if run.settled == (things, len(run.journal)):
+            return
+        at_first = len(run.trace)
         for kind in self.program.settling:
             for thing in things:
                 if thing.kind == kind:
@@ -53,95 +63,103 @@ class Machine:
                     self.callable[self.program.kinds[kind].settle]([thing], run)
                     if len(run.trace) > told and not _came_to_anything(run, told, changed):
                         del run.trace[told:]
-
-    def _callable(self, id_: str) -> Evaluate:
-        enter = self._entered[id_]
-        if self.program.routines[id_].sort != "rule":
-            return enter
-
-        def call(arguments: Frame, run: Run) -> Value:
-            result: Value | HandedOn = enter(arguments, run)
-            return self._handed_on(result, run) if type(result) is HandedOn else cast(Value, result)
-
-        return call
+        run.settled = (things, len(run.journal)) if len(run.trace) == at_first else None
 
     def _handed_on(self, result: "Value | HandedOn", run: Run) -> Value:
         """Rules that are handed on to run in turn. In the trace they nest, but never far."""
-        outer, waiting = run.trace, list[RuleStep]()
+        if not self.traced:
+            while isinstance(result, HandedOn):
+                result = self._entered[result.call.routine](result.arguments, run)
+            return result
+        outer, told = run.trace, [cast(RuleStep, run.trace[-1])]
         nested = 0
-        while type(result) is HandedOn:
+        while isinstance(result, HandedOn):
             call = result.call
-            if self.traced:
-                waiting.append(last := cast(RuleStep, run.trace[-1]))
-                name = self.program.routines[call.routine].name
-                again = nested and (
-                    nested >= _MOST_NESTED_HANDINGS or any(e["name"] == name for e in waiting[-nested - 1 :])
-                )
-                if not again:
-                    run.trace, nested = last["steps"], nested + 1
+            name = self.program.routines[call.routine].name
+            again = nested and (nested >= _MOST_NESTED_HANDINGS or name in map(_NAME, told[-nested - 1 :]))
+            if not again:
+                run.trace, nested = told[-1]["steps"], nested + 1
             result = self._entered[call.routine](result.arguments, run)
-            if self.traced:
-                entry = cast(RuleStep, run.trace[-1])
-                entry["handed_on"] = True
-                if again:
-                    entry["again"] = True
-                if call.changed_by:
-                    entry["changed_by"] = call.changed_by
-        run.trace = outer
-        for entry in waiting:
-            entry["result"] = plain(cast(Value, result))
-        return cast(Value, result)
+            told.append(entry := cast(RuleStep, run.trace[-1]))
+            entry["handed_on"] = True
+            if again:
+                entry["again"] = True
+            if call.changed_by:
+                entry["changed_by"] = call.changed_by
+        run.trace, given = outer, plain(result)
+        for entry in told[:-1]:
+            entry["result"] = given
+        return result
 
-    def _enter(self, id_: str) -> Evaluate:
+    def _body(self, id_: str) -> tuple[Evaluate, int]:
         routine = self.program.routines[id_]
         body, weight = Statements(self).weighed(routine.body)
+        return _telling(routine, body) if self.traced and routine.sort == "rule" else body, weight + routine.size // 10
+
+    def _enter(self, id_: str, to_the_end: bool = True) -> Evaluate:
+        """Without `to_the_end`, a rule that hands on gives back the call that is to be made."""
+        routine, (body, weight) = self.program.routines[id_], self._bodies[id_]
         spare: Frame = [None] * (routine.size - len(routine.inputs))
-        weight += routine.size // 10
-        if routine.sort == "rule":
-            return (
-                self._traced_rule(routine, body, weight, spare) if self.traced else _rule(routine, body, weight, spare)
-            )
+        name, at, most = routine.name, routine.origin.at, limits.STEPS
+        handing: tuple[type, ...] = (HandedOn,) if to_the_end else ()
 
         def formula(frame: Frame, run: Run) -> Value:
             run.steps += weight
-            if run.steps > limits.STEPS:
-                run.spend(0, routine.origin.at)
+            if run.steps > most:
+                run.spend(0, at)
             frame += spare
             return body(frame, run)
 
-        return formula
-
-    def _traced_rule(self, routine: Routine, body: Evaluate, weight: int, spare: Frame) -> Evaluate:
-        quietly, origin = _rule(routine, body, weight, spare), placed(routine.origin)
-        things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")]
-        name, title, unnamed = routine.name, routine.title, {row.name for row in routine.wordings}
-
-        def titles(frame: Frame) -> list[str]:
-            held = (list.__getitem__(frame, slot) for slot in things)
-            return [thing.title for thing in held if isinstance(thing, Thing)]
-
         def rule(frame: Frame, run: Run) -> Value:
-            outer = run.trace
-            steps: list[Step] = []
-            run.trace = steps
-            try:
-                result = quietly(frame, run)
-            except OutOfDice as short:
-                short.things = short.things or titles(frame)
-                raise
-            given = result if type(result) is str else plain(result) if isinstance(result, (int, Worded)) else ""
-            entry: RuleStep = {"step": "rule", "name": name, "title": title, "steps": steps, "result": given}
-            add_origin(entry, origin)
-            if things:
-                entry["things"] = titles(frame)
-            for step in steps if unnamed else ():
+            run.chain.append(name)
+            run.steps += weight
+            if run.steps > most:
+                run.spend(0, at)
+            frame += spare
+            result = body(frame, run)
+            run.chain.pop()
+            return self._handed_on(result, run) if type(result) in handing else result
+
+        return rule if routine.sort == "rule" else formula
+
+
+def _telling(routine: Routine, body: Evaluate) -> Evaluate:
+    """Gathers what a rule's body tells the trace into one entry."""
+    blank: RuleStep = {"step": "rule", "name": routine.name, "title": routine.title, "steps": [], "result": ""}
+    add_origin(blank, placed(routine.origin))
+    things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")]
+    unnamed = {row.name for row in routine.wordings}
+
+    def titles(frame: Frame) -> list[str]:
+        found = []
+        for slot in things:
+            if type(thing := _unwatched(frame, slot)) is Thing:
+                found.append(thing.own_title or thing.title)
+        return found
+
+    def tell(frame: Frame, run: Run) -> Value:
+        outer, entry = run.trace, blank.copy()
+        entry["steps"] = run.trace = []
+        try:
+            result = body(frame, run)
+        except OutOfDice as short:
+            short.things = short.things or titles(frame)
+            raise
+        if type(result) is str or isinstance(result, int):
+            entry["result"] = result
+        elif type(result) is Worded:
+            entry["result"] = result.name
+        if things:
+            entry["things"] = titles(frame)
+        if unnamed:
+            for step in entry["steps"]:
                 if step["step"] == "row" and step["name"] in unnamed:
                     step["unnamed"] = True
-            outer.append(entry)
-            run.trace = outer
-            return result
+        outer.append(entry)
+        run.trace = outer
+        return result
 
-        return rule
+    return tell
 
 
 def _came_to_anything(run: Run, told: int, changed: int) -> bool:
@@ -149,19 +167,3 @@ def _came_to_anything(run: Run, told: int, changed: int) -> bool:
     first_values = {(thing, key): old for thing, key, old in reversed(run.journal[changed:])}
     differs = any(dict.get(thing.fields, key) != old for (thing, key), old in first_values.items())
     return differs or any(entry["step"] == "say" for entry in entries(run.trace[told:]))
-
-
-def _rule(routine: Routine, body: Evaluate, weight: int, spare: Frame) -> Evaluate:
-    name = routine.name
-
-    def rule(frame: Frame, run: Run) -> Value:
-        run.chain.append(name)
-        run.steps += weight
-        if run.steps > limits.STEPS:
-            run.spend(0, routine.origin.at)
-        frame += spare
-        result = body(frame, run)
-        run.chain.pop()
-        return result
-
-    return rule

@@ -1,6 +1,6 @@
 """Makes fresh things from kinds and presets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -10,7 +10,7 @@ from throwbook.base.words import listed
 from throwbook.program import code
 from throwbook.program.code import Declared, Expr
 from throwbook.program.definitions import Program, Setting
-from throwbook.program.values import Thing, Value, things_in
+from throwbook.program.values import Thing, Value, reachable, things_in
 from throwbook.runtime.run import Frame, Missing, Run
 
 
@@ -18,16 +18,21 @@ class Evaluator(Protocol):
     program: Program
     prototypes: dict[str, tuple[Thing, int, int]]
     """The first thing made from each kind and preset, with how many things and fields it holds."""
+    bases: dict[tuple[str, str], str]
+    """The preset that each name has been found to mean, for each kind."""
+    unsure: dict[str, list[Declared]]
+    """The fields of each kind that may be left with no value, or may hold a thing that is."""
 
     def evaluate(self, node: Expr, frame: Frame, run: Run) -> Value: ...
 
 
 def housed(value: Value, holder: Thing | None, label: str) -> Value:
     """Tells the fresh things in a value where they have been put."""
-    places = enumerate(value, 1) if isinstance(value, tuple) else [(0, value)]
-    for place, thing in places:
-        if isinstance(thing, Thing) and not thing.name and not thing.label:
-            thing.holder, thing.label = holder, f"{label}.{place}" if place else label
+    if type(value) is Thing and not value.name and not value.label:
+        value.holder, value.label = holder, label
+    elif type(value) is tuple:
+        for place, item in enumerate(value, 1):
+            housed(item, holder, f"{label}.{place}")
     return value
 
 
@@ -168,27 +173,36 @@ class Maker:
     def finish(self, value: Value, complete: bool = False) -> list[str]:
         """Gives the paths of the fields that have no value and need one. With `complete`, those are a fault."""
         seen: set[Thing] = set()
-        lacking = [path for thing in things_in(value) for path in self._finished(thing, seen)]
+        lacking: list[str] = []
+        for thing in things_in(value):
+            lacking += self._finished(thing, seen)
         if lacking and complete:
             fail("missing-input", f"Give {listed(lacking, 'and')}: there is no default.")
         return lacking
 
-    def _finished(self, thing: Thing, seen: set[Thing]) -> Iterator[str]:
+    def _finished(self, thing: Thing, seen: set[Thing]) -> list[str]:
         seen.add(thing)
-        fields = self.program.kinds[thing.kind].fields if thing.kind else ()
-        for field in fields:
+        lacking: list[str] = []
+        for field in self._unsure(thing.kind) if thing.kind else ():
             if thing.unsettled and thing.unsettled[0] == field.name:
                 self._settle(thing, field.name)
-            value = dict.get(thing.fields, field.name)
-            if value is None:
+            if (value := dict.get(thing.fields, field.name)) is None:
                 if not field.optional:
-                    yield f"{thing.path}.{field.name}"
-            elif field.type.sort == "kind":
+                    lacking.append(f"{thing.path}.{field.name}")
+            elif value and field.type.sort == "kind":
                 for inner in things_in(value):
                     if inner not in seen and not inner.name:
-                        missing = list(self._finished(inner, seen))
+                        missing = self._finished(inner, seen)
                         whole = missing and not inner.preset and self.presets_of(inner.kind)
-                        yield from [f"{inner.path} (such as {whole[0]})"] if whole else missing
+                        lacking += [f"{inner.path} (such as {whole[0]})"] if whole else missing
+        return lacking
+
+    def _unsure(self, kind: str) -> list[Declared]:
+        if (found := self.evaluator.unsure.get(kind)) is None:
+            fields = self.program.kinds[kind].fields
+            found = [each for each in fields if each.waits or each.type.sort == "kind" or not each.default]
+            self.evaluator.unsure[kind] = found
+        return found
 
     def presets_of(self, kind: str) -> list[str]:
         presets = self.program.names.visible("preset")
@@ -199,12 +213,15 @@ class _Making(Run):
     """A thing that a default makes counts against the same limits, and is finished with the thing that holds it."""
 
     def __init__(self, maker: Maker) -> None:
+        super().__init__()
         self.maker = maker
 
     def fresh(self, new: code.New, absent: Value, make: object) -> Value:
         return self.maker.new(new)
 
-    chain: list[str] = []  # noqa: RUF012 (a default calls no rule)
+    def around(self, also: Sequence[Value] = ()) -> list[Thing]:
+        """Things that are being built change with no word to the run."""
+        return reachable((*self.roots, *also))
 
 
 def _cloned(prototype: Thing, holder: Thing | None) -> Thing:

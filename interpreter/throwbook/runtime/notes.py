@@ -1,10 +1,12 @@
 """Turns the program's notes into closures that write the trace."""
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Protocol, TypeAlias, assert_never, cast
 
 from throwbook.base.words import range_text
 from throwbook.program import marks
+from throwbook.program.definitions import OnDemand
 from throwbook.program.marks import Mark, Origin
 from throwbook.program.values import Thing, Value, Worded, plain
 from throwbook.runtime.run import Evaluate, Frame, Run
@@ -25,6 +27,7 @@ GetValues: TypeAlias = Callable[[Frame, Run], list[Value]]
 GetNumbers: TypeAlias = Callable[[Frame, Run], list[int]]
 
 _LETTERS_A_STEP = 20
+_VALUE = itemgetter("value")
 
 add_origin = cast(Callable[[Placed, Placed], None], dict.update)
 
@@ -48,6 +51,9 @@ def shown(value: Value, run: Run, origin: Origin) -> Shown:
     """The trace repeats what it shows, so text counts by its length."""
     if value is None or isinstance(value, int):
         return value
+    if type(value) is str:
+        run.spend(1 + len(value) // _LETTERS_A_STEP, origin.at)
+        return value
     items = [item.text if isinstance(item, Worded) else plain(item) for item in _listed(value)]
     run.spend(sum(1 + len(str(item)) // _LETTERS_A_STEP for item in items), origin.at)
     return items if isinstance(value, tuple) else items[0]
@@ -62,7 +68,7 @@ def noting(mark: Mark, body: Evaluate, values: GetValues, scales: Scales) -> Eva
     scales.weight += _bulk(mark)
     match mark:
         case marks.Modified():
-            return _modified(mark, cast(Callable[[Frame, Run], int], body))
+            return _modified(mark, cast("Callable[[Frame, Run], int]", body))
         case marks.Threw() | marks.RolledOn():
             numbers = cast(GetNumbers, values)
             return _threw(mark, body, numbers) if isinstance(mark, marks.Threw) else _rolled_on(mark, body, numbers)
@@ -89,18 +95,34 @@ def _bulk(mark: Mark) -> int:
     return sum(map(len, (*texts, *(ruling for origin in origins for ruling in origin.rulings)))) // 100
 
 
-def _modified(mark: marks.Modified, value: Callable[[Frame, Run], int]) -> Evaluate:
-    start: ModifierStep = {
+def _modifier(mark: marks.Modified, amount: int) -> ModifierStep:
+    entry: ModifierStep = {
         "step": "DM",
         "name": mark.name,
         "label": mark.label,
         "applied": mark.applied,
-        "value": 0,
+        "value": amount,
     }
-    add_origin(start, placed(mark.origin))
+    add_origin(entry, placed(mark.origin))
     if mark.condition:
-        start["condition"] = mark.condition
-    always = not mark.if_any
+        entry["condition"] = mark.condition
+    return entry
+
+
+def fixed_modifier(mark: marks.Modified, amount: int, scales: Scales) -> Evaluate:
+    """Most DMs are a plain number, or do not apply."""
+    entry = _modifier(mark, amount)
+    scales.weight += _bulk(mark) + 1
+
+    def modified(frame: Frame, run: Run) -> int:
+        run.account.append(entry.copy())
+        return amount
+
+    return modified
+
+
+def _modified(mark: marks.Modified, value: Callable[[Frame, Run], int]) -> Evaluate:
+    start, always = _modifier(mark, 0), not mark.if_any
 
     def modified(frame: Frame, run: Run) -> int:
         if (amount := value(frame, run)) or always:
@@ -123,25 +145,28 @@ def _natural(body: Evaluate) -> Evaluate:
 
 
 def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
-    origin, needs = placed(mark.origin), mark.needs
+    again = mark.again
+    blank: ThrowStep = {
+        "step": "throw",
+        "working": [],
+        "rolled": 0,
+        "DMs": [],
+        "total": 0,
+        "target": 0,
+        "needs": mark.needs,
+        "outcome": "failure",
+    }
+    add_origin(blank, placed(mark.origin))
 
     def threw(frame: Frame, run: Run) -> None:
-        around = run.account, run.working
-        account = run.account = []
+        around, outer_dice, entry = run.account, run.working, blank.copy()
+        entry["DMs"] = account = run.account = []
         body(frame, run)
-        rolled, total, target, succeeded, reason = values(frame, run)
-        entry: ThrowStep = {
-            "step": "throw",
-            "working": run.working,
-            "rolled": rolled,
-            "DMs": account,
-            "total": total,
-            "target": target,
-            "needs": needs,
-            "outcome": "success" if succeeded else "failure",
-        }
-        add_origin(entry, origin)
-        if mark.again:
+        entry["rolled"], entry["total"], entry["target"], succeeded, reason = values(frame, run)
+        entry["working"] = run.working
+        if succeeded:
+            entry["outcome"] = "success"
+        if again:
             entry["again"] = True
             account += next(earlier["DMs"] for earlier in reversed(run.trace) if earlier["step"] == "throw")
             run.spend(len(account), mark.origin.at)
@@ -149,7 +174,7 @@ def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
             line = mark.reasons[reason]
             entry["because"] = {**placed(line.origin), "name": line.name, "condition": line.condition}
         run.trace.append(entry)
-        run.account, run.working = around
+        run.account, run.working = around, outer_dice
 
     return threw
 
@@ -157,32 +182,32 @@ def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
 def _rolled_on(mark: marks.RolledOn, body: Evaluate, values: GetNumbers) -> Evaluate:
     origin = placed(mark.origin)
 
+    def row_found(index: int) -> RowFound:
+        row = mark.rows[index]
+        return {"step": "row", **placed(row.origin), "name": row.name, "range": range_text(row.low, row.high)}
+
+    rows = OnDemand(row_found)
+
     def rolled_on(frame: Frame, run: Run) -> None:
-        around = run.account, run.working
+        around, outer_dice = run.account, run.working
         account = run.account = []
         body(frame, run)
         rolled, total, index = values(frame, run)
         row = mark.rows[index]
-        found: RowFound = {
-            "step": "row",
-            **placed(row.origin),
-            "name": row.name,
-            "range": range_text(row.low, row.high),
-        }
         entry: RollStep = {
             "step": "roll",
             "working": run.working,
             "rolled": rolled,
             "DMs": account,
             "total": total,
-            "row": found,
+            "row": rows[index].copy(),
             "outcome": row.name,
         }
         add_origin(entry, origin)
         if (nearest := _nearest(total, row.low, row.high)) != total:
             entry["read_as"] = nearest
         run.trace.append(entry)
-        run.account, run.working = around
+        run.account, run.working = around, outer_dice
 
     return rolled_on
 
@@ -201,7 +226,7 @@ def _summed(mark: marks.Summed, body: Evaluate, values: GetValues) -> Evaluate:
             value = body(frame, run)
         finally:
             run.account = around
-        total = sum(entry["value"] for entry in account)
+        total = sum(map(_VALUE, account))
         run.trace.append(
             {"step": "DMs", **origin, "name": mark.name, "title": mark.title, "DMs": account, "total": total}
         )
@@ -211,10 +236,10 @@ def _summed(mark: marks.Summed, body: Evaluate, values: GetValues) -> Evaluate:
 
 
 def _looked_up(mark: marks.LookedUp, body: Evaluate, values: GetValues) -> Evaluate:
-    origin = placed(mark.origin)
+    origin, ranged = placed(mark.origin), any(end is not None for end in mark.ends)
 
     def looked_up(frame: Frame, run: Run) -> Value:
-        value, keys = body(frame, run), [plain(key) for key in values(frame, run)]
+        value, keys = body(frame, run), [*map(plain, values(frame, run))]
         entry: LookupStep = {
             "step": "lookup",
             "name": mark.name,
@@ -223,9 +248,10 @@ def _looked_up(mark: marks.LookedUp, body: Evaluate, values: GetValues) -> Evalu
             "value": shown(value, run, mark.origin),
         }
         add_origin(entry, origin)
-        ends = zip(keys, mark.ends[::2], mark.ends[1::2], strict=True)
-        if (read := [_nearest(key, low, high) if isinstance(key, int) else key for key, low, high in ends]) != keys:
-            entry["read_as"] = read
+        if ranged:
+            ends = zip(keys, mark.ends[::2], mark.ends[1::2], strict=True)
+            if (read := [_nearest(key, low, high) if isinstance(key, int) else key for key, low, high in ends]) != keys:
+                entry["read_as"] = read
         run.trace.append(entry)
         return value
 

@@ -18,34 +18,43 @@ Frame: TypeAlias = list[Value]
 class Missing(Exception):
     """A value that was not given has been read. `is given` and `otherwise` catch this."""
 
+    __slots__ = ("at", "givable", "name", "owner")
+
     def __init__(self, name: str, at: Span, owner: Thing | None = None, givable: bool = True) -> None:
         self.name, self.at, self.owner, self.givable = name, at, owner, givable
 
 
-class Run:
-    """Most of its parts keep their defaults, and cost nothing to set up."""
+_UNSEEDED = RandomDice()
 
-    dice: Dice = RandomDice()
-    dm = 0
-    """The referee's own DM, until a throw takes it."""
-    steps = 0
+
+class Run:
+    """The parts that few rolls use keep their defaults, and cost nothing to set up."""
+
     roots: Sequence[Value] = ()
     """The scene's things, and then the inputs."""
+    searched: tuple[Sequence[Value], list[Thing]] | None = None
+    """Some roots and all that they hold, until a field that holds things is changed."""
+    settled: tuple[list[Thing], int] | None = None
+    """The things whose `when` lines last came to nothing, and how long the journal then was."""
     asker: Asker | None = None
     answered: tuple[Answered, ...] = ()
-    account: list[ModifierStep] = []  # noqa: RUF012 (each throw sets its own)
-    """The DMs of the throw in hand."""
-    working: list[Step] = []  # noqa: RUF012
-    """The dice of the throw in hand."""
     pools: tuple[tuple[Value, DiceStep], ...] = ()
     """The latest lists of faces, with their entries in the trace."""
 
     def __init__(self) -> None:
+        self.dice: Dice = _UNSEEDED
+        self.dm = 0
+        """The referee's own DM, until a throw takes it."""
+        self.steps = 0
         self.chain: list[str] = []
         self.trace: list[Step] = []
         self.faces: list[int] = []
         self.journal: list[tuple[Thing, str, Value]] = []
         """Each field set, with its old value."""
+        self.account: list[ModifierStep] = []
+        """The DMs of the throw in hand."""
+        self.working = self.trace
+        """The dice of the throw in hand."""
 
     def take_dm(self) -> int:
         dm, self.dm = self.dm, 0
@@ -54,13 +63,21 @@ class Run:
     def fresh(self, new: New, absent: Value, make: Callable[[], Value]) -> Value:
         return make()
 
+    def around(self, also: Sequence[Value] = ()) -> list[Thing]:
+        """The roots and some other values, and all the things that those hold."""
+        if also:
+            return reachable((*self.roots, *also))
+        if not self.searched or self.searched[0] is not self.roots:
+            self.searched = self.roots, reachable(self.roots)
+        return self.searched[1]
+
     def every(self, kinds: frozenset[str], also: Sequence[Value], at: Span) -> tuple[Thing, ...]:
-        things = reachable((*self.roots, *also))
+        things = self.around(also)
         self.spend(len(things), at)
         return tuple([thing for thing in things if thing.kind in kinds])
 
     def roll_back(self) -> None:
-        journal = self.journal
+        journal, self.searched = self.journal, None
         while journal:
             thing, key, was = journal.pop()
             thing.fields[key] = was

@@ -8,9 +8,10 @@ from throwbook.base.problems import Refused
 from throwbook.program import code
 from throwbook.program.code import Stmt
 from throwbook.program.definitions import OnDemand
+from throwbook.program.marks import Natural
 from throwbook.program.values import Value
 from throwbook.runtime import notes
-from throwbook.runtime.drawing import drawer
+from throwbook.runtime.drawing import drawer, natural_drawer
 from throwbook.runtime.expressions import Expressions
 from throwbook.runtime.run import Evaluate, Frame, Run
 
@@ -30,16 +31,24 @@ def _nothing(frame: Frame, run: Run) -> None:
 
 class Statements(Expressions):
     def block(self, body: Sequence[Stmt]) -> Evaluate:
-        steps = [self.statement(statement) for statement in body]
-        if len(steps) < 2:
-            return steps[0] if steps else _nothing
-        if len(steps) == 2:
-            first, second = steps
-            return lambda frame, run: second(frame, run) if (result := first(frame, run)) is None else result
+        """The commonest statements, which fill a slot or hang on a test, need no closure of their own."""
+        steps: list[tuple[Evaluate | None, int | None, Evaluate]] = []
+        for statement in body:
+            self.weight += 1
+            if type(statement) is code.Assign and statement.slot is not None:
+                steps.append((None, statement.slot, self.value(statement.value)))
+            elif type(statement) is code.Branch and len(statement.arms) == 2 and not statement.arms[0].body:
+                steps.append((self.value(statement.index), None, self.block(statement.arms[1].body)))
+            else:
+                steps.append((None, None, self._statement(statement)))
+        if not steps or (len(steps) == 1 and steps[0][:2] == (None, None)):
+            return steps[0][2] if steps else _nothing
 
         def run_all(frame: Frame, run: Run) -> Value:
-            for step in steps:
-                if (result := step(frame, run)) is not None:
+            for test, slot, step in steps:
+                if slot is not None:
+                    frame[slot] = step(frame, run)
+                elif (test is None or test(frame, run)) and (result := step(frame, run)) is not None:
                     return result
             return None
 
@@ -50,48 +59,43 @@ class Statements(Expressions):
         own = Statements(self.host)
         return own.block(body), own.weight + 1
 
-    def statement(self, statement: Stmt) -> Evaluate:
-        self.weight += 1
+    def _statement(self, statement: Stmt) -> Evaluate:
         match statement:
-            case code.Assign():
-                return self._assign(statement)
+            case code.Return():
+                return self.value(statement.value)
+            case code.Note():
+                return self._note(statement) if self.host.traced else self.block(statement.body)
+            case code.Branch():
+                return self._branch(statement)
             case code.Store():
                 return self._store(statement)
             case code.Draw():
                 return drawer(statement, self)
-            case code.Branch():
-                return self._branch(statement)
-            case code.Loop() | code.While():
-                return self._loop(statement)
             case code.Call():
                 return self._call(statement)
-            case code.Return(value):
-                return self.value(value)
+            case code.Assign():
+                return self._attempt(statement.value)
+            case code.Loop() | code.While():
+                return self._loop(statement)
             case code.Refuse():
                 return self._refuse(statement)
-            case code.Note(mark, values, body):
-                if not self.host.traced:
-                    return self.block(body)
-                return notes.noting(mark, self.block(body), self.arguments(values), self)
             case _:
                 assert_never(statement)
 
-    def _assign(self, statement: code.Assign) -> Evaluate:
-        slot, value = statement.slot, self.value(statement.value)
+    def _note(self, note: code.Note) -> Evaluate:
+        natural = natural_drawer(note.body, self) if type(note.mark) is Natural else None
+        return natural or notes.noting(note.mark, self.block(note.body), self.arguments(note.values), self)
+
+    def _attempt(self, node: code.Expr) -> Evaluate:
+        value = self.value(node)
 
         def attempt(frame: Frame, run: Run) -> None:
             value(frame, run)
 
-        if slot is None:
-            return attempt
-
-        def assign(frame: Frame, run: Run) -> None:
-            frame[slot] = value(frame, run)
-
-        return assign
+        return attempt
 
     def _store(self, statement: code.Store) -> Evaluate:
-        place, value = statement.place, self.value(statement.value)
+        place, value, links = statement.place, self.value(statement.value), statement.links
         of = self.thing(place.of)
         key = self.text(code.Const(place.name) if isinstance(place, code.Field) else place.key)
 
@@ -99,14 +103,13 @@ class Statements(Expressions):
             new, thing, name = value(frame, run), of(frame, run), key(frame, run)
             run.journal.append((thing, name, dict.get(thing.fields, name)))
             thing.fields[name] = new
+            if links:
+                run.searched = None
 
         return store
 
     def _branch(self, statement: code.Branch) -> Evaluate:
         index, arms = self.number(statement.index), statement.arms
-        if len(arms) == 2 and not arms[0].body:
-            then = self.block(arms[1].body)
-            return lambda frame, run: then(frame, run) if index(frame, run) else None
         # A roll takes one row of a table, however many there are.
         compiled: dict[int, tuple[Evaluate, int]] = OnDemand(lambda place: self.weighed(arms[place].body))
 

@@ -1,7 +1,7 @@
 """Reads one number, flag, text, name or sum of dice, as a person types it or a program passes it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
@@ -16,6 +16,11 @@ Input: TypeAlias = "int | str | Sequence[Input] | Mapping[str, Input] | None"
 """Text as on the command line, or a number, flag, list or mapping."""
 Inputs: TypeAlias = "Mapping[str, Input]"
 """By name or dotted path."""
+
+
+def is_mapping(value: Input) -> TypeGuard[Inputs]:
+    """Most inputs are text, and asking an abstract class is slow."""
+    return not isinstance(value, (str, int)) and isinstance(value, Mapping)
 
 
 def quoted(value: object) -> str:

@@ -1,0 +1,70 @@
+"""A rule that is rolled again and again with the same inputs builds its things, and makes its checks, just once."""
+
+from typing import cast
+
+from throwbook.base.data import Json
+from throwbook.base.nodes import replace
+from throwbook.program.effects import REFEREE, Survey
+from throwbook.program.shapes import leaves
+from throwbook.program.values import Copies, reachable
+from throwbook.runtime.binding import Binder
+from throwbook.runtime.run import Frame, Run
+from throwbook.runtime.statements import Statements
+from throwbook.runtime.trace import Step
+from throwbook.runtime.typed_values import Inputs
+
+
+class HeadStart:
+    """A roll as it stands before the first statement that may draw, ask or end. Each roll goes on from a copy."""
+
+    def __init__(self, binder: Binder, inputs: Inputs) -> None:
+        """The rule has already been rolled with these inputs, so what is certain in it cannot fail."""
+        rule, program = binder.bound, binder.machine.program
+        survey, certain = Survey(program), 0
+        for statement in rule.body:
+            if leaves([statement]):
+                break
+            effects = survey.of_body([statement])
+            if effects.draws or effects.asks or REFEREE in effects.reads:
+                break
+            certain += 1
+        self.rest = f"{rule.id} rest"
+        """The routine that plays the rest."""
+        program.routines.setdefault(self.rest, replace(rule, id=self.rest, body=rule.body[certain:]))
+        self._run = run = Run()
+        self._frame = binder.bind(inputs, None, run)
+        self._frame += [None] * (rule.size - len(self._frame))
+        compiler = Statements(binder.machine)
+        compiler.block(rule.body[:certain])(self._frame, run)
+        run.steps += compiler.weight
+        changed = (value for thing, _, was in run.journal for value in (thing, was))
+        self._things = reachable((*run.roots, *self._frame, *changed))
+        self._around = run.around()
+
+    def frame_for(self, run: Run) -> Frame:
+        """Brings a fresh run to this point."""
+        own, copies = self._run, Copies(self._things)
+        twins = copies.things
+        run.steps, run.roots = own.steps, (*copies.each(own.roots),)
+        run.searched = run.roots, [*map(twins.__getitem__, self._around)]
+        run.trace = cast("list[Step]", _afresh(cast(Json, own.trace)))
+        if own.journal:
+            run.journal += [(twins[thing], key, copies.of(was)) for thing, key, was in own.journal]
+        if own.settled == (self._around, len(own.journal)):
+            run.settled = run.searched[1], len(run.journal)
+        return copies.each(self._frame)
+
+
+def _afresh(data: Json) -> Json:
+    """A deep copy, several times quicker than the standard library's."""
+    if isinstance(data, list):
+        return [_afresh(item) if type(item) in _NESTED else item for item in data]
+    assert isinstance(data, dict)
+    copy = data.copy()
+    for key, value in data.items():
+        if type(value) in _NESTED:
+            copy[key] = _afresh(value) if value else type(value)()
+    return copy
+
+
+_NESTED = {list, dict}
