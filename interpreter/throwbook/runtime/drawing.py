@@ -8,8 +8,8 @@ from throwbook.base.spans import Span
 from throwbook.program import code
 from throwbook.program.dice import DiceSum, Pool
 from throwbook.program.values import Plain, Value, plain
+from throwbook.runtime.closures import Compiler
 from throwbook.runtime.draws import Answered, Question, RandomDice
-from throwbook.runtime.expressions import Expressions
 from throwbook.runtime.notes import placed, shown
 from throwbook.runtime.pools import roll_dice
 from throwbook.runtime.run import Evaluate, Frame, Run
@@ -19,7 +19,7 @@ from throwbook.runtime.typed_values import choices_for, plain_value
 _LARGEST_LISTED_POOL = 1_300
 
 
-def natural_drawer(body: Sequence[code.Stmt], compiler: Expressions) -> Evaluate | None:
+def natural_drawer(body: Sequence[code.Stmt], compiler: Compiler) -> Evaluate | None:
     """For the dice of a throw, if they are plain ones."""
     match body:
         case [code.Draw(slot, code.Rolled(code.Const(DiceSum([pool], bonus)), purpose, False))] if _is_plain(pool):
@@ -28,7 +28,7 @@ def natural_drawer(body: Sequence[code.Stmt], compiler: Expressions) -> Evaluate
     return None
 
 
-def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
+def drawer(draw: code.Draw, compiler: Compiler) -> Evaluate:
     match source := draw.source:
         case code.Rolled():
             return _rolled(source, draw.slot, draw.at, compiler)
@@ -42,7 +42,7 @@ def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
             assert_never(source)
 
 
-def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Expressions) -> Evaluate:
+def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Compiler) -> Evaluate:
     match source.dice:
         case code.Const(DiceSum([pool], bonus)) if not (compiler.host.traced or source.faces) and is_listed(pool):
             compiler.weight += pool.count
@@ -102,7 +102,7 @@ def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:
     return roll
 
 
-def _picked(source: code.Picked, slot: int, compiler: Expressions) -> Evaluate:
+def _picked(source: code.Picked, slot: int, compiler: Compiler) -> Evaluate:
     count, items, origin = compiler.number(source.count), compiler.items(source.items), placed(source.origin)
 
     def pick(frame: Frame, run: Run) -> None:
@@ -122,7 +122,7 @@ def _picked(source: code.Picked, slot: int, compiler: Expressions) -> Evaluate:
     return pick
 
 
-def _asked(source: code.Asked, slot: int, compiler: Expressions) -> Evaluate:
+def _asked(source: code.Asked, slot: int, compiler: Compiler) -> Evaluate:
     declared, program, origin = source.declared, compiler.program, placed(source.origin)
     default, text, choices = (
         compiler.value(source.default),

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Protocol, TypeAlias, assert_never, cast
+from typing import TypeAlias, assert_never, cast
 
 from throwbook.base.words import range_text
 from throwbook.program import marks
 from throwbook.program.definitions import OnDemand
 from throwbook.program.marks import Mark, Origin
 from throwbook.program.values import Thing, Value, Worded, plain
+from throwbook.runtime.closures import Compiler
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.trace import (
     BlockStep,
@@ -30,10 +31,6 @@ _LETTERS_A_STEP = 20
 _VALUE = itemgetter("value")
 
 add_origin = cast(Callable[[Placed, Placed], None], dict.update)
-
-
-class Scales(Protocol):
-    weight: int
 
 
 def placed(origin: Origin | None) -> Placed:
@@ -63,9 +60,9 @@ def _listed(value: Value) -> tuple[Value, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def noting(mark: Mark, body: Evaluate, values: GetValues, scales: Scales) -> Evaluate:
+def noting(mark: Mark, body: Evaluate, values: GetValues, compiler: Compiler) -> Evaluate:
     """Gives what `body` gives: the value of an expression, or None for statements."""
-    scales.weight += _bulk(mark)
+    compiler.weight += _bulk(mark)
     match mark:
         case marks.Modified():
             return _modified(mark, cast("Callable[[Frame, Run], int]", body))
@@ -109,10 +106,10 @@ def _modifier(mark: marks.Modified, amount: int) -> ModifierStep:
     return entry
 
 
-def fixed_modifier(mark: marks.Modified, amount: int, scales: Scales) -> Evaluate:
+def fixed_modifier(mark: marks.Modified, amount: int, compiler: Compiler) -> Evaluate:
     """Most DMs are a plain number, or do not apply."""
     entry = _modifier(mark, amount)
-    scales.weight += _bulk(mark) + 1
+    compiler.weight += _bulk(mark) + 1
 
     def modified(frame: Frame, run: Run) -> int:
         run.account.append(entry.copy())

@@ -1,0 +1,93 @@
+"""What the makers of closures share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias, cast
+
+from throwbook.program import code
+from throwbook.program.code import Expr
+from throwbook.program.definitions import Program
+from throwbook.program.dice import DiceSum
+from throwbook.program.values import Thing, Value
+from throwbook.runtime.run import Evaluate, Frame, Run
+
+GetNumber: TypeAlias = Callable[[Frame, Run], int]
+GetText: TypeAlias = Callable[[Frame, Run], str]
+GetThing: TypeAlias = Callable[[Frame, Run], Thing]
+GetList: TypeAlias = Callable[[Frame, Run], Sequence[Value]]
+GetDice: TypeAlias = Callable[[Frame, Run], DiceSum]
+
+
+class Host(Protocol):
+    """What closures need of the machine that runs them."""
+
+    program: Program
+    traced: bool
+    callable: dict[str, Evaluate]
+    """Each routine, which takes a list of its arguments."""
+
+    def make(self, new: code.New, run: Run) -> Value: ...
+
+
+class Compiler(ABC):
+    """Every type has been checked, so the casts here cost nothing and cannot fail."""
+
+    def __init__(self, host: Host) -> None:
+        self.host, self.program = host, host.program
+        self.weight = 0
+        """Grows by the steps that each thing compiled counts as."""
+
+    @abstractmethod
+    def value(self, node: Expr) -> Evaluate: ...
+
+    def number(self, node: Expr) -> GetNumber:
+        return cast(GetNumber, self.value(node))
+
+    def text(self, node: Expr) -> GetText:
+        return cast(GetText, self.value(node))
+
+    def thing(self, node: Expr) -> GetThing:
+        return cast(GetThing, self.value(node))
+
+    def items(self, node: Expr) -> GetList:
+        return cast(GetList, self.value(node))
+
+    def dice(self, node: Expr) -> GetDice:
+        return cast(GetDice, self.value(node))
+
+    def arguments(self, nodes: Sequence[Expr]) -> Callable[[Frame, Run], Frame]:
+        constants = [node.value if type(node) is code.Const else None for node in nodes]
+        copies: list[tuple[int, int]] = []
+        others: list[tuple[int, Evaluate]] = []
+        for place, node in enumerate(nodes):
+            if (slot := plain_slot(node)) is not None:
+                copies.append((place, slot))
+            elif type(node) is code.Const:
+                self.weight += letters(node)
+            else:
+                others.append((place, self.value(node)))
+        self.weight += len(nodes) - len(others)
+
+        def listed(frame: Frame, run: Run) -> Frame:
+            values = [*constants]
+            for place, slot in copies:
+                values[place] = frame[slot]
+            for place, value in others:
+                values[place] = value(frame, run)
+            return values
+
+        return listed
+
+
+def letters(node: code.Const) -> int:
+    """The steps that a long text counts as."""
+    return len(node.value) // 100 if type(node.value) is str else 0
+
+
+def plain_slot(node: Expr) -> int | None:
+    """The slot, if the expression gives just what that holds."""
+    if type(node) is code.Slot:
+        return None if node.optional else node.slot
+    if type(node) is code.Otherwise and type(node.left) is code.Slot and type(node.right) is code.Const:
+        return node.left.slot if node.right.value is None else None
+    return None

@@ -1,0 +1,85 @@
+"""Closures that make, read and go through lists."""
+
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from throwbook.program import code
+from throwbook.program.values import Thing, Value
+from throwbook.runtime.closures import Compiler
+from throwbook.runtime.run import Evaluate, Frame, Missing, Run
+
+_SUMMARIES: dict[str, Callable[[Sequence[int]], int]] = {
+    "sum": sum,
+    "count": len,
+    "highest": max,
+    "lowest": min,
+    "first": lambda items: items[0],
+}
+
+
+def list_of(compiler: Compiler, node: code.ListOf) -> Evaluate:
+    listed = compiler.arguments(node.items)
+    return lambda frame, run: tuple(listed(frame, run))
+
+
+def item_at(compiler: Compiler, node: code.Item) -> Evaluate:
+    of, key = compiler.items(node.of), compiler.number(node.place)
+
+    def read(frame: Frame, run: Run) -> Value:
+        items, place = of(frame, run), key(frame, run)
+        if not 0 < place <= len(items):
+            raise Missing(f"{node.text}, and that list has {len(items)}", node.at, givable=False)
+        return items[place - 1]
+
+    return read
+
+
+def subset(compiler: Compiler, node: code.Subset) -> Evaluate:
+    pairs = [(item, compiler.value(test)) for item, test in zip(node.items, node.tests, strict=True)]
+    return lambda frame, run: tuple([item for item, test in pairs if test(frame, run)])
+
+
+def summary(compiler: Compiler, node: code.Summary) -> Evaluate:
+    if node.how == "entries":
+        keyed = compiler.thing(node.of)
+        return lambda frame, run: _given_entries(keyed(frame, run), run, node)
+    listed = compiler.arguments(node.of.items) if type(node.of) is code.ListOf else compiler.value(node.of)
+    of = cast("Callable[[Frame, Run], Sequence[int]]", listed)
+    summarise = _SUMMARIES[node.how]
+
+    def summed_up(frame: Frame, run: Run) -> Value:
+        items = of(frame, run)
+        if len(items) > 9:
+            run.spend(len(items) // 10, node.at)
+        if not items and node.needs_items:
+            raise Missing(f"the {node.needs_items}, and that list is empty", node.at, givable=False)
+        return summarise(items) if items else 0
+
+    return summed_up
+
+
+def through(compiler: Compiler, node: code.Through) -> Evaluate:
+    of, slot, how, before = compiler.items(node.of), node.slot, node.how, compiler.weight
+    apply = compiler.number(node.value)
+    weight = compiler.weight - before
+
+    def go_through(frame: Frame, run: Run) -> Value:
+        if not (items := of(frame, run)):
+            return ()
+        values = []
+        run.spend(len(items) * weight, node.at)
+        for frame[slot] in items:
+            values.append(apply(frame, run))
+        if how == "each":
+            return tuple(values)
+        if how == "where":
+            return tuple([item for item, holds in zip(items, values, strict=True) if holds])
+        order = sorted(range(len(items)), key=values.__getitem__, reverse=how == "by highest")
+        return tuple([items[place] for place in order])
+
+    return go_through
+
+
+def _given_entries(keyed: Thing, run: Run, node: code.Summary) -> int:
+    run.spend(len(keyed.fields) // 10, node.at)
+    return sum(keyed.fields[key] is not None for key in keyed.fields)
