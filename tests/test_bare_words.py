@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from helpers import answer, run, write
+from throwbook.program import cache
+from throwbook.scene.storage import Storage
 
 RULES = """
 scale size: small, large
@@ -106,3 +108,20 @@ def test_an_edit_that_a_when_line_overrules_says_so():
     run("scene new s.yaml --rules w.rules")
     run("scene add s.yaml jar pot")
     assert "jar.size is 3, and not 9" in run("scene set s.yaml jar size=9")
+
+
+def calls_of(monkeypatch, owner, name):
+    calls, work = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: calls.append(arguments) or work(*arguments))
+    return calls
+
+
+def test_a_roll_opens_its_packs_and_its_scene_once(monkeypatch):
+    run("scene new s.yaml --rules g.rules")
+    run("scene add s.yaml elm oak")
+    loads, reads = calls_of(monkeypatch, cache, "recall"), calls_of(monkeypatch, Storage, "read")
+    assert answer("roll graft elm fern --scene s.yaml")["result"] == "9 1 small"
+    assert (len(loads), len(reads)) == (1, 1)
+    assert len(answer("roll graft elm fern --scene s.yaml -n 3")["rolls"]) == 3
+    assert answer("roll graft oak fern --rules g.rules")["result"] == "9 1 small"
+    assert len(loads) == 3

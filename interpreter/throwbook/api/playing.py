@@ -1,8 +1,7 @@
 """What a front end needs to give a roll its inputs, dice and answers."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
 
 from throwbook.api import notices
 from throwbook.api.rolls import Roll
@@ -44,6 +43,7 @@ __all__ = [
     "answering",
     "faces_typed",
     "new_seed",
+    "read_words",
     "replaying",
     "roll_notices",
     "rule_and_inputs",
@@ -55,32 +55,19 @@ def starts_as_dice(word: str) -> bool:
     return bool(re.match(r"(?i)[\d(]|d([\d%(]|f?$)", word))
 
 
-class Surroundings(Protocol):
-    """The rules and things that the words of a roll can name."""
-
-    @property
-    def ruleset(self) -> Ruleset: ...
-
-    @property
-    def things(self) -> Things | None: ...
-
-    def members(self, word: str) -> Sequence[str]: ...
-
-
-def rule_and_inputs(
-    rule: str, words: Sequence[str], among: Callable[[], Surroundings] | None = None
-) -> tuple[str, dict[str, str]]:
-    """Plain dice may be typed as several words, as in `2d6 + 1`. With `among`, an input may go without its name."""
+def read_words(rule: str, words: Sequence[str]) -> tuple[str, dict[str, str], list[str]]:
+    """The rule, its inputs, and the words that have no name. Plain dice may be several words, as in `2d6 + 1`."""
     rest = " ".join(words)
     if rest and starts_as_dice(rule) and not re.search(r"(?i)(?<![<>])(?<!cs)=", rest):
-        return f"{rule} {rest}", {}
+        return f"{rule} {rest}", {}, []
     words = rejoined(words)
-    if not among or not (bare := [word for word in words if "=" not in word]):
-        return rule, inputs_from(words)
-    from throwbook.api.bare_words import named_words
+    return rule, inputs_from(word for word in words if "=" in word), [word for word in words if "=" not in word]
 
-    named, at = inputs_from(word for word in words if "=" in word), among()
-    return rule, {**named_words(at.ruleset, rule, bare, named, at.things or {}, at.members), **named}
+
+def rule_and_inputs(rule: str, words: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """Where every input must have its name."""
+    rule, named, bare = read_words(rule, words)
+    return rule, inputs_from(words) if bare else named
 
 
 def faces_typed(typed: str, wanted: Wanted) -> list[int]:

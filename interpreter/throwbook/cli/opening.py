@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from throwbook.api.loading import load
-from throwbook.api.playing import Inputs, Things, rule_and_inputs
+from throwbook.api.playing import Inputs, Things, read_words
 from throwbook.api.ruleset import Ruleset
 
 if TYPE_CHECKING:
@@ -23,16 +23,31 @@ class Table(NamedTuple):
     def members(self, word: str) -> Sequence[str]:
         return [*map(str, self.contents.builder.members(word))] if self.contents else [word]
 
+    def with_bare(self, rule: str, named: Inputs, bare: Sequence[str]) -> Inputs:
+        """Each word that has no name is given to the input that it fits."""
+        if not bare:
+            return named
+        from throwbook.api.bare_words import named_words
+
+        return {**named_words(self.ruleset, rule, bare, named, self.things or {}, self.members), **named}
+
+    def spelt_out(self, rule: str, inputs: Inputs) -> Inputs:
+        return self.contents.spelt_out(rule, inputs) if self.contents else inputs
+
     def asked(self, rule: str, words: Sequence[str]) -> tuple[str, Inputs]:
         """The rule and inputs that some words mean here, with groups spelt out."""
-        rule, inputs = rule_and_inputs(rule, words, lambda: self)
-        return rule, self.contents.spelt_out(rule, inputs) if self.contents else inputs
+        rule, named, bare = read_words(rule, words)
+        return rule, self.spelt_out(rule, self.with_bare(rule, named, bare))
+
+
+def table_of(contents: "Contents") -> Table:
+    return Table(contents.ruleset, contents.things, contents.notices, contents)
 
 
 def open_scene(path: str, rules: Sequence[str] = (), overlays: Sequence[str] = ()) -> "Scene":
     from throwbook.scene.scene import Scene
 
-    return Scene(path, rules=rules, overlays=overlays)
+    return Scene(path, rules=rules, overlays=overlays, brief=True)
 
 
 def ruleset_of(rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> Ruleset:
@@ -43,5 +58,4 @@ def table(rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> T
     if not scene:
         ruleset = load(*rules, overlays=overlays)
         return Table(ruleset, None, ruleset.notices)
-    view = open_scene(scene, rules, overlays).view()
-    return Table(view.ruleset, view.things, view.notices, view)
+    return table_of(open_scene(scene, rules, overlays).view())

@@ -15,9 +15,9 @@ from throwbook.api.playing import (
     Recorder,
     answering,
     new_seed,
+    read_words,
     replaying,
     roll_notices,
-    rule_and_inputs,
 )
 from throwbook.api.rolls import Roll
 from throwbook.base.roll_words import faces_from
@@ -69,16 +69,15 @@ def roll(rule: str, inputs: Sequence[str], **settings: Unpack[RollOptions]) -> N
     Each INPUT is name=value or name.path=value. `throwbook show RULE` lists them. A value alone fills the first
     free input of its type.
     """
-    table = partial(opening.table, settings["rules"], settings["overlays"], settings["scene"])
-    roll_and_show(*rule_and_inputs(rule, inputs, table), **settings)
+    roll_and_show(*read_words(rule, inputs), **settings)
 
 
-def roll_and_show(rule: str, inputs: Inputs, **settings: Unpack[RollOptions]) -> None:
+def roll_and_show(rule: str, named: Inputs, bare: Sequence[str] = (), **settings: Unpack[RollOptions]) -> None:
     if (settings["dice"] is not None) + settings["ask"] + (settings["seed"] is not None) > 1:
         raise click.UsageError("Use only one of --dice, --ask and --seed.")
     if settings.get("unique") and not settings.get("times"):
         raise click.UsageError("--unique goes with -n, which says how many results to draw.")
-    rolling = _Rolling(rule, inputs, settings)
+    rolling = _Rolling(rule, named, bare, settings)
     if times := settings.get("times"):
         rolling.several(times)
     else:
@@ -88,8 +87,8 @@ def roll_and_show(rule: str, inputs: Inputs, **settings: Unpack[RollOptions]) ->
 class _Rolling:
     """A scene is never held while someone is prompted: the roll is made on a view of it, and then played again."""
 
-    def __init__(self, rule: str, inputs: Inputs, settings: RollOptions) -> None:
-        self.rule, self.inputs, self.settings = rule, inputs, settings
+    def __init__(self, rule: str, named: Inputs, bare: Sequence[str], settings: RollOptions) -> None:
+        self.rule, self.named, self.bare, self.settings = rule, named, bare, settings
         self.dm, self.answers = settings["dm"], settings["answers"]
         self.dice: Dice | list[int] | None = PromptedDice() if settings["ask"] else None
         if settings["dice"] is not None:
@@ -101,13 +100,25 @@ class _Rolling:
         if settings["scene"]:
             self.scene = opening.open_scene(settings["scene"], settings["rules"], settings["overlays"])
 
+    def _table(self) -> opening.Table:
+        if self.scene:
+            return opening.table_of(self.scene.view())
+        return opening.table(self.settings["rules"], self.settings["overlays"], None)
+
+    def _inputs(self, table: opening.Table) -> Inputs:
+        return table.with_bare(self.rule, self.named, self.bare)
+
     def _in_scene(self, scene: "Scene") -> "tuple[Roll | Volley, Contents]":
         from throwbook.scene.rolling import play
 
-        rule, inputs, dice, seed, dm = self.rule, self.inputs, self.dice, self.seed, self.dm
+        rule, dice, seed, dm = self.rule, self.dice, self.seed, self.dm
+
+        def inputs_in(contents: "Contents") -> Inputs:
+            return self._inputs(opening.table_of(contents))
+
         if not self.asker:
-            return scene.play(rule, inputs, dice=dice, seed=seed, dm=dm, answers=self.answers)
-        view = scene.view()
+            return scene.play(rule, inputs_in, dice=dice, seed=seed, dm=dm, answers=self.answers)
+        inputs = inputs_in(view := scene.view())
         recorder = Recorder(answering(view.ruleset, rule, self.answers, self.asker))
         played = play(view, rule, inputs, dice=dice, seed=seed, dm=dm, answers=recorder)
         faces = played.dice if seed is None else None
@@ -118,9 +129,10 @@ class _Rolling:
             played, view = self._in_scene(self.scene)
             notices = view.notices
         else:
-            ruleset, _, notices, _ = opening.table(self.settings["rules"], self.settings["overlays"], None)
+            ruleset, _, notices, _ = table = self._table()
+            inputs = self._inputs(table)
             answers = answering(ruleset, self.rule, self.answers, self.asker) if self.asker else self.answers
-            played = ruleset.roll(self.rule, self.inputs, dice=self.dice, seed=self.seed, dm=self.dm, answers=answers)
+            played = ruleset.roll(self.rule, inputs, dice=self.dice, seed=self.seed, dm=self.dm, answers=answers)
         rolls, lines = (
             ([played], partial(roll_lines, played)) if isinstance(played, Roll) else (played.rolls, played.lines)
         )
@@ -130,13 +142,12 @@ class _Rolling:
     def several(self, times: int) -> None:
         from throwbook.api.series import roll_series
 
-        settings = self.settings
-        ruleset, things, notices, view = opening.table(settings["rules"], settings["overlays"], settings["scene"])
-        inputs = view.spelt_out(self.rule, self.inputs) if view else self.inputs
+        ruleset, things, notices, _ = table = self._table()
+        inputs = self._inputs(table)
         rolls, repeats, refusal = roll_series(
             ruleset,
             self.rule,
-            inputs,
+            table.spelt_out(self.rule, inputs),
             times,
             unique=self.settings.get("unique", False),
             dice=RandomDice(self.seed) if self.dice is None else self.dice,
@@ -148,9 +159,7 @@ class _Rolling:
         if self.scene:
             for index, each in enumerate(rolls):
                 answers = replaying(each.answers)
-                rolls[index], view = self.scene.roll(
-                    self.rule, self.inputs, dice=each.dice, dm=self.dm, answers=answers
-                )
+                rolls[index], view = self.scene.roll(self.rule, inputs, dice=each.dice, dm=self.dm, answers=answers)
                 notices += view.notices
         notices = [*notices, *roll_notices(rolls, self.answers)]
         if repeats and self.seed is None:

@@ -13,6 +13,7 @@ from throwbook.base.roll_words import inputs_from
 from throwbook.base.shell_words import command_line
 from throwbook.base.words import listed, name_key
 from throwbook.cli import options, output
+from throwbook.cli.opening import open_scene
 from throwbook.cli.roll import dice_options, roll_and_show
 from throwbook.present.text import Line
 from throwbook.scene import glance
@@ -146,17 +147,20 @@ def log(words: Sequence[str], markdown: bool, last: int | None) -> None:
     """Print every roll and edit, as it was at the time."""
     path, _ = _split(words, most=0)
     entries = list(islice(Scene(path).log(), last))[::-1]
-    lines: list[Line] = (
-        [[line] for line in log_markdown(entries, os.path.basename(path))] if markdown else [*log_lines(entries)]
-    )
-    output.answer({"log": entries}, lines or [["The log is empty."]])
+
+    def lines() -> list[Line]:
+        if markdown:
+            return [[line] for line in log_markdown(entries, os.path.basename(path))]
+        return [*log_lines(entries)] or [["The log is empty."]]
+
+    output.either(lambda: {"log": entries}, lines, ())
 
 
 def _reverse(action: str, words: Sequence[str], force: bool, rules: Sequence[str], overlays: Sequence[str]) -> None:
     path, rest = _split(words, most=1)
     if rest and not (rest[0].isascii() and rest[0].isdigit() and len(rest[0]) < 9):
         raise click.UsageError(f"STEPS is a number, and cannot be {rest[0]!r}.")
-    opened, entries = Scene(path, rules=rules, overlays=overlays), list[Entry]()
+    opened, entries = open_scene(path, rules, overlays), list[Entry]()
     for _ in range(int(rest[0]) if rest else 1):
         if entries and not opened.can(action):
             break

@@ -25,7 +25,7 @@ _DEEPEST = 8
 def name_shared_things(contents: Contents) -> Iterator[str]:
     """A nameless thing is written where it is held, so one that is held twice needs a name. Tells of each."""
     everything = reachable(contents.things.values())
-    held = [(holder, each) for holder in everything for value in holder.fields.values() for each in things_in(value)]
+    held = [(holder, each) for holder in everything for name in holder.links for each in things_in(holder.fields[name])]
     times, depths = Counter(thing for _, thing in held), dict[Thing, int]()
     taken, numbers = {*map(name_key, [*contents.written, *contents.things, *contents.groups])}, count(1)
     for holder, thing in held:

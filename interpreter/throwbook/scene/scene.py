@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -43,13 +44,22 @@ class _Held(NamedTuple):
 
 
 class Scene:
-    """`rules` stand in for all the packs that the file names, and `overlays` go on top, without being saved."""
+    """`rules` stand in for all the packs that the file names, and `overlays` go on top, without being saved.
+
+    With `brief`, for the span of one command, the same packs are loaded only once.
+    """
 
     def __init__(
-        self, path: str | os.PathLike[str], *, rules: Iterable[PackName] = (), overlays: Iterable[PackName] = ()
+        self,
+        path: str | os.PathLike[str],
+        *,
+        rules: Iterable[PackName] = (),
+        overlays: Iterable[PackName] = (),
+        brief: bool = False,
     ):
         self.storage = Storage(os.fspath(path))
         self.rules, self.overlays = list(rules), list(overlays)
+        self._load: Callable[..., Ruleset] = cache(load) if brief else load
 
     @classmethod
     def new(
@@ -118,7 +128,7 @@ class Scene:
         return [*base, *(each for each in overlays if each.path not in left_out), *locate(self.overlays)]
 
     def ruleset(self, scene: SceneText) -> Ruleset:
-        return load(*self.packs(scene))
+        return self._load(*self.packs(scene))
 
     def _contents(self, scene: SceneText, ruleset: Ruleset | None = None) -> Contents:
         return Contents(ruleset or self.ruleset(scene), scene, packs_left_out=bool(self.rules or ruleset))
@@ -191,14 +201,17 @@ class Scene:
     def play(
         self,
         rule: str,
-        inputs: Inputs,
+        inputs: "Inputs | Callable[[Contents], Inputs]",
         *,
         dice: Dice | Iterable[int] | None = None,
         seed: int | None = None,
         dm: int = 0,
         answers: Answers | None = None,
     ) -> tuple[Roll | Volley, Contents]:
-        """As `roll`, but an input that takes one thing may be given a group or a list, and then each rolls in turn."""
+        """As `roll`, but an input that takes one thing may be given a group or a list, and then each rolls in turn.
+
+        Inputs that depend on what is in the scene may be given as a function of it.
+        """
         return self._play(rule, inputs, dice, seed, dm, answers, only_one=False)
 
     def roll(
@@ -217,7 +230,7 @@ class Scene:
     def _play(
         self,
         rule: str,
-        inputs: Inputs,
+        inputs: "Inputs | Callable[[Contents], Inputs]",
         dice: Dice | Iterable[int] | None,
         seed: int | None,
         dm: int,
@@ -227,9 +240,10 @@ class Scene:
         seed = new_seed() if dice is None and seed is None else seed
         with self._held() as held:
             contents = self._contents(held.scene)
+            supplied = contents.supply()
+            inputs = inputs(contents) if callable(inputs) else inputs
             if only_one and (each := rolling.several(contents, rule, inputs)):
                 fail("bad-input", f"Here {each[0]} takes one thing, and it is given several.")
-            supplied = contents.supply()
             played = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
             kept = as_typed({path: inputs[path] for path, _ in rolling.given_to_things(inputs, contents)})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
