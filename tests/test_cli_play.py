@@ -264,22 +264,32 @@ main()
     assert (done.returncode, done.stderr) == (130, "")
 
 
+LOADING = ["lark", "jsonschema", "ruamel"]
+TREES = ["throwbook.syntax.tree", "throwbook.compile"]
+ODDS = ["throwbook.odds", "fractions"]
+SELDOM = ["dataclasses", "hashlib", "shutil", "difflib", "csv", "logging"]
+
+
+def imported_when_warm(line):
+    for _ in range(2):
+        done = subprocess.run(
+            [PROGRAM[0], "-X", "importtime", *PROGRAM[1:], *line.split()], capture_output=True, text=True, check=True
+        )
+    return {each.rpartition(" ")[2] for each in done.stderr.splitlines()}
+
+
 @pytest.mark.parametrize(
     ("line", "also"),
     [
-        ("roll leap", ["throwbook.syntax.tree", "throwbook.odds", "dataclasses"]),
-        ("list", ["throwbook.syntax.tree"]),
-        ("show stall", []),
+        (f"roll leap {R}", [*TREES, *ODDS, *SELDOM, "shlex"]),
+        (f"roll 2d6+1 {R}", [*ODDS, *SELDOM, "throwbook.compile.compiler"]),
+        (f"list {R}", [*TREES, *ODDS, *SELDOM]),
+        (f"show leap {R}", [*ODDS, *SELDOM, "throwbook.compile"]),
+        (f"show stall {R}", [*SELDOM, "throwbook.compile"]),
+        (f"odds leap {R}", [*TREES, *SELDOM]),
+        (f"odds leap --of natural {R}", [*SELDOM, "throwbook.compile.compiler"]),
+        ("--help", ["jinja2", "lxml", "starlette", "pygls", "throwbook.compile"]),
     ],
 )
-def test_a_warm_command_imports_no_parser(line, also):
-    for _ in range(2):
-        done = subprocess.run(
-            [PROGRAM[0], "-X", "importtime", *PROGRAM[1:], *f"{line} {R}".split()],
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-    assert {each.rpartition(" ")[2] for each in done.stderr.splitlines()}.isdisjoint(
-        ["lark", "jsonschema", "ruamel", *also]
-    )
+def test_a_warm_command_imports_nothing_slow_that_it_does_not_need(line, also):
+    assert imported_when_warm(line) & {*LOADING, *also} == set()

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from throwbook.base.shell_words import command_line
 from throwbook.base.words import listed
 from throwbook.packs.names import PackFacts
 
@@ -55,6 +54,8 @@ def without(names: Collection[str], packs: Iterable[PackFacts], loaded: Loaded) 
 
 
 def what_to_type(original: PackFacts, loaded: Loaded) -> str:
+    from throwbook.base.shell_words import command_line
+
     kept, dependent = without([original.original_of], (pack for pack in loaded.values() if pack.chosen), loaded)
     options = [word for pack in kept for word in ("--with" if pack.lone else "--rules", pack.label)]
     lost = f" That leaves out {listed((pack.name for pack in dependent), 'and')}, which cannot do without the update."

@@ -6,8 +6,8 @@ import shlex
 import sys
 from collections.abc import Iterable
 
-_PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
-_SAFE_IN_DOUBLE_QUOTES = re.compile(r'[^$`%!"“”„]*[^$`%!"“”„\\]')
+_PLAIN_ON_WINDOWS = r"[\w+=:./\\-]+"
+_SAFE_IN_DOUBLE_QUOTES = r'[^$`%!"“”„]*[^$`%!"“”„\\]'
 
 
 def command_line(words: Iterable[str], platform: str = sys.platform) -> str:
@@ -22,9 +22,9 @@ def _for_unix(word: str) -> str:
 
 def _for_windows(word: str) -> str:
     """Nearly every word can be written so that PowerShell and the Command Prompt read it alike."""
-    if _PLAIN_ON_WINDOWS.fullmatch(word):
+    if re.fullmatch(_PLAIN_ON_WINDOWS, word):
         return word
-    if _SAFE_IN_DOUBLE_QUOTES.fullmatch(word):
+    if re.fullmatch(_SAFE_IN_DOUBLE_QUOTES, word):
         return f'"{word}"'
     if "PROMPT" not in os.environ:
         return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"

@@ -2,7 +2,7 @@
 
 import os
 import re
-import shutil
+import stat
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -44,6 +44,8 @@ def create_folder(folder: Path, files: Mapping[str, str]) -> None:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_text(text, "utf-8", "replace", newline="\n")
         except BaseException:
+            import shutil
+
             for name in {Path(name).parts[0] for name in files}:
                 shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink(missing_ok=True)
             raise
@@ -69,7 +71,7 @@ def write_file(path: Path, contents: str | bytes, overwrite: bool = False) -> No
 def replace_file(draft: Path, path: Path) -> None:
     """Puts the draft in place in one step, with the permissions of the file that it replaces. Raises OSError."""
     if path.exists():
-        shutil.copymode(path, draft)
+        draft.chmod(stat.S_IMODE(path.stat().st_mode))
     # On Windows, a virus scanner or an indexer may hold either file for a moment.
     for seconds in _PAUSES:
         try:

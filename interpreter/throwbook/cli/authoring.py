@@ -5,13 +5,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from throwbook.api import loading
 from throwbook.api.at_hand import on_disk
-from throwbook.api.starting import new_pack
-from throwbook.api.testing import Findings, Verdict, run_examples
 from throwbook.base.problems import ThrowbookError
 from throwbook.base.shell_words import command_line
 from throwbook.base.words import counted
@@ -19,6 +18,9 @@ from throwbook.cli import completion, options, output
 from throwbook.present.problem_lines import github_line, problem_lines, tally
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import trace_lines
+
+if TYPE_CHECKING:
+    from throwbook.api.testing import Findings, Verdict
 
 _WATCH_SECONDS = 0.4
 _DIFFERENCES_SHOWN = 20
@@ -93,17 +95,19 @@ def _contents(packs: Sequence[str], rules: Sequence[str]) -> object:
 @options.json_option
 def test(packs: Sequence[str], coverage: bool, rules: Sequence[str], overlays: Sequence[str]) -> None:
     """Run the examples that packs carry."""
+    from throwbook.api.testing import run_examples
+
     findings = run_examples([*packs, *overlays], rules)
     output.answer(findings.as_json(), _findings_lines(findings, coverage), findings.ruleset.notices)
     raise SystemExit(bool(findings.failures))
 
 
-def _verdict_lines(verdict: Verdict, label: tuple[str, str]) -> Iterator[Line]:
+def _verdict_lines(verdict: "Verdict", label: tuple[str, str]) -> Iterator[Line]:
     yield [label, f" {verdict.example.at.file}:{verdict.example.at.line}: ", (verdict.example.name, "strong")]
     yield from ([f"  {what}: expected {expected}, got {actual}"] for what, expected, actual in verdict.differences)
 
 
-def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
+def _findings_lines(findings: "Findings", coverage: bool) -> Iterator[Line]:
     for verdict in findings.failures:
         yield from _verdict_lines(verdict, ("failed", "bad"))
         yield from (["    ", *line] for line in trace_lines(verdict.trace))
@@ -140,6 +144,8 @@ def _findings_lines(findings: Findings, coverage: bool) -> Iterator[Line]:
 @options.json_option
 def new(name: Path, source: str | None) -> None:
     """Make a new pack in the folder NAME."""
+    from throwbook.api.starting import new_pack
+
     written = new_pack(name, source)
     use = command_line(["throwbook", *(("list", "--rules") if source else ("diff", "--with")), str(name)])
     lines: list[Line] = [[f"Made {name}:"], *([f"  {file}"] for file in written), [], [("Try: ", "strong"), use]]

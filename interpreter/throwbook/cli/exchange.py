@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from throwbook.api.starting import pack_name
 from throwbook.base.problems import fail
 from throwbook.base.shell_words import command_line
 from throwbook.base.words import counted, listed
 from throwbook.base.writing import create_folder, write_file
 from throwbook.cli import opening, options, output
-from throwbook.exchange.foundry_writing import export_foundry
-from throwbook.exchange.parsed_form import export_json
 from throwbook.present.problem_lines import problem_lines, tally
 from throwbook.present.text import Line
 
@@ -78,6 +75,9 @@ def export() -> None:
 @options.pack_options
 def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """A Foundry VTT module, with a compendium of the tables."""
+    from throwbook.api.starting import pack_name
+    from throwbook.exchange.foundry_writing import export_foundry
+
     ruleset = opening.ruleset_of(rules, overlays, scene)
     notices = ruleset.notices
     module = pack_name(folder)
@@ -102,6 +102,8 @@ def foundry(folder: Path, rules: Sequence[str], overlays: Sequence[str], scene: 
 @options.pack_options
 def json_(file: Path | None, rules: Sequence[str], overlays: Sequence[str], scene: str | None) -> None:
     """The parsed form of the rules, with every overlay applied."""
+    from throwbook.exchange.parsed_form import export_json
+
     ruleset = opening.ruleset_of(rules, overlays, scene)
     notices = ruleset.notices
     text = export_json(ruleset)

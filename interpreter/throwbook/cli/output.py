@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import click
 
-from throwbook.present.text import Line, harmless, text_of
+from throwbook.present.text import Line, harmless, plain
 
 Document: TypeAlias = Mapping[str, object]
 """A typed dictionary, or plain data."""
@@ -31,15 +31,14 @@ def wants_json() -> bool:
 
 def show(lines: Iterable[Line], err: bool = False) -> None:
     coloured = (sys.stderr if err else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
-    texts = []
-    for line in lines:
-        parts = [harmless(text_of(span)) for span in line]
-        if coloured:
-            spans = zip(line, parts, strict=True)
-            parts = [text if isinstance(span, str) else _STYLES[span[1]](text) for span, text in spans]
-        texts.append("".join(parts).rstrip())
+    texts = [_painted(line) if coloured else plain(line) for line in lines]
     if texts:
         click.echo("\n".join(texts), err=err)
+
+
+def _painted(line: Line) -> str:
+    parts = (harmless(span) if isinstance(span, str) else _STYLES[span[1]](harmless(span[0])) for span in line)
+    return "".join(parts).rstrip()
 
 
 def show_json(document: Document) -> None:

@@ -7,7 +7,6 @@ from throwbook.base.nodes import replace
 from throwbook.base.problems import Report, ThrowbookError, with_sources
 from throwbook.compile import expressions
 from throwbook.compile.catalogue import Catalogue
-from throwbook.compile.compiler import check_comparisons
 from throwbook.compile.fitting import value
 from throwbook.compile.rules import routine_for
 from throwbook.compile.scope import Local, Scope
@@ -69,7 +68,10 @@ def compile_question(text: str, rule: Routine, program: Program, written: Mappin
         found = value(formula, scope)
     if not found.type.plain:
         scope.mistake(f"Ask about one number, flag or name. This is {found.type}.", formula.at, found.type)
-    check_comparisons(scope.comparisons, program, report)
+    if scope.comparisons:
+        from throwbook.compile.compiler import check_comparisons
+
+        check_comparisons(scope.comparisons, program, report)
     report.stop_on_errors()
     answer = found.code
     if isinstance(answer, code.Slot) and answer.slot > len(rule.inputs):

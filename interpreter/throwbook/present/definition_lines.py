@@ -1,16 +1,18 @@
 """Definitions, and changes to them, in rulebook form."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from throwbook.api import browsing, describe
-from throwbook.api.comparing import Change
 from throwbook.api.describe import RULES, Declared, Heading
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.words import bounds_text, listed
-from throwbook.present.odds_lines import percent
 from throwbook.present.text import Line, Span, columns
 from throwbook.syntax import printer, tree
 from throwbook.syntax.parts import AnyLine, body_of
+
+if TYPE_CHECKING:
+    from throwbook.api.comparing import Change
 
 _CONTEXT = 2
 
@@ -38,6 +40,8 @@ def definition_lines(ruleset: Ruleset, definition: Heading, source: bool = True,
 
 
 def _source_lines(ruleset: Ruleset, definition: Heading) -> Iterator[Line]:
+    from throwbook.present.odds_lines import percent
+
     written = ruleset.written(definition)
     body = body_of(written.definition)
     rows = (part for part in body if isinstance(part, tree.Row))
@@ -110,7 +114,7 @@ def _usage(ruleset: Ruleset, rule: Heading) -> Iterator[Line]:
         yield [("Uses: ", "strong"), listed(uses, "and", most=40)]
 
 
-def change_lines(changes: Sequence[Change]) -> Iterator[Line]:
+def change_lines(changes: "Sequence[Change]") -> Iterator[Line]:
     for index, change in enumerate(changes):
         definition = change.definition
         if index:

@@ -1,6 +1,5 @@
 """Odds and estimates as bar charts, grids and spreadsheets."""
 
-import csv
 import io
 from collections.abc import Iterable
 from fractions import Fraction
@@ -128,6 +127,7 @@ def grid_lines(grid: "Grid") -> list[Line]:
 
 def grid_csv(grid: "Grid") -> str:
     """Chances are decimals, since a spreadsheet would take 5/12 for a date."""
+    import csv
 
     def inert(text: str) -> str:
         text = harmless(text).strip()

@@ -8,11 +8,11 @@ Span = str | tuple[str, str]
 Line = Sequence[Span]
 
 # Controls, line separators, overrides of writing direction, and halves of characters.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def harmless(text: str) -> str:
-    return _UNSAFE.sub("\ufffd", text).replace("\n", " ").replace("\t", " ")
+    return text if text.isprintable() else re.sub(_UNSAFE, "\ufffd", text).replace("\n", " ").replace("\t", " ")
 
 
 def text_of(span: Span) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypeAlias
+
+from throwbook.base.data import TypedDict
 
 Shown: TypeAlias = int | str | list[int | str] | None
 """A value, with each thing given by its title."""

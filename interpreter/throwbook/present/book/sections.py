@@ -1,8 +1,7 @@
 """One definition as a section of the book."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from throwbook.base.nodes import find_all, replace
 from throwbook.base.words import bounds_text, capitalised, heading, in_words, range_text
@@ -34,6 +33,9 @@ from throwbook.present.book.steps import Teller, removed_words
 from throwbook.present.book.throws import dm_items, dms_in_brief, item_for
 from throwbook.present.book.viewpoint import Viewpoint, view_of
 from throwbook.syntax import printer, tree
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 _MOST_ACROSS = 6
 _SHORT_KEY = 12
@@ -87,7 +89,7 @@ def figure_words(definition: tree.Value | tree.Scale | tree.Die, view: Viewpoint
     assert_never(definition)
 
 
-def chance_text(chance: Fraction) -> str:
+def chance_text(chance: "Fraction") -> str:
     """To the nearest percent, but never rounded to a certainty."""
     return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{float(chance):.0%}"
 
