@@ -72,7 +72,7 @@ def _layout(sort: type, names: tuple[str, ...], *held: type) -> str:
 def _read_layout(layout: str) -> tuple[type, list[str], list[tuple[int, type[tuple[object, ...]]]]]:
     """The class, the names of its fields, and what to make of the values that have a sign."""
     tag, *fields = layout.split()
-    sort = vars(import_module(_HOMES[tag[0]]))[tag[1:]]
+    sort = vars(sys.modules.get(_HOMES[tag[0]]) or import_module(_HOMES[tag[0]]))[tag[1:]]
     assert issubclass(sort, (Node, tuple))
     # Python finds an attribute sooner by an interned name.
     names = [sys.intern(field.rstrip("@*")) for field in fields]
