@@ -10,7 +10,7 @@ import pytest
 
 import throwbook
 from helpers import GARDEN, answer, fault, rules, run, words, write
-from throwbook.odds import exact
+from throwbook.odds import world
 
 F = Fraction
 LOOPS = """
@@ -200,7 +200,7 @@ procedure season
 
 @pytest.mark.parametrize("count", [2, 12])
 def test_a_sum_or_count_over_many_things_is_kept_as_a_running_total(count, monkeypatch):
-    monkeypatch.setattr(exact, "CROWDED", 0)
+    monkeypatch.setattr(world, "CROWDED", 0)
     ruleset = rules(ORCHARD)
     blight = icepool.d2 - 1 + (icepool.d6 >= 3).if_else(icepool.d6, 0)
     # A fresh blight of 1 on a clean tree, or one of 6 on top of 1.

@@ -14,7 +14,7 @@ from helpers import draft, every_way, words
 from throwbook.base.nodes import Node, walk
 from throwbook.base.problems import Report
 from throwbook.compile.lints.flow import Flows
-from throwbook.odds import exact
+from throwbook.odds import world
 from throwbook.odds.answers import Odds
 from throwbook.odds.questions import Oracle
 from throwbook.syntax import tree
@@ -145,7 +145,7 @@ def check_generated(seed, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Oracle, "exact", partialmethod(Oracle.exact, units=WORK))
         compared = [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
-        patch.setattr(exact, "CROWDED", 0)
+        patch.setattr(world, "CROWDED", 0)
         compared += [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
     assert_plausible_sample(ruleset, "r0", inputs, ways, questions[seed % 2], **options)
     return all(compared) and sum(chance for _, chance in ways) == 1

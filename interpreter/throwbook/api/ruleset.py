@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
     from throwbook.odds.answers import Estimate, Odds
-    from throwbook.odds.questions import Oracle, Posed
+    from throwbook.odds.questions import Oracle
+    from throwbook.odds.stages import Posed
     from throwbook.packs.layered import Layered
 
 Answer = TypeVar("Answer", bound="Odds | Estimate")
@@ -246,7 +247,7 @@ class Ruleset:
         answers: Mapping[str, Plain] | None,
         things: Things | None,
     ) -> Answer:
-        from throwbook.odds.questions import Posed
+        from throwbook.odds.stages import Posed
         from throwbook.runtime.watching import Watcher
 
         binder = self.binders[rule]
@@ -255,7 +256,7 @@ class Ruleset:
         def posed(watcher: Watcher | None = None) -> "Posed":
             run = Run()
             frame = binder.bind(inputs, things and copied(things), run, watcher.watch if watcher else None)
-            return Posed(binder.bound, question, frame, run.roots, _checked_dm(dm), asker or None)
+            return Posed(binder.bound, question, frame, tuple(run.roots), _checked_dm(dm), asker or None)
 
         def tell() -> list[str]:
             watcher = Watcher(binder, inputs)

@@ -116,7 +116,8 @@ def _index(node: tree.Index, scope: Scope) -> Lowered:
     if of.type.by:
         key = need(node.key, scope, Type("scale", of.type.by), "This key")
         # A keyed field is never swapped for another, so it need not be read before its key is rolled.
-        return Lowered(references.entry(of.code, key.code, scope, node.at), of.type.item, [*of.before, *key.before])
+        entry = references.entry(of.code, key.code, of.type.by, scope, node.at)
+        return Lowered(entry, of.type.item, [*of.before, *key.before])
     advice = slips.not_a_list(node.of, of.type, scope)
     return scope.mistake(f"{written(node.of)} is {of.type}, which has no items.", node.at, of.type, advice=advice)
 
@@ -178,7 +179,8 @@ def _summary(node: tree.Summary, scope: Scope, expected: Type | None) -> Lowered
         if type_ == NUMBER.listed:
             return of
     elif how == "count" and not type_.single:
-        return Lowered(code.Summary("count" if type_.many else "entries", items, at=node.at), NUMBER, of.before)
+        counted = code.Summary("count" if type_.many else "entries", items, by=type_.by, at=node.at)
+        return Lowered(counted, NUMBER, of.before)
     elif how == "first" and type_.many and type_.sort != "nothing":
         return Lowered(code.Summary(how, items, text, at=node.at), type_._replace(many=False), of.before)
     elif type_ == NUMBER.listed:

@@ -246,7 +246,7 @@ def field_of(owner: Lowered, name: str, node: tree.Dot | tree.Name, scope: Scope
     if type_.by:
         members = catalogue.members(type_.by)
         if key in members:
-            return owner._replace(code=entry(of, Const(members[key]), scope, at), type=type_.item)
+            return owner._replace(code=entry(of, Const(members[key]), type_.by, scope, at), type=type_.item)
         scope.report.unknown(f"{name} is not {Type('scale', type_.by)}.", name, members.values(), at, "It can be")
     elif type_.sort != "kind":
         return scope.mistake(
@@ -266,9 +266,9 @@ def field_of(owner: Lowered, name: str, node: tree.Dot | tree.Name, scope: Scope
     return BROKEN
 
 
-def entry(keyed: Expr, key: Expr, scope: Scope, at: Span) -> code.Entry:
+def entry(keyed: Expr, key: Expr, by: str, scope: Scope, at: Span) -> code.Entry:
     declared = declaration_of(keyed, scope)
-    return code.Entry(keyed, key, "default" if declared and declared.default else "unknown", at=at)
+    return code.Entry(keyed, key, "default" if declared and declared.default else "unknown", by, at=at)
 
 
 def declaration_of(place: Expr, scope: Scope) -> Declared | None:

@@ -82,7 +82,7 @@ def _inputs(scope: Scope) -> tuple[list[Declared], list[Stmt]]:
         variable = variables[slot]
         inputs[slot] = declared = with_default(variable, scope, "an input's default")
         scope.declare(Local(slot, declared, added_with=passes_with(variable)))
-        default = code.New("", absent=declared.default) if declared.type.by else declared.default
+        default = code.New("", absent=declared.default, by=declared.type.by) if declared.type.by else declared.default
         if default:
             fill = code.Assign(slot, code.known(default) if declared.optional else default)
             body.append(code.when(code.Binary("is", Slot(slot), code.UNKNOWN_VALUE), [fill]))

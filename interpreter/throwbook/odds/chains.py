@@ -1,4 +1,4 @@
-"""The chances of each way out of a loop that goes on until something holds."""
+"""The chances of each way out of a loop."""
 
 from collections.abc import Callable, Hashable, Iterator
 from typing import Generic, TypeVar
@@ -11,11 +11,14 @@ State = TypeVar("State", bound=Hashable)
 Exit = TypeVar("Exit", bound=Hashable)
 
 _MOST_STATES = 20_000
+_MANY_ROUNDS = 8
 _PATIENCE = 30_000
 """The least work that is spent on looking for the end of a loop, once next to nothing is left in it."""
 
 
 class Chain(Generic[State, Exit]):
+    """A loop that goes on until something holds."""
+
     def __init__(
         self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget, solvable: bool
     ) -> None:
@@ -57,10 +60,10 @@ class Chain(Generic[State, Exit]):
     def _solved(self, start: Mass[State]) -> Mass[Exit] | None:
         """Exactly, by how often each state is expected to come up. None if there are too many."""
         rows: dict[State, tuple[Mass[State], Mass[Exit]]] = {}
-        spare, waiting = self.budget.left // 3, list(start.weights)
+        spare, waiting = self.budget.left // 8, list(start.weights)
         sources: dict[State, dict[State | None, int]] = {state: {None: start.weights[state]} for state in waiting}
         for state in waiting:
-            if len(rows) > _MOST_STATES or self.budget.left < spare * 3 // 2:
+            if len(rows) > _MOST_STATES or self.budget.left < 2 * spare:
                 return None
             onward, _ = rows[state] = self.round(Mass({state: 1}))
             self.budget.spend(20 + len(onward.weights) // 2)
@@ -98,3 +101,50 @@ class Chain(Generic[State, Exit]):
                 seen.add(earlier)
                 stack.append(([earlier], iter(sources[earlier])))
         return order
+
+
+class Rounds(Generic[State, Exit]):
+    """A loop that goes round so many times. Once the same states keep coming back, each is followed just once."""
+
+    def __init__(self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget) -> None:
+        self.round, self.budget = round_, budget
+        self.ways_out: list[Mass[Exit]] = []
+        self._numbers: dict[State, int] = {}
+        """Numbers are quicker to look up than states."""
+        self._states: list[State] = []
+        self._rows: dict[int, tuple[Mass[int], Mass[Exit]]] = {}
+        self._seen: set[State] = set()
+        self._visits = 0
+
+    def after(self, rounds: int, states: Mass[State]) -> Mass[State]:
+        while rounds and states.weights:
+            if rounds >= _MANY_ROUNDS:
+                if self._visits > 3 * len(self._seen):
+                    return self._by_rows(rounds, states.mapped(self._number))
+                self._seen |= states.weights.keys()
+                self._visits += len(states.weights)
+            states, out = self.round(states)
+            states, rounds = states.reduced(), rounds - 1
+            self.ways_out.append(out)
+        return states
+
+    def _by_rows(self, rounds: int, states: Mass[int]) -> Mass[State]:
+        for _ in range(rounds):
+            self.budget.spend(8 + len(states.weights) // 2)
+            rows = [(weight, self._rows.get(state) or self._row(state)) for state, weight in states.weights.items()]
+            if leaving := [(weight, out) for weight, (_, out) in rows if out.weights]:
+                self.ways_out.append(Mass.mixed(leaving, self.budget).over(states.whole))
+            states = Mass.mixed([(weight, row[0]) for weight, row in rows], self.budget).over(states.whole).reduced()
+            if len(states.weights) > limits.ANSWERS:
+                raise TooMuchWork
+        return states.mapped(self._states.__getitem__)
+
+    def _number(self, state: State) -> int:
+        if (number := self._numbers.setdefault(state, len(self._states))) == len(self._states):
+            self._states.append(state)
+        return number
+
+    def _row(self, number: int) -> tuple[Mass[int], Mass[Exit]]:
+        onward, out = self.round(Mass({self._states[number]: 1}))
+        self.budget.spend(8 + len(onward.weights) // 2)
+        return self._rows.setdefault(number, (onward.reduced().mapped(self._number), out))

@@ -7,28 +7,34 @@ be carried past the others.
 from collections.abc import Sequence
 
 from throwbook.base.nodes import replace
+from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Stmt
 from throwbook.program.definitions import Program
-from throwbook.program.effects import Effects, Survey, overlap
+from throwbook.program.effects import Effects, Place, Survey, name_of
 from throwbook.program.shapes import expressions, leaves, with_blocks
 
 _MOST_COPIES = 2_000
 
 
 class Deferring:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, budget: Budget) -> None:
         """`program` has no loop of calls, and gains the routines that are made."""
-        self.program, self.survey = program, Survey(program)
+        self.program, self.survey, self.budget = program, Survey(program), budget
+        self._touched: dict[code.Call, tuple[set[Place], set[Place]]] = {}
+        """The cells that each waiting call reads and writes, with their names."""
         self._copies: dict[tuple[str, tuple[code.Call, ...]], str] = {}
 
     def block(self, body: Sequence[Stmt], waiting: Sequence[code.Call] = ()) -> list[Stmt]:
         """No two of the calls that are waiting touch the same field, and all are made by the end of the block."""
         found: list[Stmt] = []
-        for step in body:
-            effects, last = self.survey.of_body([step]), leaves([step])
+        every = [self.survey.of_body([step]) for step in body]
+        last_use = {place: index for index, each in enumerate(every) for place in (*each.reads, *each.writes)}
+        for index, (step, effects) in enumerate(zip(body, every, strict=True)):
+            self.budget.spend(15 + len(waiting) // 2)
+            last = leaves([step])
             due = [call for call in waiting if last or self._clashes(call, effects)]
-            waiting = [call for call in waiting if call not in due]
+            waiting = [call for call in waiting if call not in due] if due else waiting
             # Only a branch or a call can take them inside, and only if it can start without them.
             own = self.survey.of(*expressions(step))
             inward = isinstance(step, (code.Branch, code.Call)) and len(self._copies) < _MOST_COPIES
@@ -38,15 +44,20 @@ class Deferring:
                 found.append(with_blocks(step, lambda inner: self.block(inner, inside)))  # noqa: B023
                 continue
             call = replace(step, routine=self._copy(step.routine, tuple(inside)))
-            if _can_wait(call, self.survey.of_body([call])):
+            own = self.survey.of_body([call]) if inside else effects
+            # Where nothing later comes back to the same things, waiting would only keep their state for longer.
+            if _can_wait(call, own) and any(last_use.get(place, 0) > index for place in own.writes):
+                self._touched[call] = {*own.reads, *map(name_of, own.reads)}, {*own.writes, *map(name_of, own.writes)}
                 waiting = [*waiting, call]
             else:
                 found.append(call)
         return [*found, *waiting]
 
     def _clashes(self, call: code.Call, other: Effects) -> bool:
-        own = self.survey.of_body([call])
-        return bool(overlap(own.writes, other.reads | other.writes) or overlap(other.writes, own.reads))
+        reads, writes = self._touched[call]
+        return not (
+            writes.isdisjoint(other.reads) and other.writes.isdisjoint(writes) and reads.isdisjoint(other.writes)
+        )
 
     def _copy(self, id_: str, waiting: tuple[code.Call, ...]) -> str:
         if (id_, waiting) not in self._copies:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import TypeAlias
 
+from throwbook.base import limits
+from throwbook.base.nodes import replace
 from throwbook.odds.weights import Budget, Key, Mass, arithmetic
 from throwbook.program.dice import DiceSum, Pool, Suffix
 
@@ -45,7 +47,11 @@ class DiceOdds:
             self._totals[dice] = found = found.mapped(dice.bonus.__add__) if dice.bonus else found
         return found
 
-    def faces(self, dice: DiceSum) -> Mass[Faces]:
+    def faces(self, dice: DiceSum, places: int | None = None) -> Mass[Faces]:
+        """With `places`, there may be no more than the highest so many."""
+        if places and len(dice.pools) == 1 and dice.pools[0].sign > 0 and places < limits.DICE_COUNT:
+            suffixes = *dice.pools[0].suffixes, Suffix("keep highest", places)
+            dice = DiceSum((replace(dice.pools[0], suffixes=suffixes),), dice.bonus)
         if (found := self._listed.get(dice)) is None:
             found = Mass({(dice.bonus,) if dice.bonus else (): 1})
             for pool in dice.pools:
@@ -83,24 +89,29 @@ class DiceOdds:
         return self._repeated(die, pool.count, join, nothing).mapped(_with_zeros)
 
     def _total(self, pool: Pool) -> Mass[int]:
-        first_cut = _first_cut(pool)
-        before, cuts = pool.suffixes[:first_cut], pool.suffixes[first_cut:]
-        if not cuts:
-            return self._power(self._scored(pool, before, sum, operator.add), pool.count)
-        if not all(suffix.cuts for suffix in cuts) or any(suffix.verb == "exploding" for suffix in before):
-            return self._faces(pool).mapped(sum)
-        kept = range(pool.count)
-        for suffix in cuts:
-            places = suffix.kept(len(kept))
-            kept = kept[places.start : places.stop]
-        return self._kept(self._one_die(pool, before).mapped(sum), pool.count, kept)
+        if not any(suffix.cuts for suffix in pool.suffixes):
+            return self._power(self._scored(pool, pool.suffixes, sum, operator.add), pool.count)
+        return self._dealt(pool, sum, operator.add) or self._faces(pool).mapped(sum)
 
     def _faces(self, pool: Pool) -> Mass[Faces]:
+        if found := self._dealt(pool, tuple, operator.add):
+            return found
         first_cut = _first_cut(pool)
-        die = self._one_die(pool, pool.suffixes[:first_cut])
-        self.budget.spend(math.comb(pool.count + len(die.weights) - 1, pool.count) * (1 + pool.count // 8))
-        found: Mass[Faces] = self._repeated(die, pool.count, _merged, ())
-        for suffix in pool.suffixes[first_cut:]:
+        before, after = pool.suffixes[:first_cut], pool.suffixes[first_cut:]
+        if after and after[0].verb.startswith("keep"):
+            # No die that is out of the running among some of the dice can come back in among more.
+            most = after[0].number or 0
+            end = slice(most) if after[0].verb == "keep highest" or not most else slice(-most, None)
+
+            def join(first: Faces, second: Faces) -> Faces:
+                return _merged(first, second)[end]
+
+            found = self._repeated(self._scored(pool, before, operator.itemgetter(end), join), pool.count, join, ())
+        else:
+            die = self._one_die(pool, before)
+            self.budget.spend(math.comb(pool.count + len(die.weights) - 1, pool.count) * (1 + pool.count // 8))
+            found = self._repeated(die, pool.count, _merged, ())
+        for suffix in after:
             found = self._after(found, suffix, pool, tuple, _merged)
         return found
 
@@ -147,7 +158,9 @@ class DiceOdds:
         if not again:
             return ended[0]
         for _ in range(math.ceil(math.log(NEGLIGIBLE, sum(again.values()) / die.whole)) - 1):
-            self.budget.spend(len(ended[-1].weights) * len(going.weights) * len(ended) // 8 if join is _merged else 2)
+            self.budget.spend(
+                len(ended[-1].weights) * len(going.weights) * len(ended) // 8 if isinstance(score(()), tuple) else 2
+            )
             ended.append(ended[-1].combined(going, join, self.budget))
         return Mass.sum(ended)
 
@@ -192,26 +205,41 @@ class DiceOdds:
         sums = self._power(die.mapped(packed), count)
         return sums.mapped(lambda number: tuple([number // place % base + low for place, base, low in digits]))
 
-    def _kept(self, die: Mass[int], count: int, kept: range) -> Mass[int]:
-        """Deals out the dice face by face from the top, and stops following them once the last kept one is known."""
-        found: dict[int, int] = {}
-        dealt = {(0, 0): 1}
+    def _dealt(self, pool: Pool, score: Score[Key], join: Join[Key]) -> Mass[Key] | None:
+        """Deals out the dice face by face from the top, and stops following them once the last kept one is known.
+
+        None, unless the pool is cut last and does not explode.
+        """
+        first_cut, count = _first_cut(pool), pool.count
+        before, cuts = pool.suffixes[:first_cut], pool.suffixes[first_cut:]
+        if not cuts or not all(suffix.cuts for suffix in cuts) or any(each.verb == "exploding" for each in before):
+            return None
+        kept, die = range(count), self._one_die(pool, before)
+        for suffix in cuts:
+            places = suffix.kept(len(kept))
+            kept = kept[places.start : places.stop]
+        found: dict[Key, int] = {}
+        dealt = {0: {score(()): 1}}
         lower = sum(die.weights.values())
         cost = arithmetic(count * die.whole.bit_length())
         for face, ways in sorted(die.weights.items(), reverse=True):
-            following: dict[tuple[int, int], int] = {}
-            for (used, total), weight in dealt.items():
-                left, short = count - used, kept.stop - used
+            following: dict[int, dict[Key, int]] = {}
+            for used, scores in dealt.items():
+                left, short = count - used, max(kept.stop - used, 0)
+                self.budget.spend((short + 1) * (len(scores) // 4 + 1 + short // 20) * cost)
                 rest = lower**left
-                self.budget.spend((short + 1) * cost * 2)
-                for showing in range(max(short, 0)):
-                    share = math.comb(left, showing) * ways**showing
-                    rest -= share * (lower - ways) ** (left - showing)
-                    key = used + showing, total + face * max(used + showing - max(used, kept.start), 0)
-                    following[key] = following.get(key, 0) + weight * share
-                if rest:
-                    total += face * max(kept.stop - max(used, kept.start), 0)
-                    found[total] = found.get(total, 0) + weight * rest
+                for showing in range(short + 1):
+                    if showing < short:
+                        share, into = math.comb(left, showing) * ways**showing, following.setdefault(used + showing, {})
+                        rest -= share * (lower - ways) ** (left - showing)
+                    elif rest:
+                        share, into = rest, found
+                    else:
+                        break
+                    gain = score(face * max(used + showing - max(used, kept.start), 0))
+                    for so_far, weight in scores.items():
+                        key = join(so_far, gain)
+                        into[key] = into.get(key, 0) + weight * share
             dealt, lower = following, lower - ways
         return Mass(found, die.whole**count)
 

@@ -15,9 +15,6 @@ from throwbook.odds.solver import solve
 from throwbook.odds.weights import NEGLIGIBLE, Mass, TooMuchWork
 from throwbook.odds.world import World
 
-CROWDED = 400
-"""With things in more states than this, the question is asked again of a program specialised for it."""
-
 _DEPTHS = (1, 2, 4, 6, 8, 12, 16, 32, limits.CALL_DEPTH)
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60

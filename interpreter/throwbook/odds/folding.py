@@ -10,7 +10,7 @@ from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Const, Expr
 from throwbook.program.definitions import Routine
-from throwbook.program.effects import ENTRIES, LINKS, MADE, Place, Survey, name_of, overlap, place_of
+from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap, place_of
 from throwbook.program.shapes import operands, with_operands
 from throwbook.program.values import Thing, Value
 from throwbook.runtime.machine import Machine
@@ -96,7 +96,7 @@ class Folding:
                 return (place := place_of(node)) not in self.written and name_of(place) not in self.written
             case code.Summary("entries", Const(keyed)):
                 return not any(
-                    each == ENTRIES or (isinstance(each, tuple) and each[0] is keyed) for each in self.written
+                    each == node.by or (isinstance(each, tuple) and each[0] is keyed) for each in self.written
                 )
             case code.Every():
                 return LINKS not in self.written

@@ -58,8 +58,8 @@ class Moves:
     def _outcomes(self, source: code.Source, chunk: Chunk, state: State) -> Outcomes:
         match source:
             case code.Rolled():
-                odds = self.dice.faces if source.faces else self.dice.total
-                return cast(Outcomes, odds(cast(DiceSum, self.read(chunk.operands, state)[0][0])))
+                dice = cast(DiceSum, self.read(chunk.operands, state)[0][0])
+                return cast(Outcomes, self.dice.faces(dice, source.places) if source.faces else self.dice.total(dice))
             case code.Tallied():
                 dice = cast(DiceSum, self.read(chunk.operands[:1], state)[0][0])
                 frame, tallies, tests = list(state[0]), source.tallies, chunk.operands[1:]

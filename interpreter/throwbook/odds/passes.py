@@ -4,12 +4,13 @@ Only what is uncertain is handled here. Each run of other statements is the same
 """
 
 from collections.abc import Sequence
+from functools import partial
 from math import lcm
 from operator import itemgetter
 from typing import Protocol, TypeAlias, assert_never, cast
 
 from throwbook.base import limits
-from throwbook.odds.chains import Chain
+from throwbook.odds.chains import Chain, Rounds
 from throwbook.odds.chunks import Chunk, Chunks, Slots
 from throwbook.odds.liveness import Block, Plan, Planned, places
 from throwbook.odds.moves import Moves, Outcomes, State, Stop
@@ -28,6 +29,7 @@ Parted: TypeAlias = "list[tuple[Heap, bool, Mass[Value | Stop]]]"
 
 _NOWHERE: frozenset[Place] = frozenset()
 _SURE: Outcomes = Mass({None: 1})
+_NO_WAY: Mass[Ending] = Mass({})
 
 
 class NotLinear(Exception):
@@ -52,6 +54,8 @@ class Pass:
         self.context, self.world, self.plan, self.size = context, context.world, plan, plan.routine.size
         self.floor = self.world.count_made(start)
         self.exits: list[Mass[Ending]] = []
+        self._returns: dict[tuple[Chunk, Mass[Ending], Slots, Heap], tuple[Mass[State], Mass[Ending]]] = {}
+        """Where each call has led, since a loop comes to the same call in the same state again and again."""
 
     def run(self, arguments: Slots, heap: Heap) -> Mass[Ending]:
         start = (*arguments, *[None] * (self.size + 2 - len(arguments))), heap
@@ -80,7 +84,7 @@ class Pass:
                 case code.Draw():
                     states = self._draw(statement, chunk, states)
                 case code.Branch():
-                    states = self._onward(self._branch(statement, head.blocks, states), chunk)
+                    states = self._branch(statement, head.blocks, chunk, states)
                 case code.Call():
                     states = self._call(statement, chunk, states)
                 case code.Loop():
@@ -143,13 +147,18 @@ class Pass:
             ]
         return self._spread(ways, chunk, states.whole)
 
-    def _branch(self, branch: code.Branch, arms: Sequence[Block], states: Mass[State]) -> Mass[State]:
+    def _branch(self, branch: code.Branch, arms: Sequence[Block], chunk: Chunk, states: Mass[State]) -> Mass[State]:
         slot = cast(code.Slot, branch.index).slot
         groups: dict[Value, dict[State, int]] = {}
         for state, weight in states.weights.items():
             groups.setdefault(state[0][slot], {})[state] = weight
         self.world.budget.spend(4 + len(states.weights) // 2)
-        return Mass.sum([self._block(arms[cast(int, arm)], Mass(group, states.whole)) for arm, group in groups.items()])
+        done: list[Mass[State]] = []
+        for index, group in groups.items():
+            arm, entering = arms[cast(int, index)], Mass(group, states.whole)
+            # An arm with steps forgets what it no longer needs by itself.
+            done.append(self._block(arm, entering) if arm.steps or chunk.then else self._onward(entering, chunk))
+        return self._onward(Mass.sum(done), chunk) if chunk.then else Mass.sum(done)
 
     def _grouped(self, chunk: Chunk, states: Mass[State]) -> dict[Value, Mass[State]]:
         groups: dict[Value, Mass[State]] = {}
@@ -163,28 +172,39 @@ class Pass:
         """The callee is given only the cells that it needs, so that many states share its endings."""
         world, context, callee = self.world, self.context, cast(Plan, chunk.head and chunk.head.callee)
         needed = places(callee.block.entry)
-        ways: list[Way] = []
+        onward: list[tuple[int, Mass[State]]] = []
         exits: list[tuple[int, Mass[Ending]]] = []
         for state, weight in states.weights.items():
             arguments, heap = context.moves.read(chunk.operands, state)
-            inside, outside = world.only(heap, needed), world.without(heap, callee.at_exit)
-            if marked := world.pending(heap):
-                inside = world.marked(inside, None)
-            endings = context.endings((callee, tuple(arguments), inside))
-            parted = context.parted.get(endings) or context.parted.setdefault(endings, _parted(endings))
-            world.budget.spend(2 + len(parted) // 2)
-            for inside, stops, results in parted:
-                if marked and world.pending(inside):
-                    raise NotLinear
-                heap = world.joined(outside, inside)
-                if stops or call.hands_on:
-                    world.budget.spend(len(results.weights) + 1)
-                    exits.append((weight, results.mapped(lambda result: self._ending(result, heap))))  # noqa: B023
-                else:
-                    ways.append(((state[0], heap), results, weight))
+            inside = world.only(heap, needed)
+            endings = context.endings((callee, tuple(arguments), world.marked(inside, None)))
+            key = chunk, endings, state[0], world.without(heap, callee.at_exit)
+            back, out = self._returns.get(key) or self._returns.setdefault(key, self._returned(call, *key))
+            onward.append((weight, back))
+            exits += [(weight, out)] if out.weights else []
         if exits:
             self.exits.append(Mass.mixed(exits, world.budget).over(states.whole))
-        return self._spread(ways, chunk, states.whole)
+        return Mass.mixed(onward, world.budget).over(states.whole)
+
+    def _returned(
+        self, call: code.Call, chunk: Chunk, endings: Mass[Ending], slots: Slots, outside: Heap
+    ) -> tuple[Mass[State], Mass[Ending]]:
+        world, context, marked = self.world, self.context, self.world.pending(outside)
+        parted = context.parted.get(endings) or context.parted.setdefault(endings, _parted(endings))
+        ways: list[Way] = []
+        outer, self.exits = self.exits, []
+        for inside, stops, results in parted:
+            if marked and world.pending(inside):
+                raise NotLinear
+            heap = world.joined(outside, inside)
+            if stops or call.hands_on:
+                world.budget.spend(len(results.weights) + 1)
+                self.exits.append(results.mapped(lambda result: self._ending(result, heap)))  # noqa: B023
+            else:
+                ways.append(((slots, heap), results, 1))
+        back = self._spread(ways, chunk, 1)
+        exits, self.exits = self.exits, outer
+        return back, Mass.sum(exits) if exits else _NO_WAY
 
     def _each(self, loop: code.Loop, body: Block, groups: dict[Value, Mass[State]]) -> Mass[State]:
         lists = cast("dict[Sequence[Value], Mass[State]]", groups)
@@ -204,23 +224,26 @@ class Pass:
         """Counting down lets the states with different counts share their last rounds."""
         counts.sort(key=itemgetter(0), reverse=True)
         states: Mass[State] = Mass({})
+        rounds = Rounds(partial(self._round, body), self.world.budget)
         for (count, group), (fewer, _) in zip(counts, [*counts[1:], (0, states)], strict=True):
-            states = Mass.sum((states, group))
-            for _ in range(count - fewer):
-                if not (states := self._block(body, states).reduced()).weights:
-                    break
+            states = rounds.after(count - fewer, Mass.sum((states, group)))
+        self.exits += rounds.ways_out
         return states
+
+    def _round(self, body: Block, states: Mass[State]) -> tuple[Mass[State], Mass[Ending]]:
+        """The states that come through, and the ways out of the routine."""
+        outer, self.exits = self.exits, []
+        states = self._block(body, states)
+        exits, self.exits = self.exits, outer
+        return states, Mass.sum(exits) if exits else _NO_WAY
 
     def _while(self, loop: Planned, chunk: Chunk, states: Mass[State]) -> Mass[State]:
         def round_(states: "Mass[State]") -> "tuple[Mass[State], Mass[tuple[bool, State | Ending]]]":
             """Each way out says whether it leaves the routine too."""
-            groups, outer, self.exits = self._grouped(chunk, states), self.exits, []
-            again = self._block(loop.blocks[0], groups.get(True) or Mass({}))
-            ways: list[Mass[tuple[bool, State | Ending]]] = [
-                each.mapped(lambda end: (True, end)) for each in self.exits
-            ]
+            groups = self._grouped(chunk, states)
+            again, exits = self._round(loop.blocks[0], groups[True]) if True in groups else (Mass({}), _NO_WAY)
+            ways: list[Mass[tuple[bool, State | Ending]]] = [exits.mapped(lambda end: (True, end))]
             ways += [groups[False].mapped(lambda state: (False, state))] if False in groups else []
-            self.exits = outer
             return again, Mass.sum(ways)
 
         chain = Chain(round_, self.world.budget, solvable=loop not in self.context.endless)

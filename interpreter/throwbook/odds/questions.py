@@ -3,50 +3,33 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from threading import Lock
 from typing import NamedTuple, TypeVar
 
 from throwbook.base import limits
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.collecting import without_cycle_collection
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import did_you_mean
-from throwbook.odds import exact
+from throwbook.odds import world
 from throwbook.odds.answers import Estimate, Odds, in_order
-from throwbook.odds.chunks import Chunks
-from throwbook.odds.flattening import flattened
-from throwbook.odds.liveness import Plan, Planner
 from throwbook.odds.moves import Stop
 from throwbook.odds.passes import Ending
 from throwbook.odds.posing import pose
 from throwbook.odds.quieting import quiet
 from throwbook.odds.reshaping import reshaped
 from throwbook.odds.rows import rows_alone
-from throwbook.odds.running_totals import with_running_total
-from throwbook.odds.sampling import sample
 from throwbook.odds.specialising import Specialiser
+from throwbook.odds.stages import Posed, Stage
 from throwbook.odds.weights import Budget, Mass, TooMuchWork
-from throwbook.odds.world import Crowded, World
 from throwbook.program import code
 from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.effects import REFEREE, Place, Survey
-from throwbook.program.values import Plain, Value, plain, things_in
-from throwbook.runtime.draws import Asker, RandomDice
+from throwbook.program.values import Plain, plain, things_in
 from throwbook.runtime.machine import Machine
-from throwbook.runtime.run import Frame, Missing, Run
+from throwbook.runtime.run import Missing
 from throwbook.runtime.typed_values import plain_value
 
 Found = TypeVar("Found", Odds, Estimate)
-
-
-class Posed(NamedTuple):
-    """A rule with its inputs, and what is asked about it."""
-
-    rule: Routine
-    question: Routine | None
-    frame: Frame
-    roots: "Collection[Value]"
-    dm: int = 0
-    asker: Asker | None = None
 
 
 class Reach(NamedTuple):
@@ -58,53 +41,37 @@ class Reach(NamedTuple):
     takes_dm: bool
 
 
-class _Stage:
-    """A program with its plans and their closures, none of which depend on the inputs."""
-
-    def __init__(self, program: Program, maker: Machine) -> None:
-        self.source, self._planner, self._lock = Machine(program, maker=maker), Planner(program), Lock()
-        self.chunks = Chunks(Machine(self._planner.program, maker=maker))
-
-    def plan(self, routine: str, budget: Budget) -> Plan:
-        with self._lock:
-            return self._planner.settled(routine, budget)
-
-
 class Oracle:
     def __init__(self, machine: Machine) -> None:
         self.machine, self.program = machine, machine.program
-        self._quiet: dict[bool, Machine] = OnDemand(self._quieted)
-        self._exact: dict[bool, _Stage] = OnDemand(self._reshaped)
+        self._quiet: dict[bool, Program] = OnDemand(self._quieted)
+        self._exact: dict[bool, Stage] = OnDemand(self._reshaped)
         self._posed: dict[tuple[Routine, Routine | None, frozenset[str]], tuple[str, str]] = {}
 
-    def _quieted(self, referee: bool) -> Machine:
-        return Machine(
-            self.program.with_routines(lambda id_: quiet(self.program.routines[id_], referee)), maker=self.machine
-        )
+    def _quieted(self, referee: bool) -> Program:
+        return self.program.with_routines(lambda id_: quiet(self.program.routines[id_], referee))
 
-    def _reshaped(self, referee: bool) -> _Stage:
-        program = self._quiet[referee].program
-        survey = Survey(program)
-        return _Stage(program.with_routines(lambda id_: reshaped(program.routines[id_], survey)), self.machine)
+    def _reshaped(self, referee: bool) -> Stage:
+        survey = Survey(program := self._quiet[referee])
+        return Stage(program.with_routines(lambda id_: reshaped(program.routines[id_], survey)), self.machine)
+
+    def _quiet_machine(self, posed: Posed) -> Machine:
+        return Machine(self._quiet[bool(posed.dm)], maker=self.machine)
 
     def _ids(self, posed: Posed) -> tuple[str, str]:
         """Those of the whole question as one routine, and of the rule within it."""
-        key = posed.rule, posed.question, frozenset([thing.kind for thing in things_in(tuple(posed.roots))])
+        key = posed.rule, posed.question, frozenset([thing.kind for thing in things_in(posed.roots)])
         if key not in self._posed:
             routines = pose(*key, self.program)
             self.program.routines.update({routine.id: routine for routine in routines})
             self._posed[key] = routines[0].id, routines[1].id
         return self._posed[key]
 
-    def _specialised(self, posed: Posed, machine: Machine, unrolling: bool) -> tuple[Specialiser, Routine]:
-        specialiser = Specialiser(machine, tuple(posed.roots), unrolling)
-        whole = self._ids(posed)[0]
-        return specialiser, specialiser.specialised(whole, [code.Const(value) for value in posed.frame], set())
-
     def exact(self, posed: Posed, units: int = limits.ODDS_WORK) -> Odds:
-        try:
+        endings = None
+        with without_cycle_collection(), suppress(TooMuchWork, RecursionError):
             endings = self._endings(posed, Budget(units))
-        except (TooMuchWork, RecursionError):
+        if endings is None:
             budget = f"the limit of {limits.ODDS_WORK:,} units of work"
             fail("too-much-work", f"An exact answer needs more than {budget}. Estimate it with `throwbook simulate`.")
         ways = endings.mapped(lambda ending: ending[0] if isinstance(ending[0], Stop) else plain(ending[0]))
@@ -117,46 +84,22 @@ class Oracle:
         return self._worded(odds, odds.chances, posed)
 
     def _endings(self, posed: Posed, budget: Budget) -> Mass[Ending]:
-        def answer(stage: _Stage, whole: str, most_heaps: int) -> "Mass[Ending]":
-            world = World(tuple(posed.roots), posed.dm, posed.asker, budget, most_heaps)
-            try:
-                return exact.endings_of(stage.plan(whole, budget), tuple(posed.frame), world, stage.chunks)
-            finally:
-                world.roll_back()
-                world.load(world.start)
-
-        stage = self._exact[bool(posed.dm)]
-        with suppress(Crowded):
-            if exact.CROWDED:
-                general = self._ids(posed)[0]
+        stage, whole = self._exact[bool(posed.dm)], self._ids(posed)[0]
+        with suppress(world.Crowded):
+            if world.CROWDED:
+                plan = stage.plan(whole, budget)
                 # A small program is soon specialised, so it is worth doing sooner.
-                most_heaps = min(exact.CROWDED, 12 * len(stage.plan(general, budget).reached()))
-                return answer(stage, general, most_heaps)
-        specialiser, whole = self._specialised(posed, stage.source, unrolling=True)
-        stage, id_ = _Stage(specialiser.program, self.machine), whole.id
-        plan = stage.plan(id_, budget)
-        circles = any(each.circular for each in plan.reached())
-        if not circles and (totalled := with_running_total(plan.id, stage.chunks.machine.program)):
-            stage, id_ = _Stage(totalled[0], self.machine), totalled[1]
-        return answer(stage, id_, limits.ODDS_WORK)
+                return stage.endings(plan, posed, budget, min(world.CROWDED, 12 * len(plan.reached())))
+        from throwbook.odds.crowds import crowded_endings
+
+        return crowded_endings(whole, posed, Machine(stage.source, maker=self.machine), budget)
 
     def estimate(self, rolls: int, seed: int, progress: Callable[[int], object] | None, posed: Posed) -> Estimate:
-        machine, whole = self._quiet[bool(posed.dm)], self._ids(posed)[0]
-        run = Run()
-        run.dice, run.dm, run.asker, run.roots = RandomDice(seed), posed.dm, posed.asker, tuple(posed.roots)
-        # One whole roll meets the limits that the parts about to be cut away would pass.
-        sample(machine.callable[whole], posed.frame, run, 1, None)
-        # A program too large to cut down is sampled as it is.
-        with suppress(TooMuchWork, RecursionError):
-            specialiser, routine = self._specialised(posed, machine, unrolling=False)
-            stage = _Stage(specialiser.program, self.machine)
-            flat = flattened(stage.plan(routine.id, Budget()), stage.chunks.machine)
-            whole, machine = flat.id, stage.chunks.machine
-            machine.program.routines[whole] = replace(flat, sort="rule")
-        run.dm = posed.dm
-        counts, refusals = sample(machine.callable[whole], posed.frame, run, rolls, progress)
-        estimate = Estimate(in_order(Mass(counts).mapped(plain).weights, self._ranks(posed)), refusals, rolls, seed)
-        return self._worded(estimate, estimate.counts, posed)
+        from throwbook.odds.sampling import estimate
+
+        counts, refusals = estimate(self._ids(posed)[0], posed, self._quiet_machine(posed), rolls, seed, progress)
+        found = Estimate(in_order(Mass(counts).mapped(plain).weights, self._ranks(posed)), refusals, rolls, seed)
+        return self._worded(found, found.counts, posed)
 
     def _ranks(self, posed: Posed) -> Mapping[str, int] | None:
         type_ = (posed.question or posed.rule).type
@@ -174,9 +117,9 @@ class Oracle:
         return found
 
     def reach(self, posed: Posed) -> Reach:
-        specialiser, whole = self._specialised(posed, self._quiet[bool(posed.dm)], unrolling=False)
-        effects = specialiser.survey.of_routine(whole.id)
-        slots = specialiser.slots_read.get(self._ids(posed)[1], set())
+        specialiser, (whole, rule) = Specialiser(self._quiet_machine(posed), posed.roots), self._ids(posed)
+        effects = specialiser.survey.of_routine(specialiser.for_inputs(whole, posed.frame).id)
+        slots = specialiser.slots_read.get(rule, set())
         asked = Survey(self.program).of_body(posed.question.body).slots if posed.question else set()
         return Reach(slots | asked, effects.reads, effects.asks, REFEREE in effects.reads)
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from throwbook.base.nodes import replace
+from throwbook.odds.gathering import gathered
 from throwbook.odds.liveness import is_single
+from throwbook.odds.places import cut_short
 from throwbook.odds.tallying import tallied
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
@@ -14,8 +16,9 @@ from throwbook.program.shapes import assigned, statements, with_blocks, with_exp
 
 def reshaped(routine: Routine, survey: Survey) -> Routine:
     pools: list[code.Draw] = []
-    loops = False
+    loops, draws = False, 0
     for statement in statements(routine.body):
+        draws += type(statement) is code.Draw or type(statement) is code.Call
         if type(statement) is code.Draw:
             loops |= type(source := statement.source) is code.Picked
             if type(source) is code.Rolled and source.faces:
@@ -23,6 +26,9 @@ def reshaped(routine: Routine, survey: Survey) -> Routine:
         loops |= type(statement) is code.While
     if pools:
         routine = replace(routine, body=tallied(routine.body, pools, survey))
+        routine = cut_short(routine)
+    if draws > 2:
+        routine = gathered(routine, survey)
     if not loops:
         return routine
     reshaping = _Loops(routine.size, survey)

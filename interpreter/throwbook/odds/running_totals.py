@@ -5,38 +5,54 @@ what it has added, so that its odds do not depend on the total so far.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Literal, TypeAlias
 
 from throwbook.base.nodes import find_all, replace
 from throwbook.odds.deferring import Deferring
+from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
 from throwbook.program.effects import LINKS, Place, Survey, overlap, place_of
-from throwbook.program.shapes import leaves, statements, with_blocks, with_operands
+from throwbook.program.shapes import expressions, leaves, statements, with_blocks, with_expressions, with_operands
 from throwbook.program.types import NUMBER
 
+Wanted: TypeAlias = Literal["result", "total", "both"]
+"""What a routine is to give back. Both come as a list."""
 
-def with_running_total(whole: str, program: Program) -> tuple[Program, str] | None:
-    """For a specialised and pruned question that ends by adding over known things. None for any other."""
+
+def with_running_total(whole: str, program: Program, budget: Budget) -> tuple[Program, str] | None:
+    """For a specialised and pruned question that comes to add over known things. None for any other."""
     routine = program.routines[whole]
-    start = next((index + 1 for index, step in enumerate(routine.body) if isinstance(step, code.Call)), 0)
-    if not start or not isinstance(last := routine.body[-1], code.Return):
+    match routine.body:
+        case [code.Call(slot, rule), code.Return(Slot(given))] if slot == given:
+            routine = program.routines[rule]
+    summaries = (
+        (summary, place)
+        for place, step in enumerate(routine.body)
+        if not isinstance(step, code.While)
+        for summary in find_all(code.Summary, *expressions(step))
+    )
+    summary, end = max(summaries, key=lambda each: len(_terms(each[0])), default=(None, 0))
+    if not summary or len(terms := _terms(summary)) < 2:
         return None
-    summary = max(find_all(code.Summary, last), key=lambda each: len(_terms(each)), default=None)
-    keeper, head, tail = _Keeper(program, routine.size), routine.body[:start], routine.body[start:-1]
-    if not summary or len(terms := _terms(summary)) < 2 or leaves([*head, *tail]):
+    keeper = _Keeper(program, routine.size, budget)
+    # The tail is what can be tried out for each thing at any time, such as its `when` lines.
+    start = end
+    while start and not (effects := keeper.survey.of_body([routine.body[start - 1]])).draws and not effects.slots:
+        start -= 1
+    head, tail = routine.body[:start], routine.body[start:end]
+    if not start or leaves(tail) or not keeper.share_out(terms, tail):
         return None
-    if not keeper.share_out(terms, tail):
-        return None
-    total, head = routine.size, Deferring(keeper.program).block(head)
+    total, head = routine.size, Deferring(keeper.program, budget).block(head)
 
     def reading_total(node: Expr) -> Expr:
         return Slot(total) if node is summary else with_operands(node, reading_total)
 
     first = [step for share in keeper.shares for step in _adding(share, "+", total)]
-    body = [code.Assign(total, code.ZERO), *first, *keeper.block(head, total, False), *tail]
-    kept = replace(routine, size=total + 2, body=[*body, code.Return(reading_total(last.value))])
-    keeper.program.routines[id_ := f"{whole} totalled"] = kept
+    rest = [with_expressions(routine.body[end], reading_total), *routine.body[end + 1 :]]
+    body = [code.Assign(total, code.ZERO), *first, *keeper.block(head, total, "result"), *tail, *rest]
+    keeper.program.routines[id_ := f"{whole} totalled"] = replace(routine, size=total + 2, body=body)
     return keeper.program, id_
 
 
@@ -54,10 +70,15 @@ def _adding(share: str, sign: code.Operator, total: int) -> list[Stmt]:
     return [code.Call(total + 1, share, []), code.Assign(total, Binary(sign, Slot(total), Slot(total + 1)))]
 
 
+def _around(change: Stmt, shares: Sequence[str], total: int) -> list[Stmt]:
+    out, back = ([step for share in shares for step in _adding(share, sign, total)] for sign in ("-", "+"))
+    return [*out, change, *back]
+
+
 class _Keeper:
-    def __init__(self, program: Program, size: int) -> None:
+    def __init__(self, program: Program, size: int, budget: Budget) -> None:
         """`size` is that of the question's frame."""
-        self.size = size
+        self.size, self.budget = size, budget
         self.program = program.with_routines(program.routines.__getitem__)
         self.survey = Survey(self.program)
         self.shares: dict[str, set[Place]] = {}
@@ -68,6 +89,7 @@ class _Keeper:
         """`tail` runs before the terms are read. False, if a term cannot safely be tried out in mid-roll."""
         effects = [self.survey.of_body([step]) for step in tail]
         for term in terms:
+            self.budget.spend(20 + 2 * len(tail))
             reads, needed = self.survey.of(term).reads, list[Stmt]()
             for step, found in zip(reversed(tail), reversed(effects), strict=True):
                 if overlap(found.writes, reads) or (LINKS in found.writes and reads):
@@ -106,36 +128,43 @@ class _Keeper:
         self.shares[id_] = reads
         self._read |= reads
 
-    def block(self, body: Sequence[Stmt], total: int, wanted: bool) -> list[Stmt]:
-        """With `wanted`, a result comes back in a list with the total. Without, only the total does."""
+    def _reading(self, changed: set[Place]) -> list[str]:
+        self.budget.spend(len(self.shares) * (2 + len(changed) // 16))
+        return [share for share, reads in self.shares.items() if overlap(changed, reads)]
+
+    def block(self, body: Sequence[Stmt], total: int, wanted: Wanted) -> list[Stmt]:
         found: list[Stmt] = []
         for step in body:
             match step:
                 case code.Store(place, _, links):
                     changed = {place_of(place), LINKS} if links else {place_of(place)}
-                    shares = [share for share, reads in self.shares.items() if overlap(changed, reads)]
-                    found += [each for share in shares for each in _adding(share, "-", total)]
-                    found += [step, *(each for share in shares for each in _adding(share, "+", total))]
-                case code.Return(value):
-                    found.append(code.Return(code.ListOf([value, Slot(total)]) if wanted else Slot(total)))
+                    found += _around(step, self._reading(changed), total)
+                case code.Return(value) if wanted != "result":
+                    found.append(code.Return(code.ListOf([value, Slot(total)]) if wanted == "both" else Slot(total)))
                 case code.Call():
                     found += self._call(step, total, wanted)
                 case _:
                     found.append(with_blocks(step, lambda inner: self.block(inner, total, wanted)))
         return found
 
-    def _call(self, call: code.Call, total: int, wanted: bool) -> list[Stmt]:
+    def _call(self, call: code.Call, total: int, wanted: Wanted) -> list[Stmt]:
         spare = total + 1
-        slot = (spare if wanted else None) if call.hands_on else call.slot
+        slot = (None if wanted == "total" else spare) if call.hands_on else call.slot
         ending = self.block([code.Return(Slot(spare))], total, wanted) if call.hands_on else []
-        if not overlap(self.survey.of_routine(call.routine).writes, self._read):
+        if not (changed := overlap(self.survey.of_routine(call.routine).writes, self._read)):
             return [replace(call, slot=slot, hands_on=False), *ending]
         id_ = f"{call.routine} {'adding' if slot is None else 'giving and adding'}"
         if id_ not in self.program.routines:
             self.program.routines[id_] = routine = self.program.routines[call.routine]
-            body = self.block([*routine.body, code.Return(code.UNKNOWN_VALUE)], routine.size, slot is not None)
-            body.insert(0, code.Assign(routine.size, code.ZERO))
-            self.program.routines[id_] = replace(routine, size=routine.size + 2, body=body)
+            own = routine.size
+            giving: Wanted = "total" if slot is None else "both"
+            if len(shares := self._reading(changed)) > 1:
+                body = self.block([*routine.body, code.Return(code.UNKNOWN_VALUE)], own, giving)
+            else:
+                # Where one thing alone can change, its share is taken out just once.
+                whole = code.Call(own + 2, call.routine, [*map(Slot, range(len(routine.inputs)))])
+                body = [*_around(whole, shares, own), *self.block([code.Return(Slot(own + 2))], own, giving)]
+            self.program.routines[id_] = replace(routine, size=own + 3, body=[code.Assign(own, code.ZERO), *body])
         added = Slot(spare) if slot is None else code.Item(Slot(spare), Const(2))
         return [
             replace(call, slot=spare, routine=id_, hands_on=False),

@@ -1,5 +1,6 @@
 """Makes a copy of a program for one set of inputs, in which all that follows from those is already worked out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import assert_never
 
@@ -9,28 +10,34 @@ from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
-from throwbook.program.effects import LINKS, Place, Survey, place_of
-from throwbook.program.shapes import assigned, ends, with_expressions
+from throwbook.program.effects import LINKS, Place, Survey, overlap, place_of
+from throwbook.program.shapes import assigned, ends, leaves, with_expressions
 from throwbook.program.values import Thing, Value, things_in
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Run
 
-_WORK = 600_000
-"""Past this, what is left stays as it is, which is slower and as right."""
+_WORK = 300_000
 _DEEPEST = 24
+_MOST_SWEEPS = 10
 
 
 class Specialiser:
-    def __init__(self, machine: Machine, roots: Sequence[Value], unrolling: bool) -> None:
-        """With `unrolling`, a loop over known things is written out for each, so that their fields are told apart."""
+    def __init__(self, machine: Machine, roots: Sequence[Value], unrolling: bool = False, work: int = _WORK) -> None:
+        """With `unrolling`, a loop over known things is written out for each.
+
+        Past so much `work`, what is left stays as it is, which is slower and as right.
+        """
         self.machine, self.unrolling = machine, unrolling
         self.program: Program = machine.program.with_routines(machine.program.routines.__getitem__)
-        self.survey, self.budget, self.run = Survey(self.program), Budget(_WORK), Run()
+        self.survey, self.budget, self.run = Survey(self.program), Budget(work), Run()
         self.run.roots = roots
         self.slots_read: dict[str, set[int]] = {}
         """For each routine, as it was first called."""
         self._made: dict[tuple[str, tuple[Value, ...], frozenset[Place]], tuple[Routine, set[Place]]] = {}
         self._open: list[str] = []
+
+    def for_inputs(self, id_: str, frame: Sequence[Value]) -> Routine:
+        return self.specialised(id_, [Const(value) for value in frame], set())
 
     def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine:
         """Adds to `written` what the routine may change."""
@@ -42,7 +49,7 @@ class Specialiser:
         key = id_, tuple((each.value,) if isinstance(each, Const) else () for each in arguments), frozenset(written)
         if key not in self._made:
             self._open.append(id_)
-            copy = _Copy(self, routine.size, known, set(written))
+            copy = _Copy(self, routine, known, set(written))
             body = copy.block(routine.body)
             self._open.pop()
             made = replace(routine, id=f"{id_} @{len(self._made)}", size=copy.size, body=body)
@@ -54,9 +61,9 @@ class Specialiser:
 
 
 class _Copy(Folding):
-    def __init__(self, specialiser: Specialiser, size: int, known: dict[int, Expr], written: set[Place]) -> None:
+    def __init__(self, specialiser: Specialiser, routine: Routine, known: dict[int, Expr], written: set[Place]) -> None:
         super().__init__(specialiser, known, written)
-        self.specialiser, self.size = specialiser, size
+        self.specialiser, self.routine, self.size = specialiser, routine, routine.size
         self.written_by_the_end: set[Place] = set()
         """On the ways that have already given a result."""
 
@@ -143,17 +150,41 @@ class _Copy(Folding):
                 return [done]
 
     def _unrolls(self, loop: code.Loop, items: Sequence[Value]) -> bool:
-        """Numbers that only count the rounds are left as they are."""
+        """Numbers that only count the rounds are left as they are, unless each of a few rounds goes over a list."""
         if len(items) < 2:
             return True
         named = any(things_in(tuple(items))) or isinstance(items[0], (str, Thing))
-        return self.specialiser.unrolling and named and self.setting.budget.left > 0
+        sweeps = len(items) <= _MOST_SWEEPS and any(isinstance(each, code.Loop) for each in loop.body)
+        return self.specialiser.unrolling and (named or sweeps) and self.setting.budget.left > 0
 
     def _unrolled(self, loop: code.Loop) -> list[Stmt]:
-        found, items = self._snapshot(loop.items)
-        values, tests = listed_in(items) or ((), ())
+        survey, (values, tests) = self.specialiser.survey, listed_in(loop.items) or ((), ())
+        own = self._own_slots(loop) if self.specialiser.unrolling and things_in(tuple(values)) else None
+        before, turns, changed = list[Stmt](), list[Stmt](), set[Place]()
         for item, test in zip(values, tests, strict=True):
-            found += (more := self._branch(code.when(test, [code.Assign(loop.slot, Const(item)), *loop.body])))
-            if ends(more):
+            # A test that the turns before it cannot sway waits for its own, so that it need not be remembered.
+            if (found := survey.of(test)).slots or found.fails or found.writes or overlap(changed, found.reads):
+                before.append(code.Assign(self.size, test))
+                test, self.size = Slot(self.size), self.size + 1
+            turn = self._branch(code.when(test, [code.Assign(loop.slot, Const(item)), *loop.body]))
+            if own is None and not isinstance(loop.items, code.Subset):
+                turns += turn
+            else:
+                changed |= (effects := survey.of_body(turn)).writes
+                turns += [self._called(turn)] if own and effects.draws and effects.slots <= own else turn
+            if ends(turn):
                 break
-        return found
+        return [*before, *turns]
+
+    def _own_slots(self, loop: code.Loop) -> set[int] | None:
+        """Those that it fills, if nothing outside it fills them too, and it never gives a result."""
+        own, everywhere = Counter(assigned([loop])), Counter(assigned(self.routine.body))
+        alone = all(slot >= len(self.routine.inputs) and everywhere[slot] == own[slot] for slot in own)
+        return set(own) if alone and not leaves([loop]) else None
+
+    def _called(self, turn: list[Stmt]) -> code.Call:
+        """One thing's turn as a routine of its own, since a call can be put off."""
+        routines = self.specialiser.program.routines
+        id_ = f"turn @{len(routines)}"
+        routines[id_] = Routine(id_, (), self.size, turn)
+        return code.Call(None, id_, ())

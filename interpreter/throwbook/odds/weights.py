@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import gcd, lcm
+from operator import add
 from typing import Generic, TypeVar
 
 from throwbook.base import limits
@@ -55,7 +56,7 @@ class Mass(Generic[Key]):
         for times, part in parts:
             scale = times * (whole // part.whole)
             if budget:
-                budget.spend((len(part.weights) // 4 + 1) * arithmetic(whole.bit_length() + times.bit_length()))
+                budget.spend((len(part.weights) // 6 + 1) * arithmetic(whole.bit_length() + times.bit_length()))
             for key, weight in part.weights.items():
                 weights[key] = weights.get(key, 0) + weight * scale
         return Mass(weights, whole)
@@ -84,7 +85,8 @@ class Mass(Generic[Key]):
     def combined(self, other: "Mass[Key]", join: Callable[[Key, Key], Key], budget: Budget) -> "Mass[Key]":
         """Of two that are independent."""
         whole = self.whole * other.whole
-        budget.spend(len(self.weights) * len(other.weights) * arithmetic(whole.bit_length()))
+        pairs = len(self.weights) * len(other.weights)
+        budget.spend(2 + pairs * arithmetic(whole.bit_length()) // 3 + (0 if join is add else pairs))
         weights: dict[Key, int] = {}
         for left, first in self.weights.items():
             for right, second in other.weights.items():

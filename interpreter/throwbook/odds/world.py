@@ -10,6 +10,8 @@ from throwbook.program.values import Thing, Value, reachable, things_in
 from throwbook.runtime.draws import Asker
 from throwbook.runtime.run import Run
 
+CROWDED = 400
+"""With things in more states than this, the question is asked again of a program specialised for it."""
 PENDING = "#pending"
 """Marks a state whose chance is a multiple of one that is still to be solved for."""
 
@@ -34,9 +36,12 @@ class Heap:
 
 
 class World(Run):
-    def __init__(self, roots: Sequence[Value], dm: int, asker: Asker | None, budget: Budget, most_heaps: int) -> None:
+    def __init__(
+        self, roots: Sequence[Value], dm: int, asker: Asker | None, budget: Budget, crowded: int | None
+    ) -> None:
+        """Past `crowded` heaps it gives up, if two cells have one name. Past `CROWDED` it does so in any case."""
         super().__init__()
-        self.roots, self.dm, self.asker, self.budget, self._most_heaps = roots, dm, asker, budget, most_heaps
+        self.roots, self.dm, self.asker, self.budget, self._crowded = roots, dm, asker, budget, crowded
         self.heap = self.start = Heap({})
         self.made: dict[Thing, int] = {}
         """Which making each fresh thing came from. States that make things alike share them, and so can be merged."""
@@ -52,7 +57,7 @@ class World(Run):
     def fresh(self, new: code.New, absent: Value, make: Callable[[], Value]) -> Value:
         number = cast(int, self._own.fields[MADE])
         self._change(MADE, number + 1)
-        if (key := (new.base, new.count, absent, number)) not in self._fresh:
+        if (key := (new.base or new.by, new.count, absent, number)) not in self._fresh:
             self._fresh[key] = make()
             self.made.update(dict.fromkeys(reachable([self._fresh[key]]), number))
         return self._fresh[key]
@@ -70,6 +75,14 @@ class World(Run):
         self.budget.left -= len(heap.cells) // 4
         self.heap, self.searched = heap, None
 
+    def close(self) -> None:
+        """Puts the things back as they were, and unties the heaps so that they are freed at once."""
+        self.roll_back()
+        self.load(self.start)
+        for heap in self._heaps.values():
+            heap.parts.clear()
+            heap.rests.clear()
+
     def commit(self) -> Heap:
         """The heap that the journal's changes lead to. The things go back to the one that is loaded."""
         cells, originals = dict(self.heap.cells), self._originals
@@ -86,8 +99,10 @@ class World(Run):
         if (heap := self._heaps.get(key := frozenset(cells.items()))) is None:
             self.budget.left -= 2 + len(cells)
             heap = self._heaps[key] = Heap(cells)
-            if len(self._heaps) > self._most_heaps:
-                raise Crowded
+            if self._crowded is not None and len(self._heaps) > self._crowded:
+                if len(self._heaps) > CROWDED or len({*map(name_of, self._originals)}) < len(self._originals):
+                    raise Crowded
+                self._crowded = min(2 * self._crowded, CROWDED)
         return heap
 
     def only(self, heap: Heap, live: frozenset[Place]) -> Heap:
@@ -124,6 +139,8 @@ class World(Run):
     def marked(self, heap: Heap, mark: Hashable) -> Heap:
         """With that mark in place of its own. None is no mark."""
         cell = self._own, PENDING
+        if mark is None and cell not in heap.cells:
+            return heap
         self._originals[cell] = None
         cells = {other: value for other, value in heap.cells.items() if other != cell}
         return self._heap(cells if mark is None else {**cells, cell: cast(Value, mark)})

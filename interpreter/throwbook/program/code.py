@@ -44,6 +44,8 @@ class Entry(Code):
     key: Expr
     absent: Literal["default", "unknown"]
     """What a key with no entry reads as."""
+    by: str
+    """The scale of the keys."""
 
 
 class Item(Code):
@@ -86,6 +88,8 @@ class Summary(Code):
     of: Expr
     needs_items: str = ""
     """How it was written, if an empty list has no answer."""
+    by: str = ""
+    """The scale of the keys, for entries."""
 
 
 class Convert(Code):
@@ -146,6 +150,7 @@ class New(Code):
     """For a list of that many."""
     absent: Expr | None = None
     """What a key with no entry is to read as."""
+    by: str = ""
 
 
 class Every(Code):
@@ -218,6 +223,8 @@ class Rolled(Node):
     purpose: str
     faces: bool = False
     """Gives the faces, highest first, and not their sum."""
+    places: int | None = None
+    """How many of the faces are ever read, if the odds have found that."""
 
 
 class Picked(Node):

@@ -1,6 +1,6 @@
 """What expressions and routines read and write, and whether they can stop a roll."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence, Set
 from typing import TypeAlias, assert_never
 
 from throwbook.program import code
@@ -12,10 +12,11 @@ from throwbook.program.values import Thing
 
 Cell: TypeAlias = tuple[Thing, str]
 Place: TypeAlias = str | Cell
-"""One field of one known thing, or a field of that name in any thing, or one of the names below."""
+"""One field of one known thing, or a field of that name in any thing, or one of the names below.
 
-ENTRIES = "#entries"
-"""Any entry of any keyed field."""
+The id of a scale stands for any entry of any field that is keyed by it.
+"""
+
 LINKS = "#links"
 """Any field that holds things."""
 REFEREE = "#referee"
@@ -28,7 +29,7 @@ def place_of(node: code.Field | code.Entry) -> Place:
     key = node.name if isinstance(node, code.Field) else node.key.value if isinstance(node.key, code.Const) else None
     if isinstance(node.of, code.Const) and isinstance(node.of.value, Thing) and isinstance(key, str):
         return node.of.value, key
-    return node.name if isinstance(node, code.Field) else ENTRIES
+    return node.name if isinstance(node, code.Field) else node.by
 
 
 def order_of(place: Place) -> Place:
@@ -37,15 +38,16 @@ def order_of(place: Place) -> Place:
 
 
 def name_of(place: Place) -> str:
-    return place if isinstance(place, str) else place[1] if place[0].kind else ENTRIES
+    return place if isinstance(place, str) else place[1] if place[0].kind else place[0].by
 
 
-def overlap(written: Iterable[Place], read: Iterable[Place]) -> set[Place]:
+def overlap(written: Set[Place], read: Set[Place]) -> set[Place]:
     """The places that may be among both, each as closely as either side names it."""
-    first, second = set(written), set(read)
-    return {place for place in first if place in second or name_of(place) in second} | {
-        place for place in second if name_of(place) in first
-    }
+    found = set(written & read)
+    for one, other in ((written, read), (read, written)):
+        if names := {place for place in one if type(place) is str}:
+            found.update([place for place in other if type(place) is not str and name_of(place) in names])
+    return found
 
 
 class Effects:
@@ -224,7 +226,7 @@ class Survey:
             case code.Summary():
                 inner = node.how == "first"
                 if node.how == "entries":
-                    found.reads.add(ENTRIES)
+                    found.reads.add(node.by)
             case code.Apply():
                 found.absorb(self.of_routine(node.routine))
             case code.Every():

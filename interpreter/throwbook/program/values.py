@@ -21,7 +21,19 @@ class Worded(Alike):
 class Thing:
     """A thing of some kind or, with no kind, the entries of a keyed field. None stands for a fact not given."""
 
-    __slots__ = ("absent", "fields", "holder", "kind", "label", "links", "name", "own_title", "preset", "unsettled")
+    __slots__ = (
+        "absent",
+        "by",
+        "fields",
+        "holder",
+        "kind",
+        "label",
+        "links",
+        "name",
+        "own_title",
+        "preset",
+        "unsettled",
+    )
 
     def __init__(self, kind: str, fields: dict[str, Value], preset: str = "", own_title: str = "") -> None:
         self.kind, self.fields, self.preset, self.own_title = kind, fields, preset, own_title
@@ -32,6 +44,8 @@ class Thing:
         """Where it was first put: an input, or a field of its holder, and then its place if that is a list."""
         self.links: tuple[str, ...] = ()
         """The fields that can hold things or entries."""
+        self.by = ""
+        """The scale of its keys."""
         self.absent: Value = None
         """What a key with no entry reads as."""
         self.unsettled: tuple[str, ...] = ()
@@ -56,8 +70,14 @@ class Thing:
         other.kind, other.fields, other.preset = self.kind, self.fields.copy(), self.preset
         other.name, other.holder, other.label = self.name, self.holder, self.label
         other.absent, other.unsettled, other.links = self.absent, self.unsettled, self.links
-        other.own_title = self.own_title
+        other.own_title, other.by = self.own_title, self.by
         return other
+
+
+def no_entries(by: str, absent: Value = None) -> Thing:
+    entries = Thing("", {})
+    entries.by, entries.absent = by, absent
+    return entries
 
 
 Value: TypeAlias = "int | str | Worded | DiceSum | Thing | tuple[Value, ...] | None"

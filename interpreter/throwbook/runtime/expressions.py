@@ -9,7 +9,7 @@ from throwbook.base.problems import fail
 from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.marks import Modified
-from throwbook.program.values import Thing, Value, Worded, spoken
+from throwbook.program.values import Thing, Value, Worded, no_entries, spoken
 from throwbook.runtime import lists, notes, sums
 from throwbook.runtime.closures import Compiler, letters, plain_slot
 from throwbook.runtime.run import Evaluate, Frame, Missing, Run
@@ -198,8 +198,7 @@ class Expressions(Compiler):
         default = self.value(node.absent or code.UNKNOWN_VALUE)
 
         def keyed(frame: Frame, run: Run) -> Value:
-            entries = Thing("", {})
-            entries.absent = default(frame, run)
+            entries = no_entries(node.by, default(frame, run))
             return run.fresh(node, entries.absent, lambda: entries)
 
         return keyed

@@ -10,7 +10,7 @@ from throwbook.base.words import listed
 from throwbook.program import code
 from throwbook.program.code import Declared, Expr
 from throwbook.program.definitions import Program, Setting
-from throwbook.program.values import Thing, Value, reachable, things_in
+from throwbook.program.values import Thing, Value, no_entries, reachable, things_in
 from throwbook.runtime.run import Frame, Missing, Run
 
 
@@ -66,9 +66,7 @@ class Maker:
         """What a field or an input holds if it is not given."""
         type_, default = declared.type, declared.default
         if type_.by:
-            entries = Thing("", {})
-            entries.absent = self.evaluate(default, frame) if default else None
-            return entries
+            return no_entries(type_.by, self.evaluate(default, frame) if default else None)
         if default:
             return self.evaluate(default, frame)
         if declared.optional:
@@ -104,7 +102,7 @@ class Maker:
             if not field.waits:
                 self._fill(thing, field)
             elif field.type.by:
-                thing.fields[field.name] = housed(Thing("", {}), thing, field.name)
+                thing.fields[field.name] = housed(no_entries(field.type.by), thing, field.name)
         self._nested(id_, -1)
         return thing
 

@@ -1,0 +1,179 @@
+"""Questions with too many ways to list, each against icepool or a count made here."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations_with_replacement, permutations
+from math import comb, factorial, prod
+
+import icepool
+import pytest
+from icepool import Die, d
+
+import throwbook
+from helpers import draft, every_way, rules
+
+AROUND = """
+choice stat: STR, DEX, END, INT, EDU, SOC
+kind mook
+  hp: number at least 0 = 6
+  stats: number by stat = 0
+  down = hp is 0
+kind table_top
+  mooks: list of mook = 20
+  cards: list of number = (1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4)
+  hand: list of number = ()
+procedure p
+  given at: table_top
+  given who: mook
+"""
+
+
+def ruleset(steps):
+    """Lines are parted by ` | `."""
+    return rules(AROUND + "".join(f"  {line}\n" for line in steps.split(" | ")))
+
+
+def lets(dice, names):
+    return " | ".join(f"let {name} = {dice}" for name in names)
+
+
+def assert_as(odds, die):
+    assert odds.chances == {value: die.probability(value) for value in die.outcomes() if die.quantity(value)}
+
+
+def blasted(times):
+    """What is left of one mook."""
+    return (6 - times @ (d(20) < 12).if_else(d(6), 0)).clip(0)
+
+
+def top_faces(count, kept):
+    """The highest of so many six-sided dice."""
+    ways = Counter()
+    for faces in combinations_with_replacement(range(6, 0, -1), count):
+        ways[faces[:kept]] += factorial(count) // prod(map(factorial, Counter(faces).values()))
+    return Die(ways)
+
+
+BLAST = "for each m in at.mooks{} |   if 1D20 below 12 |     decrease m.hp by 1D"
+THRICE = "repeat 3 times |   " + BLAST.replace(" | ", " |   ")
+QUESTIONS = {
+    "six values added": (f"{lets('2D', 'uvwxyz')} | result z + y - x + w + (v - u)", lambda: 8 @ d(6) - 4 @ d(6)),
+    "six values in a list": (f"{lets('2D', 'uvwxyz')} | result sum of (u, v, w, x, y, z)", lambda: 12 @ d(6)),
+    "the best of six": (
+        f"{lets('3D', 'uvwxyz')} | result highest of (u, v, w, x, y, z)",
+        lambda: icepool.highest([3 @ d(6)] * 6),
+    ),
+    "one against four": (
+        f"{lets('1D100', 'vwxyz')} | result v above w and v above x and v above y and v above z",
+        lambda: d(100) > icepool.highest([d(100)] * 4),
+    ),
+    "six keyed values": (
+        "for each s in stat |   set who.stats[s] = 2D | result "
+        + " + ".join(f"who.stats.{each}" for each in ("STR", "DEX", "END", "INT", "EDU", "SOC")),
+        lambda: 12 @ d(6),
+    ),
+    "a value that changes before it is read": (
+        f"{lets('1D20', 'xyz')} | set x = x + z | if y above 10 |   set y = 0 | result x + y - z",
+        lambda: d(20) + d(20).map(lambda y: 0 if y > 10 else y),
+    ),
+    "the top of a large pool": ("let r = faces of 30D10 | result r.1 + r.2 + r.3", lambda: d(10).highest(30, 3)),
+    "two pools by place": (
+        "let x = faces of 9D | let y = faces of 8D | let n = 0 | for each k in 1 to 3"
+        " |   increase n by 1 if x[k] above y[k] else 0 | result n",
+        lambda: icepool.map(lambda x, y: sum(map(int.__gt__, x, y)), top_faces(9, 3), top_faces(8, 3), star=False),
+    ),
+    "a count against another pool's best": (
+        "let x = faces of 20D | let y = faces of 30D | result count of y where it above highest of x",
+        lambda: d(6).highest(20).map(lambda best: 30 @ (d(6) > best).if_else(1, 0)),
+    ),
+    "a long loop": (
+        "let n = 0 | repeat 120 times |   if 1D 3+ and 1D 4+ and 1D below 5 |     increase n by 1D3 | result n",
+        lambda: 120 @ Die({0: 21, 1: 2, 2: 2, 3: 2}),
+    ),
+    "a long loop with a way out": (
+        "let n = 0 | repeat 40 times |   set n = n + 1 if 1D2 is 1 else 0 |   if n is 5 |     result 1 | result 0",
+        lambda: Die([0]).map(lambda n: 5 if n == 5 else Die([0, n + 1]), repeat=40).map(lambda n: int(n == 5)),
+    ),
+    "a loop that ends, though late": (
+        "let n = 1 | repeat until 1D is 6 or n is 300 |   increase n by 1 | result n",
+        lambda: Die({n: 5 ** (n - 1) * 6 ** (300 - n) * (6 if n == 300 else 1) for n in range(1, 301)}),
+    ),
+    "a hand in any order": (
+        "repeat 10 times |   pick 1 from at.cards as card |     take card from at.cards |     put card in at.hand"
+        " | result count of at.hand where it is 4",
+        lambda: Die({n: comb(4, n) * comb(12, 10 - n) for n in range(5)}),
+    ),
+    "a hand in order": (
+        "repeat 3 times |   pick 1 from at.cards as card |     take card from at.cards |     put card in at.hand"
+        " | let held = at.hand | result held.1 * 10 + at.hand.3",
+        lambda: Die([10 * first + third for first, _, third in permutations([1, 2, 3, 4] * 4, 3)]),
+    ),
+    "a local list in order": (
+        "let l = () | repeat 3 times |   put 1D3 in l | let m = l | result first of (m where it above 0)",
+        lambda: d(3),
+    ),
+    "a count that a rule gives": (
+        f"{BLAST.format('')} | result count of at.mooks where down",
+        lambda: 20 @ (blasted(1) == 0).if_else(1, 0),
+    ),
+    "a sum that a rule goes on to use": (
+        f"{BLAST.format('')} | let left = sum of at.mooks.hp | result left + 1D2",
+        lambda: 20 @ blasted(1) + d(2),
+    ),
+    "a count after an early result": (
+        f"if 1D2 is 1 |   result -1 | {BLAST.format('')} | result count of at.mooks where down",
+        lambda: Die([-1, 20 @ (blasted(1) == 0).if_else(1, 0)]),
+    ),
+    "three sweeps over those who stand": (
+        f"{THRICE.format(' where not down')} | result count of at.mooks where down",
+        lambda: 20 @ (blasted(3) == 0).if_else(1, 0),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_the_odds_are_exact(name):
+    steps, expected = QUESTIONS[name]
+    assert_as(ruleset(steps).odds("p"), expected())
+
+
+def test_the_best_of_dice_that_explode():
+    odds = ruleset("result 6D10 exploding keep highest 3").odds("p")
+    # Three ones are kept only if all six dice show 1. A total of 30 takes three tens, from any of the dice.
+    assert odds.chances[3] == Fraction(1, 10**6)
+    fewer_tens = sum(comb(tens + 5, tens) * Fraction(9, 10) ** 6 / 10**tens for tens in range(3))
+    assert 0 <= 1 - fewer_tens - odds.chances[30] <= odds.unresolved < 1e-12
+
+
+def test_a_loop_with_no_end_says_what_is_left():
+    odds = ruleset("let n = 1 | repeat until 1D is 6 |   increase n by 1 | result n").odds("p")
+    assert odds.chances == {n: Fraction(5, 6) ** (n - 1) / 6 for n in range(1, len(odds.chances) + 1)}
+    assert 0 < odds.unresolved <= 1e-12
+
+
+def test_a_list_is_settled_before_its_first_turn(monkeypatch):
+    monkeypatch.setattr("throwbook.odds.world.CROWDED", 0)
+    packs = ruleset(
+        "for each m in at.mooks |   set m.hp = 1D2 - 1 | for each m in at.mooks where not down"
+        " |   increase m.hp by 1D2 |   set at.mooks.3.hp = 0 if m is not at.mooks.3 else m.hp"
+        " | result sum of at.mooks.hp"
+    )
+    expected = Counter()
+    for roll, chance in every_way(packs, "p", {"at.mooks": 3}):
+        expected[roll.result] += chance
+    assert packs.odds("p", {"at.mooks": 3}).chances == expected
+
+
+@pytest.mark.parametrize("overlays", [[], ["personal-combat"]])
+def test_twenty_shots_are_twenty_single_ones(overlays):
+    text = """
+        procedure barrage
+          given who: character
+          given target: vehicle
+          repeat 20 times
+            if not target.wrecked
+              do attack(who, fgmp, target, medium)
+    """
+    packs, inputs = throwbook.load(overlays=[*overlays, draft(text)]), {"target": "heavy_apc", "target.occupants": 8}
+    one = packs.odds("attack", {**inputs, "weapon": "fgmp", "range": "medium"}, of="target.wrecked").chances[False]
+    assert packs.odds("barrage", inputs, of="target.wrecked").chances[False] == one**20
