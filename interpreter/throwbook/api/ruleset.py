@@ -88,7 +88,9 @@ class Ruleset:
         return sorted((each for each in found if not each.removed_by), key=lambda each: each.sort not in RULES)
 
     def rule(self, name: str) -> Heading:
-        found = self.find(name)
+        return self._rule_among(self.find(name), name)
+
+    def _rule_among(self, found: list[Heading], name: str) -> Heading:
         rules = [each for each in found if each.sort in RULES]
         if len(rules) > 1:
             fail("ambiguous-name", ambiguity(name, rules))
@@ -101,12 +103,12 @@ class Ruleset:
 
     def routine(self, name: str) -> Routine:
         """What is run for the name of a rule, or for plain dice such as 2d6+1."""
-        if not self.find(name):
+        if not (found := self.find(name)):
             from throwbook.compile.typed_dice import plain_roll
 
             if dice := plain_roll(name, self.program):
                 return self.program.routines.setdefault(dice.id, dice)
-        return self.program.routines[self.rule(name).id]
+        return self.program.routines[self._rule_among(found, name).id]
 
     def name_of(self, definition: Heading) -> str:
         """The name to type: `pack:name` where the bare one would be ambiguous."""

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
 from typing import TypeAlias
 
@@ -35,6 +35,7 @@ class DiceOdds:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self._dice: dict[tuple[int, Faces, bool, tuple[Suffix, ...]], Mass[Faces]] = {}
+        self._tallies: dict[Hashable, Mass[Figures]] = {}
         self._totals: dict[DiceSum, Mass[int]] = {}
         self._listed: dict[DiceSum, Mass[Faces]] = {}
 
@@ -60,7 +61,7 @@ class DiceOdds:
             self._listed[dice] = found
         return found
 
-    def tallied(self, dice: DiceSum, hows: Sequence[str], counts: Mapping[int, Sequence[bool]]) -> Mass[Faces]:
+    def tallied(self, dice: DiceSum, hows: Sequence[str], counts: Mapping[int, tuple[bool, ...]]) -> Mass[Faces]:
         """The figures of some tallies. `counts` says which of them take each face."""
         joins = [_JOIN[how] for how in hows]
 
@@ -81,8 +82,10 @@ class DiceOdds:
             ways = self.faces(dice)
             self.budget.spend(sum(map(len, ways.weights)) * (1 + len(hows)))
             return ways.mapped(figures).mapped(_with_zeros)
-        self.budget.spend(20 + 2 * len(pool.faces))
-        die = self._scored(pool, pool.suffixes, figures, join).reduced()
+        self.budget.spend(15 + len(pool.faces))
+        key = pool.sides, pool.own_faces, pool.paired, pool.suffixes, *hows, *map(counts.__getitem__, pool.faces)
+        if (die := self._tallies.get(key)) is None:
+            die = self._tallies[key] = self._scored(pool, pool.suffixes, figures, join).reduced()
         if all(each is operator.add for each in joins):
             return self._added(die.mapped(_with_zeros), pool.count)
         self.budget.spend(len(die.weights) ** 2 * pool.count * len(hows))

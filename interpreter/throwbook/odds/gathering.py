@@ -13,10 +13,18 @@ from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine
 from throwbook.program.dice import DiceSum
 from throwbook.program.effects import Place, Survey, name_of, place_of
-from throwbook.program.shapes import assigned, blocks, operands, with_blocks, with_expressions, with_operands
+from throwbook.program.shapes import (
+    assigned,
+    blocks,
+    operands,
+    statements,
+    with_blocks,
+    with_expressions,
+    with_operands,
+)
 
 _FEW_WAYS = 2_000
-_USUAL_WAYS = 20
+_USUAL_WAYS = 12
 _NEVER_FAIL = {"+", "-", "is", "is not", "at least", "at most", "above", "below"}
 _FIXED = 10**9
 """The turn of an expression that must stay where it is."""
@@ -24,12 +32,15 @@ _FIXED = 10**9
 
 def gathered(routine: Routine, survey: Survey) -> Routine:
     size = routine.size
+    if not (
+        _is_wide(routine.body) or any(_is_wide(body) for each in statements(routine.body) for body in blocks(each))
+    ):
+        return routine
 
     def block(body: Sequence[Stmt]) -> Sequence[Stmt]:
         nonlocal size
         body = [with_blocks(statement, block) for statement in body]
-        ways = [count for statement in body if (count := _ways(statement)) > 1]
-        if len(ways) < 3 or prod(ways) < _FEW_WAYS:
+        if not _is_wide(body):
             return body
         gathering = _Gathering(survey, size)
         body, size = gathering.block(body), gathering.size
@@ -38,14 +49,17 @@ def gathered(routine: Routine, survey: Survey) -> Routine:
     return replace(routine, body=block(routine.body), size=size)
 
 
+def _is_wide(body: Sequence[Stmt]) -> bool:
+    """Whether the values that it draws can fall in many ways together."""
+    drawing = [each for each in body if isinstance(each, (code.Draw, code.Call)) and each.slot is not None]
+    return len(drawing) > 2 and prod(map(_ways, drawing)) >= _FEW_WAYS
+
+
 def _ways(statement: Stmt) -> int:
-    """Roughly how many values it can give."""
     match statement:
         case code.Draw(_, code.Rolled(Const(DiceSum(pools)))):
             return sum(pool.count * len(pool.faces) * (10 if pool.suffixes else 1) for pool in pools)
-        case code.Draw() | code.Call(int()):
-            return _USUAL_WAYS
-    return 1
+    return _USUAL_WAYS
 
 
 class _Gathering:

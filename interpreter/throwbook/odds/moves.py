@@ -27,15 +27,19 @@ class Stop(NamedTuple):
 
 State: TypeAlias = tuple[Slots, Heap]
 Outcomes: TypeAlias = Mass[Value]
+Situation: TypeAlias = tuple[Chunk, Outcomes, Slots, Heap | None]
+"""With just the slots that the chunk touches, and the heap if it has to do with things."""
 Onward: TypeAlias = Iterable[tuple[tuple[Slots, Heap | None], int]]
-"""The changes to the slots, and the heap if the chunk has to do with things, each with its weight."""
+"""The changes to the slots, and the heap, each with its weight."""
 Leaving: TypeAlias = Iterable[tuple["tuple[Value | Stop, Heap | None]", int]]
+
+_HANDED_ON: set[type] = {HandedOn}
 
 
 class Moves:
     def __init__(self, world: World, machine: Machine) -> None:
         self.world, self.machine, self.dice = world, machine, DiceOdds(world.budget)
-        self.known: dict[tuple[Chunk, Outcomes, Slots, Heap | None], tuple[Onward, Leaving, int]] = {}
+        self.known: dict[Situation, tuple[Onward, Leaving, int]] = {}
         self._drawn: dict[tuple[Chunk, Slots, Heap | None], Outcomes] = {}
         self._held = 0
 
@@ -64,10 +68,10 @@ class Moves:
                 dice = cast(DiceSum, self.read(chunk.operands[:1], state)[0][0])
                 frame, tallies, tests = list(state[0]), source.tallies, chunk.operands[1:]
 
-                def counts(face: int) -> list[bool]:
+                def counts(face: int) -> "tuple[bool, ...]":
                     for tally in tallies:
                         frame[tally.slot] = face
-                    return [bool(test(frame, self.world)) for test in tests]
+                    return tuple([bool(test(frame, self.world)) for test in tests])
 
                 return cast(Outcomes, self.dice.tallied(dice, [each.how for each in tallies], OnDemand(counts)))
             case code.Chance():
@@ -83,47 +87,48 @@ class Moves:
             case _:
                 assert_never(source)
 
-    def work_out(
-        self, chunk: Chunk, outcomes: Outcomes, slots: Slots, heap: Heap | None
-    ) -> tuple[Onward, Leaving, int]:
+    def work_out(self, key: Situation, slots: Slots) -> tuple[Onward, Leaving, int]:
         """Runs the chunk's certain statements with each outcome in its slot. Also gives how many moves there are."""
+        chunk, outcomes, _, heap = key
         world, then, changes, slot = self.world, chunk.then, chunk.changes, chunk.slot
-        world.budget.spend(2 + len(outcomes.weights) * chunk.cost)
+        budget, journal = world.budget, world.journal
+        budget.spend(2 + len(outcomes.weights) * chunk.cost)
         if heap and heap is not world.heap:
             world.load(heap)
         onward: dict[tuple[Slots, Heap | None], int] = {}
         leaving: dict[tuple[Value | Stop, Heap | None], int] = {}
         result: Value | Stop = None
+        world.steps = 0
         for value, weight in outcomes.weights.items():
-            frame, moved = list(slots), heap
+            frame, moved = [*slots], heap
             frame[slot] = value
             if then:
-                world.steps = 0
                 try:
-                    if (result := then(frame, world)) is not None:
-                        result = self._handed_on(result)
+                    if type(result := then(frame, world)) in _HANDED_ON:
+                        result = self._handed_on(cast(HandedOn, result))
                 except Refused as refusal:
                     result = Stop(refusal.reason)
                     world.roll_back()
                     world.chain.clear()
-                if world.steps > 8:
-                    world.budget.spend(world.steps // 8)
-                if world.journal:
+                if world.steps:
+                    budget.spend(world.steps // 8)
+                    world.steps = 0
+                if journal:
                     moved = heap and world.commit()
                     world.roll_back()
             if result is None:
                 move = changes(frame), moved and world.only(moved, chunk.places)
                 onward[move] = onward.get(move, 0) + weight
             else:
-                leaving[result, moved] = leaving.get((result, moved), 0) + weight
+                ending = result, moved
+                leaving[ending] = leaving.get(ending, 0) + weight
         self._held += (count := len(onward) + len(leaving))
         if self._held > limits.ANSWERS:
             self._held = count
             self.known.clear()
-        found = self.known[chunk, outcomes, chunk.reading.of(slots), heap] = onward.items(), leaving.items(), count
+        found = self.known[key] = onward.items(), leaving.items(), count
         return found
 
-    def _handed_on(self, result: "Value | HandedOn") -> Value:
-        if isinstance(result, HandedOn):
-            result = self.machine.callable[result.call.routine](result.arguments, self.world)
+    def _handed_on(self, handed: HandedOn) -> Value:
+        result = self.machine.callable[handed.call.routine](handed.arguments, self.world)
         return 0 if result is None else result

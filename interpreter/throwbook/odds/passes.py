@@ -111,10 +111,8 @@ class Pass:
         exits: dict[Ending, int] = {}
         budget.spend(4 + len(ways))
         for (slots, heap), outcomes, weight in ways:
-            told = heap if on_things else None
-            onward, leaving, count = known.get((chunk, outcomes, reading(slots), told)) or moves.work_out(
-                chunk, outcomes, slots, told
-            )
+            key = chunk, outcomes, reading(slots), heap if on_things else None
+            onward, leaving, count = known.get(key) or moves.work_out(key, slots)
             if outcomes.whole != common:
                 weight *= common // outcomes.whole
             for (result, moved), share in leaving:

@@ -43,6 +43,9 @@ def summary(compiler: Compiler, node: code.Summary) -> Evaluate:
     if node.how == "entries":
         keyed = compiler.thing(node.of)
         return lambda frame, run: _given_entries(keyed(frame, run), run, node)
+    if type(node.of) is code.ListOf and len(node.of.items) == 2 and node.how in ("highest", "lowest"):
+        pick, (first, second) = max if node.how == "highest" else min, map(compiler.number, node.of.items)
+        return lambda frame, run: pick(first(frame, run), second(frame, run))
     listed = compiler.arguments(node.of.items) if type(node.of) is code.ListOf else compiler.value(node.of)
     of = cast("Callable[[Frame, Run], Sequence[int]]", listed)
     summarise = _SUMMARIES[node.how]
