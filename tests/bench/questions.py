@@ -69,12 +69,79 @@ task audition
   throw 1D20 for 12+
   DM grace: who.gifts.grace / 2 - 5
   result 1 if succeeded else 0
+
+procedure fusillade
+  given shots: number
+  let slain = 0
+  repeat shots times
+    if 1D 4+ and 1D 3+ and 1D below 5
+      increase slain by 1
+  result slain
+
+procedure bursts
+  given pool: number
+  result count of ((pool)D exploding where it 5+)
+
+procedure wagers
+  given purse: number
+  repeat until purse is 0 or purse is 30
+    increase purse by 1 if 1D20 12+ else -1
+  result purse
+
+procedure talents
+  let wit = 3D
+  let grit = 3D
+  let grace = 3D
+  let luck = 3D
+  result highest of (wit, grit, grace, luck)
+
+kind pouch
+  stones: list of number = (0, 0, 0, 0, 0, 1, 1, 1, 2, 2)
+  held: list of number = ()
+procedure stones
+  given pouch: pouch
+  given draws: number
+  repeat draws times
+    pick 1 from pouch.stones as stone
+      take stone from pouch.stones
+      put stone in pouch.held
+  result sum of pouch.held
+
+kind brawler
+  stamina: number at least 0 = 10
+procedure bout
+  given us: brawler
+  given them: brawler
+  let ahead = 2D at least 2D
+  repeat until us.stamina is 0 or them.stamina is 0
+    let foe = them if ahead else us
+    if 2D 7+
+      decrease foe.stamina by 1D
+    set ahead = not ahead
+  result us.stamina
+
+procedure blasts
+  given crowd: list of brawler
+  given times: number
+  repeat times times
+    for each one in crowd
+      if 1D20 below 12
+        decrease one.stamina by 1D
+  result count of crowd where stamina is 0
 """
 
 
 def d(sides):
     """A fresh die, since icepool remembers the sums of those that it has met."""
     return Die(range(1, sides + 1))
+
+
+def afresh(time, work):
+    """icepool also remembers pools, and what its evaluators made of them."""
+    icepool.generator.pool.PoolSource._new_raw.cache_clear()
+    for evaluator in vars(icepool.evaluator).values():
+        getattr(evaluator, "_cache", {}).clear()
+    return time(work)
 
 
 def skirmish(ours, theirs):
@@ -106,6 +173,27 @@ def audition():
     return icepool.map(lambda die, grace: int(die + grace // 2 - 5 >= 12), d(20), 3 @ d(6))
 
 
+def wagers(purse):
+    step = (d(20) >= 12).if_else(1, -1)
+    return Die([purse]).map(lambda left: left + step if 0 < left < 30 else left, repeat="inf")
+
+
+def bout():
+    harm = (2 @ d(6) >= 7).if_else(d(6), 0)
+
+    def blow(us, them, ahead):
+        if not us or not them:
+            return us, them, ahead
+        return harm.map(lambda hit: (us, max(them - hit, 0), False) if ahead else (max(us - hit, 0), them, True))
+
+    start = (2 @ d(6) >= 2 @ d(6)).map(lambda ahead: (10, 10, ahead))
+    return start.map(blow, star=True, repeat="inf").marginals[0]
+
+
+def blasts(crowd, times):
+    return crowd @ (times @ (d(20) < 12).if_else(d(6), 0) >= 10).if_else(1, 0)
+
+
 QUESTIONS = [
     ("successes", {"pool": 6}, successes),
     ("successes", {"pool": 30}, successes),
@@ -120,4 +208,11 @@ QUESTIONS = [
     ("skirmish", {"ours": 20, "theirs": 18}, skirmish),
     ("contest", {"pool": 4}, contest),
     ("audition", {}, audition),
+    ("fusillade", {"shots": 120}, lambda shots: shots @ ((d(6) >= 4) & (d(6) >= 3) & (d(6) < 5)).if_else(1, 0)),
+    ("bursts", {"pool": 8}, lambda pool: pool @ Die([0, 0, 0, 0, 1, 1 + icepool.Again], again_depth=17)),
+    ("wagers", {"purse": 10}, wagers),
+    ("talents", {}, lambda: icepool.highest([3 @ d(6)] * 4)),
+    ("stones", {"draws": 5}, lambda draws: icepool.Deck({0: 5, 1: 3, 2: 2}).deal(draws).sum()),
+    ("bout", {}, bout),
+    ("blasts", {"crowd": 20, "times": 3}, blasts),
 ]

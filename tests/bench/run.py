@@ -1,35 +1,28 @@
 """Times Throwbook beside its peers, in one run, and says whether each target is met.
 
-    python tests/bench/run.py [GROUP]...
-
-Processes run from an ordinary install in a scratch folder. d20 pins a package that overwrites Lark, so it gets an
-environment of its own, .venv-d20.
+python tests/bench/run.py [GROUP]...
 """
 
 import itertools
 import json
 import os
 import platform
-import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-import timeit
-import venv
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
-from questions import QUESTIONS, RULES, d
+from questions import QUESTIONS, RULES, afresh, d
+from timing import ROOT, call_seconds, command, d20_call_seconds, medians, program
 
 import throwbook
 from throwbook.editor import service
 from throwbook.editor.documents import Document
 from throwbook.scene.scene import Scene
 
-ROOT = Path(__file__).resolve().parents[2]
 ATTACK = {"weapon": "autorifle", "target": "air_raft", "range": "medium", "who.skills.autorifle": 1}
 WORDS = "attack " + " ".join(f"{name}={value}" for name, value in ATTACK.items())
 HIT = "odds vehicle_hit weapon=fgmp target=heavy_apc"
@@ -42,63 +35,12 @@ TASK = """task shoot
 """
 BARRAGE = """procedure barrage
   given who: character
-  given weapon: weapon
   given target: vehicle
   repeat 20 times
     if not target.wrecked
-      do attack(who, weapon, target, medium)
+      do attack(who, fgmp, target, medium)
 """
-ROUNDS = 7
 EDITS = itertools.count(1)
-
-
-def installed(folder, package):
-    """The folder of its programs."""
-    programs = folder / ("Scripts" if os.name == "nt" else "bin")
-    if not folder.exists():
-        venv.create(folder, with_pip=True)
-        subprocess.run([programs / "python", "-m", "pip", "install", "-q", package], check=True)
-    return programs
-
-
-@cache
-def program():
-    return installed(Path("venv").resolve(), ROOT) / "throwbook"
-
-
-def d20_python():
-    return installed(ROOT / ".venv-d20", "d20") / "python"
-
-
-def process_seconds(words, before=None):
-    if before:
-        before()
-    start = time.perf_counter()
-    subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
-def call_seconds(work, number=1):
-    return timeit.timeit(work, number=number) / number
-
-
-def d20_call_seconds(statement):
-    script = f"import timeit, d20; print(timeit.timeit({statement!r}, globals=globals(), number=5000) / 5000)"
-    return float(subprocess.run([d20_python(), "-c", script], check=True, capture_output=True).stdout)
-
-
-def medians(ours, theirs, rounds=ROUNDS):
-    """Taking turns spreads the machine's moods over both sides."""
-    pairs = [(ours(), theirs()) for _ in range(rounds)]
-    return tuple(statistics.median(side) for side in zip(*pairs, strict=True))
-
-
-def command(line, most=None, before=None, rounds=ROUNDS, name=None):
-    """A whole process, against one that rolls with d20."""
-    ours = partial(process_seconds, [program(), *shlex.split(line)], before)
-    theirs = partial(process_seconds, [d20_python(), "-c", "import d20; print(d20.roll('2d6+1'))"])
-    ours(), theirs()
-    return name or line.replace(WORDS, "attack ..."), *medians(ours, theirs, rounds), most
 
 
 def edit():
@@ -162,6 +104,9 @@ def calls():
         yield f"{name} with its trace", *medians(partial(call_seconds, roll, 2_000), explained), most_traced
         ours, theirs = medians(partial(call_seconds, simulate), bare)
         yield f"{name} in simulate", ours / 100_000, theirs, most_sampled
+    shooters = itertools.cycle([ATTACK | {"who.DEX": 1 + n % 12, "who.STR": 1 + n // 12} for n in range(144)])
+    new_inputs = partial(call_seconds, lambda: rules.roll("attack", next(shooters)), 1_000)
+    yield "The whole attack with its trace, with new inputs each time", *medians(new_inputs, explained), 4
 
 
 def status_by_hand():
@@ -178,21 +123,25 @@ def odds():
     first, again = [], []
     for rule, inputs, by_hand in QUESTIONS:
         ask = partial(throwbook.load("questions.rules").odds, rule, inputs)
-        die, peer = by_hand(*inputs.values()), partial(call_seconds, partial(by_hand, *inputs.values()))
-        assert ask().chances == {value: die.probability(value) for value in die.outcomes()}, rule
+        die, peer = by_hand(*inputs.values()), partial(afresh, call_seconds, partial(by_hand, *inputs.values()))
+        found = ask()
+        assert all(
+            abs(found.chances.get(each, 0) - die.probability(each)) <= 1e-11 * bool(found.unresolved)
+            for each in {*found.chances, *die.outcomes()}
+        ), rule
 
         def freshly_loaded(rule=rule, inputs=inputs):
             return call_seconds(partial(throwbook.load("questions.rules").odds, rule, inputs))
 
-        first.append(medians(freshly_loaded, peer))
-        again.append(medians(partial(call_seconds, ask), peer))
-        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *again[-1], 5
-    for name, times, most in (("asked again", again, 1), ("just loaded", first, 1)):
-        yield f"Geometric mean, {name}", *map(statistics.geometric_mean, zip(*times, strict=True)), most
+        first.append(medians(freshly_loaded, peer, 5))
+        again.append(medians(partial(call_seconds, ask), peer, 5))
+        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *first[-1], 5
+    for name, times in (("just loaded", first), ("asked again", again)):
+        yield f"Geometric mean, {name}", *map(statistics.geometric_mean, zip(*times, strict=True)), 1
     status = partial(throwbook.load().odds, "attack", ATTACK, of="target.status")
     assert status().chances["destroyed"] == status_by_hand().probability("destroyed")
     times = medians(partial(call_seconds, status, 20), partial(call_seconds, status_by_hand, 20))
-    yield "Odds of the attack's status", *times, 5
+    yield "Odds of the attack's status, asked again", *times, 5
 
 
 def crowds():
@@ -203,10 +152,22 @@ def crowds():
         ("The status with eighty aboard", f"{HIT} target.occupants=80 --of target.status"),
         (
             "Twenty shots with personal combat",
-            "odds barrage weapon=fgmp target=heavy_apc --of target.status --with personal-combat --with barrage.rules",
+            "odds barrage target=heavy_apc --of target.status --with personal-combat --with barrage.rules",
         ),
     ):
         yield command(line, 5, rounds=3, name=name)
+    Path("questions.rules").write_text(RULES)
+    for name, line in (
+        ("120 attacks in a loop", "fusillade shots=120"),
+        ("A pool of 30 dice", "successes pool=30"),
+        ("The sum of 100 dice in a loop", "pile dice_in_it=100"),
+        ("One of six rolled characteristics", "audition"),
+        ("A duel to the end", "bout"),
+        ("Three blasts among twenty", "blasts crowd=20 times=3"),
+    ):
+        yield command(f"odds {line} --rules questions.rules", 5, rounds=3, name=name)
+    line = f"{HIT} target.occupants=200 --of 'count of target.occupants where dead'"
+    yield command(line, rounds=3, name="Giving up on the dead among 200", status=1)
 
 
 def scale():
