@@ -217,10 +217,7 @@ class DiceOdds:
         before, cuts = pool.suffixes[:first_cut], pool.suffixes[first_cut:]
         if not cuts or not all(suffix.cuts for suffix in cuts) or any(each.verb == "exploding" for each in before):
             return None
-        kept, die = range(count), self._one_die(pool, before)
-        for suffix in cuts:
-            places = suffix.kept(len(kept))
-            kept = kept[places.start : places.stop]
+        kept, die = pool.kept(), self._one_die(pool, before)
         found: dict[Key, int] = {}
         dealt = {0: {score(()): 1}}
         lower = sum(die.weights.values())

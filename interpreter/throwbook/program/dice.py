@@ -55,6 +55,15 @@ class Pool(Alike):
     def faces(self) -> Sequence[int]:
         return _PAIRS if self.paired else self.own_faces or range(1, self.sides + 1)
 
+    def kept(self) -> range:
+        """The places of the dice that its cuts leave, with the highest first, if none explodes."""
+        kept = range(self.count)
+        for suffix in self.suffixes:
+            if suffix.cuts:
+                places = suffix.kept(len(kept))
+                kept = kept[places.start : places.stop]
+        return kept
+
     @property
     def endless(self) -> bool:
         """Whether every face explodes."""

@@ -55,7 +55,16 @@ def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Compiler) -> Eva
     def roll(frame: Frame, run: Run) -> None:
         frame[slot] = roll_dice(dice(frame, run), as_list, purpose, run, at)
 
-    return roll
+    def roll_untold(frame: Frame, run: Run) -> None:
+        thrown = dice(frame, run)
+        if len(thrown.pools) == 1 and not thrown.bonus and (pool := thrown.pools[0]).simple:
+            run.spend(pool.count, at)
+            faces = run.dice.faces(pool.count, pool.sides, purpose)
+            frame[slot] = tuple(sorted(faces, reverse=True)) if as_list else sum(faces)
+        else:
+            frame[slot] = roll_dice(thrown, as_list, purpose, run, at)
+
+    return roll if compiler.host.traced else roll_untold
 
 
 def _is_plain(pool: Pool) -> bool:
@@ -81,13 +90,16 @@ def _simply(pool: Pool, bonus: int, purpose: str, slot: int, natural: bool = Fal
 
 def is_listed(pool: Pool) -> bool:
     """Whether these dice can fall in so few ways that it pays to list them."""
-    plain_sum = not pool.suffixes and pool.sign == 1
+    plain_sum = all(suffix.cuts for suffix in pool.suffixes) and pool.sign == 1
     return plain_sum and 0 < pool.count < 11 and len(pool.faces) ** pool.count <= _LARGEST_LISTED_POOL
 
 
 def every_total(pool: Pool, bonus: int) -> list[int]:
     """One for each way that the dice can fall."""
-    return [sum(faces) + bonus for faces in product(pool.faces, repeat=pool.count)]
+    kept, ways = pool.kept(), product(pool.faces, repeat=pool.count)
+    if len(kept) == pool.count:
+        return [sum(faces) + bonus for faces in ways]
+    return [sum(sorted(faces, reverse=True)[kept.start : kept.stop]) + bonus for faces in ways]
 
 
 def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:

@@ -1,6 +1,7 @@
 """Closures that make, read and go through lists."""
 
 from collections.abc import Callable, Sequence
+from operator import countOf
 from typing import cast
 
 from throwbook.program import code
@@ -85,4 +86,5 @@ def through(compiler: Compiler, node: code.Through) -> Evaluate:
 
 def _given_entries(keyed: Thing, run: Run, node: code.Summary) -> int:
     run.spend(len(keyed.fields) // 10, node.at)
-    return sum(keyed.fields[key] is not None for key in keyed.fields)
+    # Each is read by its key, so that a watcher sees it.
+    return len(keyed.fields) - countOf(map(keyed.fields.__getitem__, keyed.fields), None)
