@@ -1,7 +1,7 @@
 """The chances of each way out of a loop."""
 
-from collections.abc import Callable, Hashable, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Generic, TypeAlias, TypeVar
 
 from throwbook.base import limits
 from throwbook.odds.solver import solve
@@ -9,41 +9,32 @@ from throwbook.odds.weights import NEGLIGIBLE, Budget, Mass, TooMuchWork
 
 State = TypeVar("State", bound=Hashable)
 Exit = TypeVar("Exit", bound=Hashable)
+Round: TypeAlias = Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]]
+"""Gives the states that go round again, and the ways out."""
+Course: TypeAlias = Callable[[Iterable[State]], set[Hashable]]
+"""Gives the part of each state that decides whether the loop goes on."""
 
 _MOST_STATES = 20_000
 _MANY_ROUNDS = 8
-_PATIENCE = 30_000
-"""The least work that is spent on looking for the end of a loop, once next to nothing is left in it."""
 
 
 class Chain(Generic[State, Exit]):
     """A loop that goes on until something holds."""
 
-    def __init__(
-        self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget, solvable: bool
-    ) -> None:
-        """`round_` gives the states that go round again, and the ways out."""
-        self.round, self.budget, self.solvable = round_, budget, solvable
+    def __init__(self, round_: Round[State, Exit], course: Course[State], budget: Budget, solvable: bool) -> None:
+        self.round, self.course, self.budget, self.solvable = round_, course, budget, solvable
 
     def ways_out(self, start: Mass[State]) -> Mass[Exit]:
         """Round by round, and by equations once the same states keep coming back. What never ends is unresolved."""
-        states, budget, at_first = start, self.budget, self.budget.left
+        states, budget, spare = start, self.budget, self.budget.left // 10
         ways: list[Mass[Exit]] = []
         seen: set[State] = set()
-        visits, enough, give_up_at = 0, 0, at_first // 10
+        visits = enough = 0
 
         def less_left_than_one_in(many: int) -> bool:
             return sum(states.weights.values()) * start.whole * many <= sum(start.weights.values()) * states.whole
 
-        while states.weights:
-            if not enough and less_left_than_one_in(NEGLIGIBLE):
-                enough = len(ways)
-                give_up_at = max(budget.left - max(_PATIENCE, at_first - budget.left), budget.left * 2 // 3)
-            spent = budget.left < give_up_at or 2 * states.whole.bit_length() > limits.ODDS_FRACTION_BITS
-            if (enough and not self.solvable) or (spent and less_left_than_one_in(100)):
-                self.solvable = False
-                return Mass.sum(ways[: enough or None])
-            before = states.weights.keys()
+        while before := states.weights.keys():
             budget.spend(15 + len(before) // 2)
             states, out = self.round(states)
             states = states.reduced()
@@ -55,6 +46,15 @@ class Chain(Generic[State, Exit]):
                     if rest := self._solved(states):
                         return Mass.sum((*ways, rest))
                     self.solvable = False
+            if not enough and states.weights and less_left_than_one_in(NEGLIGIBLE):
+                # Only a loop that may yet end is worth following further.
+                enough, spare = len(ways), budget.left // 2
+                if not self.solvable or self.course(before) <= self.course(states.weights):
+                    break
+            spent = budget.left < spare or 2 * states.whole.bit_length() > limits.ODDS_FRACTION_BITS
+            if spent and states.weights and less_left_than_one_in(100):
+                self.solvable = False
+                return Mass.sum(ways[: enough or None])
         return Mass.sum(ways)
 
     def _solved(self, start: Mass[State]) -> Mass[Exit] | None:
@@ -106,7 +106,7 @@ class Chain(Generic[State, Exit]):
 class Rounds(Generic[State, Exit]):
     """A loop that goes round so many times. Once the same states keep coming back, each is followed just once."""
 
-    def __init__(self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget) -> None:
+    def __init__(self, round_: Round[State, Exit], budget: Budget) -> None:
         self.round, self.budget = round_, budget
         self.ways_out: list[Mass[Exit]] = []
         self._numbers: dict[State, int] = {}

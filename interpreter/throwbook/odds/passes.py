@@ -3,7 +3,7 @@
 Only what is uncertain is handled here. Each run of other statements is the same closure that a roll would use.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from math import lcm
 from operator import itemgetter
@@ -11,13 +11,14 @@ from typing import Protocol, TypeAlias, assert_never, cast
 
 from throwbook.base import limits
 from throwbook.odds.chains import Chain, Rounds
-from throwbook.odds.chunks import Chunk, Chunks, Slots
+from throwbook.odds.chunks import Chunk, Chunks, Reading, Slots
 from throwbook.odds.liveness import Block, Plan, Planned, places
 from throwbook.odds.moves import Moves, Outcomes, State, Stop
+from throwbook.odds.steering import steering
 from throwbook.odds.weights import Mass, TooMuchWork, arithmetic
 from throwbook.odds.world import Heap, World
 from throwbook.program import code
-from throwbook.program.effects import Place
+from throwbook.program.effects import Place, Survey
 from throwbook.program.values import Value
 
 Ending: TypeAlias = "tuple[Value | Stop, Heap]"
@@ -244,7 +245,12 @@ class Pass:
             ways += [groups[False].mapped(lambda state: (False, state))] if False in groups else []
             return again, Mass.sum(ways)
 
-        chain = Chain(round_, self.world.budget, solvable=loop not in self.context.endless)
+        def course(states: "Iterable[State]") -> "set[Hashable]":
+            live = steering(cast(code.While, loop.statement), Survey(self.context.chunks.machine.program))
+            reading, fields = Reading(live, self.size).of, places(live)
+            return {(reading(slots), self.world.only(heap, fields)) for slots, heap in states}
+
+        chain = Chain(round_, course, self.world.budget, solvable=loop not in self.context.endless)
         ways = chain.ways_out(states)
         if not chain.solvable:
             self.context.endless.add(loop)
