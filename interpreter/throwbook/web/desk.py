@@ -158,6 +158,8 @@ class Desk:
             # A scene cannot name broken packs afresh, so of several the last to go off saves the choice.
             elif not self.problems:
                 self.scene().save_packs(*choice)
+                # Read later, these would be taken for someone else's choice, and would undo the next.
+                self._read_scene_packs()
 
     def rules_for_scene(self) -> Ruleset:
         """A scene whose own packs were never found is not played with others."""
