@@ -1,8 +1,11 @@
-"""A build that reuses that of the bundled packs gives the same program and problems as one from nothing."""
+"""A build that reuses an earlier one gives the same program and problems as one from nothing."""
 
+import os
 import random
 import re
 import shutil
+import time
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ import pytest
 import throwbook
 from generated import Generator
 from helpers import draft, pack, write
-from throwbook.api import loading, pipeline
+from throwbook.api import earlier_builds, loading, pipeline
 from throwbook.base.problems import Report, ThrowbookError
 from throwbook.compile import rules
 from throwbook.packs import files
@@ -45,7 +48,7 @@ def assert_same(*packs):
 
 @pytest.fixture(autouse=True, scope="module")
 def _from_the_cache_file(classic):
-    pipeline._built_alone.cache_clear()
+    earlier_builds.forget()
 
 
 @pytest.fixture
@@ -54,6 +57,7 @@ def bundle(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "bundled_folder", lambda: tmp_path.resolve() / "bundled")
 
     def made(text):
+        earlier_builds.forget()
         shutil.rmtree("bundled", ignore_errors=True)
         write("bundled/ground/pack.yaml", "name: ground\n")
         write("bundled/ground/main.rules", text)
@@ -165,14 +169,176 @@ def test_a_change_shows_as_a_problem_in_what_it_left_alone(bundle, overlay, code
     assert code in [found.code for found in assert_same(ground, draft(overlay))]
 
 
-def test_only_what_a_change_reaches_is_compiled_again(bundle, monkeypatch):
+def test_only_what_a_change_reaches_is_compiled_again(bundle, lowered):
     ground, _ = bundle(GROUND)
-    lowered, routine = [], rules.RuleLowering.routine
-    monkeypatch.setattr(
-        rules.RuleLowering, "routine", lambda self: lowered.append(self.definition.name) or routine(self)
-    )
+    lowered.clear()
     throwbook.load(ground, overlays=[draft("amend leap\n  add DM wind: 1")])
     assert lowered == ["leap", "lands"]
+
+
+def keystrokes(text, rng):
+    """The text after each of a run of slips and changes, most of which are soon taken back."""
+    words, sound = re.findall(r"[A-Za-z_]\w+", text), text
+    while True:
+        lines = text.splitlines(keepends=True)
+        line = lines[place := rng.randrange(len(lines))]
+        word = rng.choice(re.findall(r"\w+", line) or ["none"])
+        block = re.match(r".*\n(?: .*\n)*", "".join(lines[place:]))[0].count("\n")
+        lines[place : place + 1] = rng.choice(
+            [
+                [],
+                ["\n", line],
+                ["# why\n", line],
+                [line, rng.choice(lines)],
+                [line[: rng.randrange(len(line))] + "\n"],
+                [line.lstrip(" ")],
+                [re.sub(r"\b\d+\b", rng.choice(["0", "1", "30"]), line)],
+                [line.replace(word, rng.choice(words), 1)],
+                [line.replace(word, word + "x", 1)],
+                [line.replace(f", {word}", "", 1)],
+                [line.replace(",", f", {rng.choice(words)},", 1)],
+                [line[:-1] + f", {rng.choice(words)}\n"],
+                ["#\n"],
+            ]
+        )
+        if rng.random() < 0.15 and line[0] != " ":
+            lines = text.splitlines(keepends=True)
+            lines[place : place + block] = ["\n"] * block
+        yield (text := "".join(lines))
+        if rng.random() < 0.6:
+            yield (text := sound)
+
+
+GAME = (
+    GROUND
+    + """
+scale depth: puddle, pond, lake
+choice knack: diving, singing, sitting
+choice weather: dry, wet
+die odd: 1, 3, 5
+kind pool
+  deep: depth from pond to lake = pond
+  knacks: number by knack = 0
+  sky: weather = dry
+  far = deep shifted by 1
+  when dried: sky is dry
+    set deep = pond
+preset tarn: pool
+  deep = lake
+  knacks.diving = 2
+preset mere: tarn
+lookup chill: number by depth
+  puddle: 0
+  pond: 1
+  lake: 2
+DMs wetness
+  given place: pool
+  DM cold: chill(place.deep)
+task dive
+  reads "Dive for {size} rounds, with {hop}."
+  given place: pool = mere
+  throw 2D for 8+
+  DMs wetness(place)
+  DM knack: place.knacks.diving + size
+  on failure
+    result catch(place)
+table catch
+  given place: pool
+  roll 1D(odd)
+  1 fly "A fly in the {place.far}"
+  3 "Nothing, {share()} times"
+  5 boot
+    set place.sky = wet
+procedure forecast
+  given place: pool
+  if place.sky is dry
+    result fine
+  else
+    result dive(place)
+"""
+)
+CHANGES = """
+amend every task with place
+  add DM mood: step
+amend knack
+  add member hiding
+amend pool
+  add weeds: number = 1
+amend catch
+  replace 5 boot "A boot"
+replace value size = 6
+add task hide
+  given place: pool
+  throw 2D for 9+
+  DM knack: place.knacks.hiding - place.weeds
+value spare = 3
+remove forecast
+"""
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_typing_in_a_pack_of_ones_own(seed):
+    text = GAME + CHANGES if seed % 2 else Generator(seed).pack(3)
+    for typed in islice(keystrokes(text, random.Random(seed)), 25):
+        assert_same(draft(typed))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_typing_in_a_house_rule_on_a_pack_of_ones_own(seed):
+    game = pack("game", GAME)
+    for typed in islice(keystrokes(CHANGES, random.Random(seed)), 25):
+        assert_same(game, draft(typed))
+
+
+@pytest.fixture
+def lowered(monkeypatch):
+    names, routine = [], rules.RuleLowering.routine
+    monkeypatch.setattr(rules.RuleLowering, "routine", lambda self: names.append(self.definition.name) or routine(self))
+    return names
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "again"),
+    [
+        ("for 9+", "for 7+", ["hide"]),
+        ("member hiding", "member hiding # well", []),
+        ("sitting", "squatting", ["dive", "hide"]),
+        ("result fine", "result mild", []),
+        ("result leap() is far", "result leap() is not far", ["lands"]),
+    ],
+)
+def test_a_keystroke_compiles_only_what_it_reaches(lowered, old, new, again):
+    text = GAME + CHANGES
+    assert [found.code for found in throwbook.check(draft(text), rules=[draft(text)])] == ["unused-value"]
+    lowered.clear()
+    throwbook.load(draft(text.replace(old, new)))
+    assert lowered == again
+
+
+def test_a_fault_elsewhere_does_not_make_each_keystroke_start_again(lowered):
+    for size in "7", "8":
+        lowered.clear()
+        text = GAME + f"task broken\n  throw 2D for\nprocedure last\n  result {size}\n"
+        assert [found.code for found in throwbook.check(draft(text), rules=[draft(text)])] == ["syntax"]
+    assert set(lowered) == {"broken", "last"}
+
+
+def test_another_process_builds_on_the_pack_that_was_not_edited(lowered):
+    game = pack("game", GAME)
+    for wind in 1, 2:
+        write("house.rules", f"amend leap\n  add DM wind: {wind}\n")
+        os.utime("house.rules", (time.time() + 10,) * 2)
+        earlier_builds.forget()
+        lowered.clear()
+        throwbook.load(game, "house.rules")
+    assert lowered == ["leap", "lands"]
+    assert_same(game, "house.rules")
+
+
+def test_a_long_chain_of_kept_rules_is_followed():
+    chain = "".join(f"procedure p{n}\n  result p{n + 1}()\n" for n in range(600)) + "procedure p600\n  result 0\n"
+    assert not assert_same(draft(chain + "procedure top\n  result 1 + p0()\n"))
+    assert [found.code for found in assert_same(draft(chain + "procedure top\n  result 1 / p0()\n"))] == ["arithmetic"]
 
 
 def test_an_edit_to_a_bundled_pack_is_seen(bundle):

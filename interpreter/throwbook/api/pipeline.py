@@ -2,35 +2,40 @@
 
 import gc
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from itertools import islice
+from typing import cast
 
+from throwbook.api import earlier_builds
 from throwbook.base import limits
-from throwbook.base.problems import Report, ThrowbookError, fail
+from throwbook.base.problems import Report, Silence, ThrowbookError, fail
 from throwbook.base.spans import Span
+from throwbook.compile import groundwork
 from throwbook.compile.compiler import Compiler
-from throwbook.compile.lints.linter import lint
-from throwbook.compile.reuse import Reuse, links_of
+from throwbook.compile.groundwork import Built, Carried
+from throwbook.compile.lints.linter import Linter
+from throwbook.compile.reuse import Reuse
 from throwbook.packs.files import Location, decode
 from throwbook.packs.gather import Pack, gather
-from throwbook.packs.layering import layer
+from throwbook.packs.layered import Layered, Reading
+from throwbook.packs.layering import layer_passages
+from throwbook.packs.layers import Earlier, Layers
+from throwbook.packs.names import Names
+from throwbook.packs.passages import read_passages
 from throwbook.packs.subjects import check_chapters
 from throwbook.packs.words import check_words
 from throwbook.program import cache
-from throwbook.program.cache import Checked, Groundwork, Patched, RecordingReader
-from throwbook.syntax.reading import read_rules
-from throwbook.syntax.tree import File
+from throwbook.program.cache import Checked, RecordingReader
+from throwbook.syntax.reading import is_json
 
 _WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
-_FOUNDATIONS_HELD = 4
 
 
-def build(chosen: Sequence[Location], report: Report, reusing: bool = True) -> Checked:
+def build(chosen: Sequence[Location], report: Report, reusing: bool = True, founding: bool = False) -> Checked:
     """Leaves the warnings in `report`, and raises ThrowbookError with every problem if any is an error.
 
-    `reusing` the build of the bundled packs among them only saves time.
+    `reusing` an earlier build only saves time. With `founding`, the result holds what another process needs for that.
     """
     reader = RecordingReader()
     with _without_cycle_collection():
@@ -38,59 +43,91 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True) -> C
         # Without all of its packs, a ruleset would show a host of faults that it does not have.
         report.stop_on_errors()
         _check_bulk(packs)
-        firm = _bundled_throughout(packs)
-        earlier = _foundation(firm) if reusing and 0 < len(firm) < len(packs) else None
-        trees = dict(zip(*earlier.groundwork["whole"][:2], strict=True)) if earlier else {}
-        files = {pack.name: list(_parsed(pack, trees if pack in firm else {}, report)) for pack in packs}
-        touched: dict[str, set[str]] = {}
-        names, written = layer([pack.facts() for pack in packs], files, report, touched)
-        from_above = (id_ for pack in packs if pack not in firm for id_ in touched.get(pack.name, ()))
-        reuse = Reuse(earlier, names, written, from_above) if earlier else None
+        earlier = _earlier(packs, founding) if reusing else None
+        layers, written = _layered(packs, _read(packs, earlier, report), earlier, report)
+        names, reuse = layers.names, earlier and Reuse(earlier, layers, written)
         try:
             compiler = Compiler(names, written, report, reuse)
             program = compiler.program()
-            lint(program, written, report, compiler.kept)
+            (linter := Linter(program, layers, written, report, compiler.kept)).run()
             worded = check_words(reuse.with_words_to_check() if reuse else written, names, written, report)
             check_chapters(packs, names, report)
         except RecursionError:
             fail("limit", "Values and derived fields depend on each other past the limit of nesting.")
+    problems, lost, sources, kept = report.problems, set(report.lost_words), dict(report.sources), compiler.kept.links
+
+    def built() -> Built | None:
+        old = earlier.links if earlier else {}
+        made = groundwork.links_of(
+            layers, written, program.definitions, compiler.callees, compiler.circular, worded, old, kept.keys()
+        )
+        links = {each.id: each for each in made}
+        # An unknown name is not reported while a line that could not be read may be what defines it.
+        hushed = {id_ for id_ in links.keys() - kept.keys() if lost and not lost.isdisjoint(links[id_].words.split())}
+        left_out = groundwork.troubled(layers, problems, hushed | linter.faulty | linter.excused_values())
+        if left_out is None:
+            return None
+        originals = Carried(layers.changed, layers.originals, earlier.originals if earlier else {})
+        passages = groundwork.settled(layers.files, left_out)
+        return Built(names, sources, passages, layers.edits, links, written, originals, program.definitions)
+
+    is_bundled = len(earlier_builds.bundled_throughout(packs)) == len(packs)
+    if reusing and not is_bundled:
+        earlier_builds.offer(packs, built)
     report.stop_on_errors()
-    if reuse:
-        changed = {id_: written[id_] for id_ in reuse.changed}
-        return Checked(program, Patched(written, changed, reuse.earlier.written), report.sources, reader.seen, {})
-    if len(firm) < len(packs) or report:
-        return Checked(program, written, report.sources, reader.seen, {})
-    groundwork = Groundwork(
-        [file for pack in packs for file in pack.files.rules],
-        [tree for pack in packs for tree in files[pack.name]],
-        links_of(program, written, compiler.callees, compiler.circular, worded),
-    )
-    return Checked(program, written, report.sources, reader.seen, {"whole": groundwork})
+    left = (founding or is_bundled) and built()
+    stored = cast(Mapping[str, cache.Groundwork], left.for_the_cache() if left else {})
+    return Checked(program, written, report.sources, reader.seen, stored)
 
 
-def _bundled_throughout(packs: list[Pack]) -> list[Pack]:
-    names = {pack.name for pack in packs if pack.location.bundled and pack.manifest and pack.location.draft is None}
-    return [pack for pack in packs if pack.name in names and pack.beneath <= names]
+def layered_without(packs: list[Pack], is_left_out: Callable[[object], bool]) -> tuple[Names, Mapping[str, Layered]]:
+    """The definitions, whatever their faults, as they would be without some entries."""
+    earlier, report = _earlier(packs, founding=False), Silence()
+    files = [
+        reading._replace(
+            passages=[
+                each._replace(entries=[entry for entry in each.entries if not is_left_out(entry)], incomplete=())
+                if any(map(is_left_out, each.entries))
+                else each
+                for each in reading.passages
+            ]
+        )
+        for reading in _read(packs, earlier, report)
+    ]
+    layers, written = _layered(packs, files, earlier, report)
+    return layers.names, written
 
 
-def _foundation(packs: list[Pack]) -> Checked | None:
-    """The build of these packs alone, from the very bytes that were just read, if it is one to build on."""
+def _earlier(packs: list[Pack], founding: bool) -> Built | None:
+    firm = earlier_builds.bundled_throughout(packs)
+    if len(firm) == len(packs):
+        return None
+    for ground in (*([] if founding else [earlier_builds.at_rest(packs)]), firm):
+        if found := earlier_builds.nearest(packs, ground) or (_foundation(ground) if ground else None):
+            return found
+    return None
+
+
+def _foundation(packs: list[Pack]) -> Built | None:
+    """The build of these packs alone, by way of the cache."""
     beneath = {name for pack in packs for name in pack.beneath}
-    topmost = tuple(pack.location for pack in packs if pack.name not in beneath)
-    read = [(pack.location, cache.fingerprint(pack.files)) for pack in packs]
-    return _built_alone(topmost, frozenset((str(place.path), place.label, each) for place, each in read))
-
-
-@lru_cache(maxsize=_FOUNDATIONS_HELD)
-def _built_alone(topmost: tuple[Location, ...], read: frozenset[tuple[str, str, str]]) -> Checked | None:
+    topmost = [pack.location for pack in packs if pack.name not in beneath]
     with suppress(ThrowbookError):
-        if (checked := cache.recall(topmost)) is None:
-            cache.keep(topmost, checked := build(topmost, Report()))
+        if not (checked := cache.recall(topmost)) or not checked.groundwork:
+            cache.keep(topmost, checked := build(topmost, Report(), founding=True))
             # What comes from the cache is stored again without being encoded.
             checked = cache.recall(topmost) or checked
-        if checked.groundwork and read == {(each.path, each.label, each.fingerprint) for each in checked.seen}:
-            return checked
+        if found := groundwork.recalled(checked):
+            earlier_builds.offer(packs, lambda: found, stored=True)
+        return found
     return None
+
+
+def _layered(
+    packs: list[Pack], files: list[Reading], earlier: Built | None, report: Report
+) -> tuple[Layers, Mapping[str, Layered]]:
+    layers = layer_passages([pack.facts() for pack in packs], files, report, earlier.layers if earlier else Earlier())
+    return layers, Carried(layers.ids, layers.anew, earlier.written if earlier else {})
 
 
 def _check_bulk(packs: list[Pack]) -> None:
@@ -98,12 +135,10 @@ def _check_bulk(packs: list[Pack]) -> None:
     lines = words = 0
     may_be_wordy = sum(len(data) for pack in packs for data in pack.files.rules.values()) > limits.WORDS
     for file, data in (item for pack in packs for item in pack.files.rules.items()):
-        lines += 0 if file.lower().endswith(".json") else max(data.count(b"\n"), data.count(b"\r"))
+        lines += 0 if is_json(file) else max(data.count(b"\n"), data.count(b"\r"))
         if may_be_wordy:
             words += (
-                data.count(b"{")
-                if file.lower().endswith(".json")
-                else sum(1 for _ in islice(_WORD.finditer(data), limits.WORDS + 1))
+                data.count(b"{") if is_json(file) else sum(1 for _ in islice(_WORD.finditer(data), limits.WORDS + 1))
             )
         if lines > limits.LINES or words > limits.WORDS:
             message = (
@@ -112,17 +147,22 @@ def _check_bulk(packs: list[Pack]) -> None:
             fail("limit", message, Span("", file))
 
 
-def _parsed(pack: Pack, trees: Mapping[str, File], report: Report) -> Iterator[File]:
-    report.files_at[pack.location.path] = list(pack.files.rules)
-    for file, data in pack.files.rules.items():
-        try:
-            report.sources[file] = decode(data, file)
-            yield trees.get(file) or read_rules(report.sources[file], pack.name, file, report)
-        except ThrowbookError as error:
-            if len(error.problems) > 1:
-                raise
-            report.add(*error.problems)
-            report.lose(data.decode(errors="replace"))
+def _read(packs: list[Pack], earlier: Built | None, report: Report) -> list[Reading]:
+    found = []
+    for pack in packs:
+        report.files_at[pack.location.path] = list(pack.files.rules)
+        facts = pack.facts()
+        for file, data in pack.files.rules.items():
+            try:
+                report.sources[file] = text = decode(data, file)
+                old_text, old = earlier.reading_of(facts, file) if earlier else ("", ())
+                found.append(Reading(pack.name, file, read_passages(text, pack.name, file, report, old_text, old)))
+            except ThrowbookError as error:
+                if len(error.problems) > 1:
+                    raise
+                report.add(*error.problems)
+                report.lose(data.decode(errors="replace"))
+    return found
 
 
 @contextmanager

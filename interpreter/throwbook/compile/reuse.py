@@ -1,21 +1,26 @@
-"""Finds what a build can take over from that of the bundled packs beneath it, which had no problem of any sort.
+"""Finds what a build can take over from an earlier one.
 
-Those packs see no name of the packs above them. So a definition of theirs comes out the same, unless it was changed or
-needs one that was, or names a field that was. Where a change can reach further than that, no code is kept.
+A definition comes out the same, unless it was changed, or needs one that was, or holds a word that may now mean
+something else: the name of a definition, a field or a member. Where a change can reach further, no code is kept.
 """
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
-from typing import NamedTuple, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from throwbook.base import limits
-from throwbook.base.nodes import walk
-from throwbook.packs.layered import Layered
+from throwbook.compile.groundwork import Built, words_in, words_of
+from throwbook.packs.layered import Layered, Links
+from throwbook.packs.layers import Layers
 from throwbook.packs.names import Names
 from throwbook.program import codec
-from throwbook.program.cache import Checked, Links
-from throwbook.program.definitions import Definition, Preset, Program, owner_of
+from throwbook.program.definitions import Definition
 from throwbook.syntax import tree
+from throwbook.syntax.parts import body_of
+
+_FORMULAS = ("value", "lookup", "DMs")
+_NAMED_PARTS = (tree.Member, tree.Field, tree.Setting)
+_NOT_DICE = ("total", "margin", "natural", "succeeded", "it")
+"""As a number of sides, these read differently once any die is in sight."""
 
 
 class Kept(NamedTuple):
@@ -23,102 +28,129 @@ class Kept(NamedTuple):
 
     links: Mapping[str, Links] = {}
     definitions: Mapping[str, Definition] = {}
-    """The whole of the earlier program, which decodes each one on demand."""
-    files: Collection[str] = ()
-    """Those of the earlier build."""
+    """The whole of the earlier program, which may decode each one on demand."""
     once_used: Set[str] = frozenset()
     """What the others used before they were changed."""
 
 
 class Reuse:
-    def __init__(self, earlier: Checked, names: Names, written: Mapping[str, Layered], touched: Iterable[str]) -> None:
-        """`touched` are the definitions that the packs above have changed."""
-        self.earlier, self.names, self.written = earlier, names, written
-        self.links = {each.id: each for each in earlier.groundwork["whole"].links}
-        self.changed = (written.keys() & touched) | (written.keys() - self.links.keys())
-        self._resorted = any(map(self._is_resorted, self.changed | (self.links.keys() - written.keys())))
+    def __init__(self, earlier: Built, layers: Layers, written: Mapping[str, Layered]) -> None:
+        self.earlier, self.links, self.names, self.written = earlier, earlier.links, layers.names, written
+        self._edits = layers.edits
+        self._renamed: dict[str, set[str]] = {}
+        """By pack, the words that came, went or stand for another sort of thing."""
+        self._retyped: set[str] = set()
+        """The names of kinds and scales among them."""
+        for id_ in {*earlier.names.headings, *self.names.headings}:
+            if _meaning(earlier.names, id_) != _meaning(self.names, id_):
+                self._rename(id_)
+        self.gone = self.links.keys() - written.keys()
+        self.changed = {*layers.anew, *filter(self._is_reworded, written if self._renamed else ())}
 
-    def _is_resorted(self, id_: str) -> bool:
-        """Whether its name now stands for another sort of thing, or for nothing."""
-        old, new = self.earlier.program.names.headings.get(id_), self.names.headings[id_]
-        return bool(old and (old.sort, old.helper, old.removed_by) != (new.sort, new.helper, new.removed_by))
+    def _rename(self, id_: str) -> None:
+        for names, written in ((self.earlier.names, self.earlier.written), (self.names, self.written)):
+            if heading := names.headings.get(id_):
+                words = self._renamed.setdefault(heading.pack, set())
+                words.update(words_of(heading.name), _NOT_DICE if heading.sort == "die" else ())
+                if heading.sort in ("scale", "kind"):
+                    self._retyped.update(words_of(heading.name))
+                    parts = body_of(written[id_].definition) if id_ in written else ()
+                    words.update(words_of(*(each.name for each in parts if isinstance(each, _NAMED_PARTS))))
+
+    def _is_reworded(self, id_: str) -> bool:
+        if not (links := self.links.get(id_)):
+            return True
+        viewers = {self.names.headings[id_].pack, *(at.pack for at in self._edits.get(id_, ()))}
+        in_sight = (words for pack, words in self._renamed.items() if any(self.names.sees(by, pack) for by in viewers))
+        return any(not words.isdisjoint(links.words.split()) for words in in_sight)
 
     def with_words_to_check(self) -> list[str]:
-        if self._resorted:
-            return list(self.written)
-        return [id_ for id_ in self.written if id_ in self.changed or self.changed.intersection(self.links[id_].worded)]
+        differing = self.changed | self.gone
+        return [id_ for id_ in self.written if id_ in differing or not differing.isdisjoint(self.links[id_].worded)]
 
     def callees(self, id_: str) -> Sequence[str] | None:
         """None where they must be found again."""
-        return None if self._resorted or id_ in self.changed else self.links[id_].callees
+        return None if id_ in self.changed else self.links[id_].callees
 
     def kept(self, callees_of: Callable[[str], Sequence[str]]) -> Kept:
-        stale = None if self._resorted else self._stale(callees_of)
-        if stale is None:
+        if self._has_long_chains(callees_of) or (stale := self._stale(callees_of)) is None:
             return Kept()
         return Kept(
             {id_: each for id_, each in self.links.items() if id_ not in stale},
-            self.earlier.program.definitions,
-            self.earlier.sources.keys(),
+            self.earlier.definitions,
             {used for id_ in stale & self.links.keys() for used in self.links[id_].uses},
         )
 
+    def _has_long_chains(self, callees_of: Callable[[str], Sequence[str]]) -> bool:
+        """The formulas that are kept would not count towards the limit on these."""
+        chained = {id_ for id_ in self.written if self.names.headings[id_].sort in _FORMULAS}
+        for _ in range(limits.DEFINITION_CHAIN // 2):
+            chained = {id_ for id_ in chained if not chained.isdisjoint(callees_of(id_))}
+        return bool(chained)
+
     def _stale(self, callees_of: Callable[[str], Sequence[str]]) -> set[str] | None:
         """The definitions that may come out differently, or None for all."""
-        headings, links = self.names.headings, self.links
-        formulas = {id_ for id_ in self.changed if headings[id_].sort in ("value", "lookup", "DMs")}
-        # Those that are kept would not count towards that limit.
-        if sum(not formulas.isdisjoint(callees_of(id_)) for id_ in formulas) > limits.DEFINITION_CHAIN // 2:
-            return None
-        if any(headings[id_].sort in ("scale", "die") for id_ in self.changed & links.keys()):
-            return None
+        links = self.links
         needed_by: dict[str, list[str]] = {}
         for each in links.values():
             for needed in (*each.callees, *each.uses, each.base):
                 needed_by.setdefault(needed, []).append(each.id)
-        stale, fields = set[str](), set[str]()
-        more = self.changed | {base for id_ in self.changed & links.keys() if (base := self._base_given_up(id_))}
+
+        def called_by(id_: str) -> Sequence[str]:
+            return (*(callees_of(id_) if id_ in self.written else ()), *(links[id_].callees if id_ in links else ()))
+
+        stale, fields, scales = set[str](), set[str](), _Scales(self)
+        more = self.changed | self.gone | scales.reached
+        # A preset may lack fields only so long as another starts from it.
+        more |= {links[id_].base for id_ in self._replaced() if links[id_].base}
         while more:
             stale = _reached(stale | more, lambda id_: needed_by.get(id_, ()))
-            if (grown := self._stale_fields(stale & links.keys(), fields)) is None:
+            if (grown := self._stale_fields(stale & links.keys(), fields, scales)) is None:
                 return None
             fields = grown
             more = {id_ for id_, each in links.items() if fields and not fields.isdisjoint(each.words.split())}
             # The types of a loop of calls are found by trial, along with those of its callers.
-            called = _reached(stale, lambda id_: (*callees_of(id_), *(links[id_].callees if id_ in links else ())))
-            more = (more | {id_ for id_ in called - stale if links[id_].circular}) - stale
+            more = (more | {id_ for id_ in _reached(stale, called_by) - stale if links[id_].circular}) - stale
         return stale
 
-    def _base_given_up(self, id_: str) -> str:
-        """A preset may lack fields only so long as another starts from it."""
-        is_replaced = self.names.headings[id_].at != self.earlier.program.names.headings[id_].at
-        return self.links[id_].base if is_replaced else ""
+    def _replaced(self) -> Iterable[str]:
+        """The presets that may no longer start from what they did."""
+        yield from self.gone
+        for id_ in self.changed & self.links.keys():
+            if self.links[id_].base:
+                old, new = self.earlier.written[id_].definition, self.written[id_].definition
+                assert isinstance(old, tree.Preset) and isinstance(new, tree.Preset)
+                yield from [id_] if old.base != new.base or old.at.pack != new.at.pack or self._renamed else ()
 
-    def _stale_fields(self, stale: Set[str], so_far: Set[str]) -> set[str] | None:
+    def _stale_fields(self, stale: Set[str], so_far: Set[str], scales: "_Scales") -> set[str] | None:
         """The names of the fields that were changed or read what was. None if things may be made differently."""
-        headings, found = self.names.headings, set(so_far)
-        causes = {word for id_ in stale if headings[id_].sort != "kind" for word in _split(headings[id_].name)}
+        headings, found = self.earlier.names.headings, set(so_far)
+        causes = set(words_of(*(headings[id_].name for id_ in stale if headings[id_].sort != "kind")))
+        causes.update(scales.words, *self._renamed.values())
         reached: list[tree.FieldPart] = []
         reads: dict[tree.FieldPart, set[str]] = {}
-        for id_ in stale:
+        for id_ in (each for each in stale - self.gone if headings[each].sort == "kind"):
             if not isinstance(new := self.written[id_].definition, tree.Kind):
                 continue
             if id_ in self.changed:
-                old = cast(tree.Kind, self.earlier.written[id_].definition)
-                if old.in_every_scene != new.in_every_scene:
+                old = self.earlier.written[id_].definition
+                if not isinstance(old, tree.Kind) or old.in_every_scene != new.in_every_scene:
                     return None
-                was, now = ({codec.encode(part): part for part in kind.body} for kind in (old, new))
-                found.update(word for key in was.keys() - now.keys() for word in _split(was[key].name))
-                reached += [now[key] for key in now.keys() - was.keys()]
+                gone, came = _differing(old.body, new.body)
+                found.update(words_of(*(part.name for part in gone)))
+                reached += came
             for part in new.body:
                 if isinstance(part, tree.Setting):
-                    reads[part] = _words(part.value)
-                elif isinstance(part, tree.Field) and part.default:
-                    reads[part] = _words(part.default)
+                    reads[part] = words_in(part.value)
+                elif isinstance(part, tree.Field):
+                    if self._retyped and self._retyped & words_in(part.type):
+                        return None
+                    found.update(words_of(part.name) if scales.words & set(words_of(part.type.name)) else ())
+                    reads.update({part: words_in(part.default)} if part.default else {})
         while True:
             if not all(self._asks_nothing(part) for part in reached if isinstance(part, tree.Field)):
                 return None
-            found.update(word for part in reached for word in _split(part.name))
+            found.update(words_of(*(part.name for part in reached)))
             if not (reached := [part for part, words in reads.items() if words & found or words & causes]):
                 return found
             reads = {part: reads[part] for part in reads.keys() - reached}
@@ -131,18 +163,49 @@ class Reuse:
         return field.type.optional or field.type.many or bool(field.type.by)
 
 
-def _split(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+class _Scales:
+    """What the changes to the members of scales reach."""
+
+    def __init__(self, reuse: Reuse) -> None:
+        self.words: set[str] = set()
+        """The names of those scales, and of the members whose ranks or neighbours may differ."""
+        self.reached: set[str] = set()
+        gone_through: list[set[str]] = []
+        for id_ in (each for each in reuse.changed & reuse.links.keys() if each.startswith("type/")):
+            old, new = reuse.earlier.written[id_].definition, reuse.written[id_].definition
+            if not isinstance(old, tree.Scale) or not isinstance(new, tree.Scale):
+                continue
+            was, now = ({(rank, *_member(each)) for rank, each in enumerate(side.body)} for side in (old, new))
+            if was != now or (old.unordered, old.name) != (new.unordered, new.name):
+                moved = was ^ now if old.unordered and new.unordered else was | now
+                self.words.update(words_of(new.name, *(name for _, name, _, _ in moved)))
+                gone_through.append(set(words_of(*(each.name for each in new.body if not each.added))))
+        for id_, links in reuse.links.items() if self.words else ():
+            words = set(links.words.split())
+            # One that names half of the members may be warned that it passes over a new one.
+            if words & self.words or any(len(words & members) * 2 >= len(members) for members in gone_through):
+                self.reached.add(id_)
 
 
-def _words(root: tree.Written) -> set[str]:
-    """All that it names, and perhaps more. A field that is not among them cannot matter to it."""
-    texts: list[str] = []
-    for node in walk(root):
-        if not isinstance(node, tree.Text):
-            texts += [value for value in vars(node).values() if type(value) is str]
-            texts += node.fields if isinstance(node, tree.Digits) else ()
-    return set(_split(" ".join(texts)))
+def _member(member: tree.Member) -> tuple[str, bool, str]:
+    return member.name, member.added, member.at.pack
+
+
+def _meaning(names: Names, id_: str) -> object:
+    """All that bears on what a name is taken for."""
+    if heading := names.headings.get(id_):
+        pack = names.packs[heading.pack]
+        return heading.sort, heading.helper, heading.removed_by, pack.bundled, tuple(pack.beneath)
+    return None
+
+
+def _differing(
+    old: Sequence[tree.FieldPart], new: Sequence[tree.FieldPart]
+) -> tuple[list[tree.FieldPart], list[tree.FieldPart]]:
+    """The parts that went, and those that came."""
+    shared = set(old).intersection(new)
+    was, now = ({codec.encode(part): part for part in side if part not in shared} for side in (old, new))
+    return [was[key] for key in was.keys() - now.keys()], [now[key] for key in now.keys() - was.keys()]
 
 
 def _reached(roots: Iterable[str], onward: Callable[[str], Iterable[str]]) -> set[str]:
@@ -151,26 +214,3 @@ def _reached(roots: Iterable[str], onward: Callable[[str], Iterable[str]]) -> se
         waiting += (new := set(onward(waiting.pop())) - found)
         found |= new
     return found
-
-
-def links_of(
-    program: Program,
-    written: Mapping[str, Layered],
-    callees: Callable[[str], Sequence[str]],
-    circular: Collection[str],
-    worded: Mapping[str, list[str]],
-) -> list[Links]:
-    """What a later build must know of each definition without decoding it."""
-    return [
-        Links(
-            id_,
-            callees(id_),
-            each.uses,
-            each.base if isinstance(each, Preset) else "",
-            worded[id_],
-            " ".join(sorted(_words(written[id_].definition))),
-            id_ in circular,
-        )
-        for id_, each in program.definitions.items()
-        if owner_of(id_) == id_
-    ]

@@ -1,10 +1,10 @@
 """What the packs around a document define, however many faults the document has."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from throwbook.api.loading import layered
+from throwbook.api.pipeline import layered_without
 from throwbook.base.nodes import replace
 from throwbook.base.problems import Silence
 from throwbook.base.spans import NOWHERE, Span
@@ -12,15 +12,14 @@ from throwbook.compile.catalogue import Catalogue
 from throwbook.editor.documents import Document
 from throwbook.packs import files
 from throwbook.packs.gather import gather
-from throwbook.packs.layering import layer
 from throwbook.packs.names import NAMESPACES, Heading, Sort
 from throwbook.packs.slots import Slot, trails
 from throwbook.program.types import UNKNOWN, Type
 from throwbook.syntax import tree
 from throwbook.syntax.parts import AnyLine, body_of, keyword
-from throwbook.syntax.reading import read_rules
 
 _DEEPEST_GUESS = 4
+_CHANGES = tree.Amend, tree.ReplaceWhole, tree.RemoveWhole
 
 
 class Symbol(NamedTuple):
@@ -42,17 +41,6 @@ def named(name: str, among: Iterable[Symbol]) -> Symbol | None:
     return next((each for each in among if each.name.lower() == name.lower()), None)
 
 
-@lru_cache(maxsize=100)
-def _parsed(data: bytes, pack: str, file: str) -> tree.File:
-    return read_rules(files.decode(data, file), pack, file, Silence())
-
-
-def _before_change(file: tree.File, line: int) -> tree.File:
-    changes = tree.Amend, tree.ReplaceWhole, tree.RemoveWhole
-    kept = [entry for entry in file.entries if entry.at.line != line or not isinstance(entry, changes)]
-    return replace(file, entries=kept, incomplete=())
-
-
 class Knowledge:
     """The change that starts on `line` is left out, so that what it changes is seen as it was."""
 
@@ -63,15 +51,12 @@ class Knowledge:
             return files.read(wanted) if wanted.draft is not None or files.is_pack(wanted.path) else None
 
         self.packs = gather(layered([location], document.among), read, Silence())
-        trees: dict[str, list[tree.File]] = {pack.name: [] for pack in self.packs}
-        self.pack = ""
-        for pack in self.packs:
-            for file, data in pack.files.rules.items():
-                parsed = _parsed(data, pack.name, file)
-                if file == own_file:
-                    self.pack, parsed = pack.name, _before_change(parsed, line)
-                trees[pack.name].append(parsed)
-        self.names, self.written = layer([pack.facts() for pack in self.packs], trees, Silence())
+        self.pack = next((pack.name for pack in self.packs if own_file in pack.files.rules), "")
+
+        def is_the_change(entry: object) -> bool:
+            return isinstance(entry, _CHANGES) and entry.at.line == line and entry.at.file == own_file
+
+        self.names, self.written = layered_without(self.packs, is_the_change)
         self._catalogue = Catalogue(self.names, self.written, Silence())
         self._insides: dict[tuple[Type, int], list[Symbol]] = {}
 

@@ -1,7 +1,8 @@
 """Enters every pack's definitions, finds what each change is aimed at, and then changes one definition at a time."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, assert_never
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, assert_never
 
 from throwbook.base import limits
 from throwbook.base.nodes import replace, walk
@@ -11,16 +12,21 @@ from throwbook.base.words import listed
 from throwbook.packs.amend import Amended, Amendment, may_title, title_over
 from throwbook.packs.amend_every import EveryRule
 from throwbook.packs.elsewhere import bundled_pack_with
-from throwbook.packs.layered import Layered, Removal
+from throwbook.packs.layered import Layered, Passage, Reading, Removal
+from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import NAMESPACES, Heading, Names, Namespace, PackFacts, ambiguity
 from throwbook.packs.picking import Picker, changes_to
 from throwbook.syntax import tree
 from throwbook.syntax.parts import sort_of, with_row_names
-from throwbook.syntax.tree import AddWhole, Amend, AmendEvery, Definition, Entry, File, RemoveWhole, ReplaceWhole
+from throwbook.syntax.tree import AddWhole, Amend, AmendEvery, Definition, File, RemoveWhole, ReplaceWhole
 
 _SORTS: dict[str, Namespace] = {sort.lower(): space for sort, space in NAMESPACES.items()}
 _SORTS |= {"choice": "type", "rule": "rule"}
 _WORK_OF_A_VISIT = 30
+_DEFINING = Heading | Definition | AddWhole
+
+
+_Change: TypeAlias = Amend | AmendEvery | ReplaceWhole | RemoveWhole
 
 
 class _Edit(NamedTuple):
@@ -32,31 +38,42 @@ class _Edit(NamedTuple):
 
 
 def layer(
-    packs: Sequence[PackFacts],
-    files: Mapping[str, Sequence[File]],
-    report: Report,
-    touched: dict[str, set[str]] | None = None,
+    packs: Sequence[PackFacts], files: Mapping[str, Sequence[File]], report: Report
 ) -> tuple[Names, dict[str, Layered]]:
-    """`packs` are in layering order. A removed definition stays among the names, and is not among the results.
+    """`packs` are in layering order. A removed definition stays among the names, and is not among the results."""
+    whole = [
+        Reading(pack, "", [Passage(1, 0, 0, each.entries, each.incomplete) for each in read])
+        for pack, read in files.items()
+    ]
+    layers = layer_passages(packs, whole, report, Earlier())
+    return layers.names, {id_: layers.anew[id_] for id_ in layers.ids}
 
-    `touched` is filled with the definitions that each pack changed, or tried to.
-    """
-    layering = _Layering(Names(packs), report, {} if touched is None else touched)
-    entries = [[each for file in files.get(pack.name, ()) for each in _entries_of(file)] for pack in packs]
-    for of_pack in entries:
-        for entry, incomplete in of_pack:
-            if isinstance(entry, Definition | AddWhole):
-                layering.define(entry, incomplete)
-    for of_pack in entries:
+
+def layer_passages(packs: Sequence[PackFacts], files: Sequence[Reading], report: Report, earlier: Earlier) -> Layers:
+    """Only the definitions that are written or changed otherwise than in `earlier` are worked on."""
+    layering = _Layering(Names(packs), report, earlier)
+    changes: dict[str, list[tuple[_Change, bool]]] = {pack.name: [] for pack in packs}
+    order = list(changes)
+    for pack, _, passages in sorted(files, key=lambda each: order.index(each.pack)):
+        for passage in passages:
+            for index, entry in enumerate(passage.entries):
+                if passage.fresh:
+                    layering.fresh.add(entry.at)
+                if isinstance(entry, _DEFINING):
+                    layering.define(entry, index in passage.incomplete, passage.fresh)
+                else:
+                    changes[pack].append((entry, index in passage.incomplete))
+    for of_pack in changes.values():
         # What a pack says of every rule comes first, so that what it says of one rule wins.
-        for entry, incomplete in sorted(of_pack, key=lambda each: not isinstance(each[0], AmendEvery)):
-            layering.aim(entry, incomplete)
-    return layering.names, layering.finish()
+        for change, incomplete in sorted(of_pack, key=lambda each: not isinstance(each[0], AmendEvery)):
+            layering.aim(change, incomplete)
+    return layering.finish(files)
 
 
-def _entries_of(file: File) -> list[tuple[Entry, bool]]:
-    incomplete = set(file.incomplete)
-    return [(entry, index in incomplete) for index, entry in enumerate(file.entries)]
+def heading_of(definition: Definition) -> Heading:
+    """As it is first written."""
+    at = definition.at
+    return _heading(f"{NAMESPACES[sort_of(definition)]}/{at.pack}:{definition.name.lower()}", at.pack, definition)
 
 
 def _input_names(definition: Definition) -> tuple[str, ...]:
@@ -77,10 +94,20 @@ def _is_title(change: tree.Change) -> bool:
     return isinstance(change, tree.ReplacePart) and isinstance(change.part, tree.Title)
 
 
+def _of_its_sort(edits: list[_Edit], heading: Heading) -> list[_Edit]:
+    """Without each `amend every` that cannot fit."""
+    sorts = {heading.sort, *(sort_of(edit.entry.part) for edit in edits if isinstance(edit.entry, ReplaceWhole))}
+    return [edit for edit in edits if not isinstance(edit.entry, EveryRule) or edit.entry.entry.sort in sorts]
+
+
 class _Layering:
-    def __init__(self, names: Names, report: Report, touched: dict[str, set[str]]) -> None:
-        self.names, self.report, self._touched = names, report, touched
-        self._layered: dict[str, Layered] = {}
+    def __init__(self, names: Names, report: Report, earlier: Earlier) -> None:
+        self.names, self.report, self.earlier = names, report, earlier
+        self.fresh: set[Span] = set()
+        """The entries that are not taken over from the earlier build."""
+        self._anew: dict[str, Layered] = {}
+        self._originals: dict[str, Layered] = {}
+        self._defined_at: dict[str, Span] = {}
         self._edits: dict[str, list[_Edit]] = {}
         self._of_every: list[EveryRule] = []
         self._work = 0
@@ -90,23 +117,25 @@ class _Layering:
         if self._work > limits.LAYERING_WORK:
             fail("limit", "The changes to this are past the limit of work. Replace it whole instead.", at)
 
-    def define(self, entry: Definition | AddWhole, incomplete: bool) -> None:
+    def define(self, entry: Heading | Definition | AddWhole, incomplete: bool, fresh: bool) -> None:
         definition = _written_in(entry) if isinstance(entry, AddWhole) else entry
-        name, at, namespace = definition.name, definition.at, NAMESPACES[sort_of(definition)]
-        id_ = f"{namespace}/{at.pack}:{name.lower()}"
+        heading = definition if isinstance(definition, Heading) else heading_of(definition)
+        id_, name, at, namespace = heading.id, heading.name, heading.at, NAMESPACES[heading.sort]
         if ":" in name:
             self.report.error("syntax", f"A new name has no colon. Did you mean `replace {name}`?", at)
-        elif id_ in self._layered:
-            self.report.error("duplicate-name", f"{name} is defined twice.", at, [self.names.headings[id_].at])
+        elif id_ in self._defined_at:
+            self.report.error("duplicate-name", f"{name} is defined twice.", at, [self._defined_at[id_]])
         elif isinstance(entry, AddWhole) and (existing := self.names.candidates(namespace, name, at.pack)):
             self.report.error("already-exists", f"{name} cannot be added: it exists.", at, [existing[0].at])
         else:
-            self.names.enter(_heading(id_, at.pack, definition))
-            self._layered[id_] = Layered(definition, written_inputs=_input_names(definition), incomplete=incomplete)
+            self.names.enter(heading)
+            self._defined_at[id_] = at
+            if fresh and not isinstance(definition, Heading):
+                self._anew[id_] = Layered(definition, written_inputs=_input_names(definition), incomplete=incomplete)
 
     # What each change is aimed at
 
-    def aim(self, entry: Entry, incomplete: bool) -> None:
+    def aim(self, entry: _Change, incomplete: bool) -> None:
         match entry:
             case AmendEvery():
                 self._aim_at_every(entry, incomplete)
@@ -129,10 +158,6 @@ class _Layering:
                 if entry.notes:
                     message = f"The notes here are shown nowhere, since {entry.name} is gone."
                     self.report.warn("misplaced", message, entry.at, advice="Make them comments, with #.")
-            case tree.Scale() | tree.Die() | tree.Kind() | tree.Preset() | tree.Value() | tree.Lookup() | tree.Rule():
-                pass
-            case AddWhole():
-                pass
             case _:
                 assert_never(entry)
 
@@ -186,22 +211,67 @@ class _Layering:
 
     # Making the changes
 
-    def finish(self) -> dict[str, Layered]:
-        for id_, edits in self._edits.items():
-            heading, before = self.names.headings[id_], self._layered[id_]
-            target = Amended(before.definition, before.incomplete)
-            named = [edit.entry for edit in edits if isinstance(edit.entry, Amend)]
-            for edit in edits:
-                target = self._edited(target, edit, heading, named)
-            if target.written is not before.definition or target.amended_by:
-                self._layered[id_] = _finished(target)
-            heading = _heading(id_, heading.pack, self._layered[id_].definition)
-            self.names.enter(heading._replace(removed_by=target.root.removed_by))
-            if target.root.removed_by:
-                del self._layered[id_]
+    def finish(self, files: Sequence[Reading]) -> Layers:
+        aimed: dict[str, Sequence[Span]] = {}
+        passed_over: list[tuple[Heading, list[_Edit]]] = []
+        for id_ in dict.fromkeys((*self._edits, *self.earlier.originals)):
+            if not (heading := self.names.headings.get(id_)):
+                continue
+            edits = _of_its_sort(self._edits.get(id_, []), heading)
+            aimed[id_] = tuple(edit.at for edit in edits)
+            if id_ not in self._anew and self._are_as_before(id_, edits):
+                self.names.enter(self.earlier.headings[id_])
+                passed_over.append((heading, edits))
+            else:
+                self._change(heading, edits)
         for every in self._of_every:
+            # Whether it fits any rule at all may rest on those that were passed over.
+            for heading, edits in passed_over:
+                if not every.matched and any(edit.entry is every for edit in edits):
+                    self._applied(self._original(heading.id), heading, edits)
             every.report_faults()
-        return self._layered
+        standing = [id_ for id_ in self.earlier.originals if id_ in self._defined_at and id_ not in self._anew]
+        changed = [*dict.fromkeys((*self._originals, *standing))]
+        return Layers(self.names, files, self._defined_at, aimed, self._anew, changed, self._originals)
+
+    def _are_as_before(self, id_: str, edits: Sequence[_Edit]) -> bool:
+        places = [edit.at for edit in edits]
+        by_input = any(isinstance(edit.entry, EveryRule) and edit.entry.entry.with_input for edit in edits)
+        same = places == [*self.earlier.edits.get(id_, ())] and self.fresh.isdisjoint(places)
+        return same and not (by_input and self._types_differ)
+
+    @cached_property
+    def _types_differ(self) -> bool:
+        """Which rules an `amend every ... with` fits depends on the types of their inputs."""
+        was, now = (
+            {(id_, each.removed_by) for id_, each in headings.items() if id_.startswith("type/")}
+            for headings in (self.earlier.headings, self.names.headings)
+        )
+        return was != now
+
+    def _original(self, id_: str) -> Layered:
+        return self._anew.get(id_) or self.earlier.originals.get(id_) or self.earlier.written[id_]
+
+    def _change(self, heading: Heading, edits: Sequence[_Edit]) -> None:
+        if not edits and heading.id in self._anew:
+            return
+        id_, before = heading.id, self._original(heading.id)
+        target = self._applied(before, heading, edits)
+        if target.written is not before.definition or target.amended_by or target.root.removed_by:
+            self._originals[id_], self._anew[id_] = before, _finished(target)
+        elif id_ in self.earlier.originals:
+            self._anew[id_] = before
+        changed = _heading(id_, heading.pack, self._anew.get(id_, before).definition)
+        self.names.enter(changed._replace(removed_by=target.root.removed_by))
+        if target.root.removed_by:
+            del self._anew[id_]
+
+    def _applied(self, before: Layered, heading: Heading, edits: Sequence[_Edit]) -> Amended:
+        target = Amended(before.definition, before.incomplete)
+        named = [edit.entry for edit in edits if isinstance(edit.entry, Amend)]
+        for edit in edits:
+            target = self._edited(target, edit, heading, named)
+        return target
 
     def _edited(self, target: Amended, edit: _Edit, heading: Heading, named: Sequence[Amend]) -> Amended:
         entry, at, root = edit.entry, edit.at, target.root
@@ -235,7 +305,6 @@ class _Layering:
                     target.root.changes, target.root.titled_by = [at], root.titled_by
             case _:
                 assert_never(entry)
-        self._touched.setdefault(at.pack, set()).add(heading.id)
         return target
 
     def _is_there(self, picker: Picker, earlier: Sequence[Span], verb: str, at: Span) -> bool:

@@ -33,8 +33,8 @@ _LINES_INSIDE: dict[type, Start] = {
 _WRAPPERS = (tree.AddPart, tree.ReplacePart, tree.AddWhole, tree.ReplaceWhole)
 
 
-def parse_text(text: str, pack: str, file: str, report: Report) -> tree.File:
-    margin, last_comments = outline(unicodedata.normalize("NFC", text), pack, file, report)
+def parse_text(text: str, pack: str, file: str, report: Report, first_line: int = 1) -> tree.File:
+    margin, last_comments = outline(unicodedata.normalize("NFC", text), pack, file, report, first_line)
     reader = _BlockReader(LineReader(pack, file), report)
     entries: list[Entry] = []
     incomplete: dict[int, None] = {}

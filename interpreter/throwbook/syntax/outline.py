@@ -9,6 +9,8 @@ from throwbook.syntax import tokens
 from throwbook.syntax.tree import Comment
 
 _CARRIES_ON = re.compile(r"""(and|or|otherwise)\s|else\s+["“„]""", re.IGNORECASE)
+_WORD_AT_THE_MARGIN = re.compile(r"\n[A-Za-z]")
+_NOTHING_TO_READ = re.compile(r"(?:[^\S\n]|[\u200b\ufeff])*+[#\n]")
 
 
 class Outlined:
@@ -33,12 +35,23 @@ class Outlined:
         return [token.strip() for token in tokens.split(text) if token.lstrip()[0] != "#"][-1:] == [","]
 
 
-def outline(text: str, pack: str, file: str, report: Report) -> tuple[list[Outlined], list[Comment]]:
+def margin_starts(text: str) -> list[int]:
+    """The offsets from which `outline` needs nothing above: of each word at the margin, with its comments."""
+    starts = [0]
+    for found in _WORD_AT_THE_MARGIN.finditer(text):
+        start = found.start() + 1
+        while start and _NOTHING_TO_READ.match(text, above := text.rfind("\n", 0, start - 1) + 1):
+            start = above
+        starts += [start] if start else ()
+    return starts
+
+
+def outline(text: str, pack: str, file: str, report: Report, first: int = 1) -> tuple[list[Outlined], list[Comment]]:
     """The lines at the margin, each holding those indented under it, and the comments after the last line."""
     margin: list[Outlined] = []
     open_lines: list[Outlined] = []
     comments: list[Comment] = []
-    for number, raw in enumerate(text.split("\n"), 1):
+    for number, raw in enumerate(text.split("\n"), first):
         rest = raw.lstrip(" \t")
         indent = raw[: len(raw) - len(rest)]
         if not "!" <= rest[:1] <= "~":

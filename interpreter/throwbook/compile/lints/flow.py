@@ -1,6 +1,6 @@
 """Follows every way through a routine at once, with what each slot can hold."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple, assert_never
 
@@ -27,6 +27,7 @@ from throwbook.program.effects import Survey, overlap
 from throwbook.program.values import Value
 
 _SPARE_WORK = 2_000_000
+_DEEPEST_NESTING = 8
 
 
 class Dice(NamedTuple):
@@ -202,7 +203,7 @@ class Flows:
     """Follows each routine once, and a lookup or a list of DMs again for what a line gives it."""
 
     def __init__(self, program: Program, doubtful: Collection[str], kept: Collection[str]) -> None:
-        self._kept = kept
+        self._kept, self._nesting = kept, 0
         """Rules that would have been followed before their callers, and are followed only if one needs it."""
         self.program, self.doubtful, self.spare = program, doubtful, _SPARE_WORK
         self.survey = Survey(program)
@@ -253,11 +254,30 @@ class Flows:
             self._flows[routine.id] = self._followed(routine, inputs, dropwhile(_is_plain_default, routine.body))
         return self._flows[routine.id]
 
+    def _of_kept(self, rule: Routine) -> Flow:
+        if self._nesting == _DEEPEST_NESTING and rule.id not in self._flows:
+            for callee in self._callees_first(rule):
+                self.of(callee)
+        self._nesting += 1
+        flow = self.of(rule)
+        self._nesting -= 1
+        return flow
+
+    def _callees_first(self, root: Routine) -> Iterator[Routine]:
+        """No kept rule leads back to itself, but a chain of them may be longer than Python lets calls nest."""
+        stack, seen = [(root, iter(root.uses))], {root.id}
+        while stack:
+            if (id_ := next(stack[-1][1], None)) is None:
+                yield stack.pop()[0]
+            elif id_.startswith("rule/") and id_ not in seen and id_ not in self._flows:
+                seen.add(id_)
+                stack.append((callee := self.program.routines[id_], iter(callee.uses)))
+
     def applied(self, routine: str, arguments: Sequence[Possible]) -> Flow | None:
         """None for a rule that has not been followed yet. Only one that leads back to itself comes after its caller."""
         found = self.program.routines[routine]
         if found.sort == "rule":
-            return self.of(found) if routine in self._kept else self._flows.get(routine)
+            return self._of_kept(found) if routine in self._kept else self._flows.get(routine)
         if (key := (routine, tuple(arguments))) in self._narrow:
             return self._narrow[key]
         if self.spare < 0 or all(each is ANYTHING for each in arguments):

@@ -13,27 +13,23 @@ from throwbook.compile.lints.new_members import check_new_members
 from throwbook.compile.lints.tables import check_lookup, check_table
 from throwbook.compile.reuse import Kept
 from throwbook.packs.layered import Layered
+from throwbook.packs.layers import Layers
 from throwbook.program.definitions import Kind, Preset, Program, Routine, owner_of
 from throwbook.syntax import tree
 from throwbook.syntax.parts import body_of
 
 
-def lint(program: Program, written: Mapping[str, Layered], report: Report, kept: Kept) -> None:
-    Linter(program, written, report, kept).run()
-
-
 class Linter:
-    def __init__(self, program: Program, written: Mapping[str, Layered], report: Report, kept: Kept) -> None:
+    def __init__(
+        self, program: Program, layers: Layers, written: Mapping[str, Layered], report: Report, kept: Kept
+    ) -> None:
         self.program, self.written, self.report, self.kept = program, written, report, kept
         errors = [found for found in report.problems if found.severity == "error"]
         self.faulty_lines = {(found.place.file, found.place.line) for found in errors if found.place}
-        cleared = () if any(file in kept.files for file, _ in self.faulty_lines) else kept.links
-        self.faulty = {
-            id_
-            for id_, each in written.items()
-            if id_ not in cleared and (each.incomplete or (errors and self._has_fault([each.definition])))
-        }
+        suspects = layers.made_from(layers.holding(found.place for found in errors)) & written.keys()
+        self.faulty = {id_ for id_, each in layers.anew.items() if each.incomplete}
         """The definitions in which something stands in for a fault that has been reported."""
+        self.faulty.update(id_ for id_ in suspects if self._has_fault([written[id_].definition]))
         self.fresh = {id_: program.definitions[id_] for id_ in program.definitions if owner_of(id_) not in kept.links}
         self.routines = {id_: each for id_, each in self.fresh.items() if isinstance(each, Routine)}
         self.used = {id_ for each in self.fresh.values() for id_ in each.uses}
@@ -83,6 +79,11 @@ class Linter:
         needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
         check_new_members(self.program, self.written, sound.values(), self.report)
         check_endings(self.routines, self.program.definitions.keys() - sound.keys(), self.report)
+
+    def excused_values(self) -> set[str]:
+        """Those that would have been called unused, but for a fault."""
+        values = (each for each in self.program.names.headings.values() if each.sort == "value")
+        return {each.id for each in values if each.id not in self.used and each.name.lower() in self.excused}
 
     def _check_newly_unused(self) -> None:
         for id_ in sorted(self.kept.once_used - self.used):
