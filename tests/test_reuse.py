@@ -302,7 +302,7 @@ def lowered(monkeypatch):
     [
         ("for 9+", "for 7+", ["hide"]),
         ("member hiding", "member hiding # well", []),
-        ("sitting", "squatting", ["dive", "hide"]),
+        ("sitting", "squatting", []),
         ("result fine", "result mild", []),
         ("result leap() is far", "result leap() is not far", ["lands"]),
     ],

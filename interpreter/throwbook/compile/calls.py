@@ -132,7 +132,8 @@ def _places(callee: Heading, at: Span, scope: Scope) -> list[str]:
         remover = _remover(callee, key, scope)
         return not remover or at.pack == callee.pack or not scope.names.builds_on(at.pack, remover.pack)
 
-    return list(filter(counts, scope.catalogue.written[callee.id].written_inputs))
+    written = scope.catalogue.written[callee.id]
+    return list(filter(counts, written.written_inputs) if written.removed else written.written_inputs)
 
 
 def _remover(callee: Heading, key: str, scope: Scope) -> Span | None:
@@ -156,5 +157,5 @@ def _argument(node: tree.Expression, variable: Variable, callee: Heading, scope:
     what = f"{callee.name}'s input {declared.name}"
     found = need(node, scope, declared.type, what)
     if scope.mistakes == mistakes and not (declared.optional and isinstance(found.code, code.Entry)):
-        found = found._replace(code=bounded(found.code, declared, scope, node.at, insists=what))
+        found = found.with_code(bounded(found.code, declared, scope, node.at, insists=what))
     return if_known(found, scope) if declared.optional else found

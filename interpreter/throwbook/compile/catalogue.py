@@ -119,7 +119,8 @@ class Catalogue:
 
     def declare(self, name: str, written: tree.TypeName, at: Span, title: str | None = None) -> Declared:
         where = written.at if written.at.line else at
-        type_ = self.named_type(written.name, where)._replace(many=written.many)
+        type_ = self.named_type(written.name, where)
+        type_ = type_.listed if written.many else type_
         if written.by:
             key = self.named_type(written.by, where)
             if UNKNOWN.sort not in (key.sort, type_.sort) and (key.sort != "scale" or not type_.plain):

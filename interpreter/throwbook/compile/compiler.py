@@ -21,6 +21,7 @@ from throwbook.program import code
 from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
 from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
 from throwbook.syntax import tree
+from throwbook.syntax.parts import without_plain_rows
 
 Made = TypeVar("Made", Routine, Preset)
 
@@ -222,7 +223,7 @@ class Compiler:
         return self._named[caller]
 
     def _named_by(self, caller: str) -> Iterator[str]:
-        for node in walk(self.written[caller].definition):
+        for node in walk(without_plain_rows(self.written[caller].definition)):
             if type(node) is tree.Call or type(node) is tree.Name or type(node) is tree.Dice:
                 name = node.word if isinstance(node, tree.Dice) else node.name
                 for each in self.names.candidates("rule", name, node.at.pack)[:1] if name else ():
@@ -234,18 +235,22 @@ class Compiler:
         finished: dict[str, Heading] = {}
         started: set[str] = set()
         circular, headings = self.circular, self.names.headings
-        stack: list[tuple[Heading | None, Iterator[Heading]]] = [(None, iter(all_rules))]
-        while stack:
-            caller, callees = stack[-1]
-            if (callee := next(callees, None)) is None:
-                callee, caller = stack.pop()[0], stack[-1][0] if stack else None
-                finished.update({callee.id: callee} if callee else {})
-            elif callee.id not in started:
-                started.add(callee.id)
-                stack.append((callee, (headings[id_] for id_ in self.callees(callee.id))))
-                continue
-            if caller and callee and (callee.id in circular or callee.id not in finished):
-                circular.add(caller.id)
+        for root in (each.id for each in all_rules if each.id not in started):
+            started.add(root)
+            stack = [(root, iter(self.callees(root)))]
+            while stack:
+                caller, callees = stack[-1]
+                for callee in callees:
+                    if callee not in started:
+                        started.add(callee)
+                        stack.append((callee, iter(self.callees(callee))))
+                        break
+                    if callee in circular or callee not in finished:
+                        circular.add(caller)
+                else:
+                    finished[stack.pop()[0]] = headings[caller]
+                    if stack and caller in circular:
+                        circular.add(stack[-1][0])
         ordered = [each for each in finished.values() if each.sort in RULES]
         return [each for each in ordered if each.id not in circular], [each for each in ordered if each.id in circular]
 

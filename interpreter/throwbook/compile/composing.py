@@ -21,14 +21,20 @@ def kept(found: Lowered, scope: Scope) -> Lowered:
     if is_steady(found.code):
         return found
     slot = scope.new_slot()
-    return found._replace(code=Slot(slot), before=[*found.before, code.Assign(slot, found.code)])
+    return Lowered(Slot(slot), found.type, [*found.before, code.Assign(slot, found.code)], found.purpose)
 
 
 def in_order(parts: Sequence[Lowered], scope: Scope) -> tuple[list[Stmt], list[Expr]]:
     """What stands before a roll or a call is worked out before it."""
-    last = max((index for index, part in enumerate(parts) if part.before), default=0)
-    settled = [kept(part, scope) if index < last else part for index, part in enumerate(parts)]
-    return [statement for part in settled for statement in part.before], [part.code for part in settled]
+    before: list[Stmt] = []
+    values: list[Expr] = []
+    rolling = sum([bool(part.before) for part in parts])
+    for part in parts:
+        rolling -= bool(part.before)
+        settled = kept(part, scope) if rolling else part
+        before += settled.before
+        values.append(settled.code)
+    return before, values
 
 
 def into(slot: int, found: Lowered) -> list[Stmt]:

@@ -15,6 +15,7 @@ from throwbook.program.marks import Counted
 from throwbook.program.operators import DIVISIONS
 from throwbook.program.types import DICE, FLAG, NUMBER, TEXT, Type
 from throwbook.syntax import tree
+from throwbook.syntax.parts import plain_text
 from throwbook.syntax.printer import expression as written
 
 _YES, _NO, _ZERO = Lowered(code.YES, FLAG), Lowered(code.NO, FLAG), Lowered(code.ZERO, NUMBER)
@@ -25,14 +26,14 @@ def lower(node: tree.Expression, scope: Scope, expected: Type | None) -> Lowered
     match node:
         case tree.Name():
             return references.name(node, scope, expected)
-        case tree.Number(number):
-            return Lowered(Const(number), NUMBER)
-        case tree.Dot(of, name):
-            return references.field_of(value(of, scope), name, node, scope)
-        case tree.Operation():
-            return _operation(node, scope, expected)
         case tree.Text():
             return _text(node, scope)
+        case tree.Number():
+            return Lowered(Const(node.value), NUMBER)
+        case tree.Dot():
+            return references.field_of(value(node.of, scope), node.name, node, scope)
+        case tree.Operation():
+            return _operation(node, scope, expected)
         case tree.Dice():
             named = dice_forms.as_name(node, scope, expected)
             return lower(named, scope, expected) if named else dice_forms.dice(node, scope)
@@ -83,8 +84,8 @@ def _of_kind(node: tree.New | tree.Every, scope: Scope) -> Lowered:
 
 
 def _text(node: tree.Text, scope: Scope) -> Lowered:
-    if all(isinstance(part, str) for part in node.parts):
-        return Lowered(Const("".join(map(str, node.parts))), TEXT)
+    if (plain := plain_text(node)) is not None:
+        return Lowered(Const(plain), TEXT)
     parts = []
     for part in node.parts:
         if isinstance(part, str):
@@ -100,7 +101,7 @@ def _text(node: tree.Text, scope: Scope) -> Lowered:
         )
         if found.type.by:
             scope.mistake(f"{written(part)} is {found.type}. Name one of them.", part.at)
-        parts.append(found if found.type == TEXT else found._replace(code=code.Convert("words", found.code)))
+        parts.append(found if found.type == TEXT else found.with_code(code.Convert("words", found.code)))
     before, pieces = in_order(parts, scope)
     return Lowered(code.Text(pieces, at=node.at), TEXT, before)
 

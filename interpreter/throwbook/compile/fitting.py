@@ -24,11 +24,12 @@ def value(node: tree.Expression, scope: Scope, expected: Type | None = None) -> 
         return BROKEN
     slot, faces = scope.new_slot(), bool(expected and expected.many)
     draw = code.Draw(slot, code.Rolled(found.code, found.purpose or scope.owner.words, faces), node.at)
-    return Lowered(code.Slot(slot), NUMBER._replace(many=faces), [*found.before, draw])
+    return Lowered(code.Slot(slot), NUMBER.listed if faces else NUMBER, [*found.before, draw])
 
 
 def need(node: tree.Expression, scope: Scope, wanted: Type, what: str) -> Lowered:
-    return fit(value(node, scope, wanted), wanted, node, scope, what)
+    found = value(node, scope, wanted)
+    return found if found.type == wanted else fit(found, wanted, node, scope, what)
 
 
 def condition(node: tree.Expression, scope: Scope) -> Lowered:
@@ -101,4 +102,4 @@ def for_variable(node: tree.Expression, declared: Declared, scope: Scope, what: 
     found = need(node, scope, declared.type, what)
     if scope.mistakes > mistakes:
         return found
-    return found._replace(code=bounded(found.code, declared, scope, node.at, insists=what))
+    return found.with_code(bounded(found.code, declared, scope, node.at, insists=what))

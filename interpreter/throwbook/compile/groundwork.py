@@ -17,9 +17,12 @@ from throwbook.packs.names import Names, PackFacts
 from throwbook.program.cache import Checked, Patched, Stored
 from throwbook.program.definitions import Definition, Preset
 from throwbook.syntax import tree
+from throwbook.syntax.parts import without_plain_rows
 
 _WHOLE = "whole"
 _WORD = re.compile(r"\w+")
+_NAMING_NOTHING = (tree.Text, tree.Modifier, tree.Row, tree.Operation)
+"""Their own words are never looked up."""
 _HOLE = re.compile(r"\{[^{}]*\}")
 
 
@@ -142,7 +145,9 @@ def links_of(
             compiled.uses,
             compiled.base if isinstance(compiled, Preset) else "",
             worded[id_] if id_ in worded else earlier[id_].worded,
-            " ".join(words_in(written[id_].definition)) if id_ in layers.anew else earlier[id_].words,
+            " ".join(words_in(without_plain_rows(written[id_].definition)))
+            if id_ in layers.anew
+            else earlier[id_].words,
             id_ in circular,
         )
 
@@ -155,9 +160,8 @@ def words_in(root: tree.Written) -> set[str]:
     """All that it names, and perhaps more. A name that is not among them cannot matter to it."""
     texts: list[str] = []
     for node in walk(root):
-        if isinstance(node, tree.Text):
-            continue
-        texts += [value for name, value in vars(node).items() if type(value) is str and name != "title"]
+        if not isinstance(node, _NAMING_NOTHING):
+            texts += [value for name, value in vars(node).items() if type(value) is str and name != "title"]
         if isinstance(node, tree.Line) and node.notes:
             texts += _HOLE.findall(" ".join(note.text for note in node.notes if note.sort in tree.WORDS))
         if isinstance(node, tree.Digits):

@@ -9,7 +9,7 @@ from throwbook.compile import throws
 from throwbook.compile.calls import passes_with
 from throwbook.compile.catalogue import Variable
 from throwbook.compile.composing import binary, kept
-from throwbook.compile.fitting import for_variable, need
+from throwbook.compile.fitting import for_variable, value
 from throwbook.compile.scope import Local, Scope, origin
 from throwbook.compile.steps import Steps
 from throwbook.program import code, marks, shapes
@@ -33,7 +33,8 @@ def starting_value(node: tree.Expression, declared: Declared, scope: Scope) -> E
             message = f"A list has from 0 to the limit of {limits.LIST_LENGTH:,} items."
             return scope.mistake(message, node.at, code="limit").code
         return code.New(type_.id, node.value, at=node.at)
-    return for_variable(node, replace(declared, type=type_._replace(by="")), scope, declared.name).code
+    one = replace(declared, type=type_._replace(by="")) if type_.by else declared
+    return for_variable(node, one, scope, declared.name).code
 
 
 def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
@@ -42,7 +43,7 @@ def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
     first_own_slot = scope.size
     with scope.without_dice(what):
         default = starting_value(variable.part.default, variable.declared, scope)
-    waits = any(
+    waits = type(default) is not Const and any(
         type(each) is code.Every or (type(each) is Slot and each.slot < first_own_slot) for each in walk(default)
     )
     return replace(variable.declared, default=default, waits=waits)
@@ -130,15 +131,17 @@ class RuleLowering:
         self.names = [PLAIN_ENDING]
         self.wordings: list[Wording] = []
         parts = definition.body
-        self.rows = [part for part in parts if isinstance(part, tree.Row)] if definition.sort == "table" else []
+        self.rows = (
+            {part: origin(part) for part in parts if type(part) is tree.Row} if definition.sort == "table" else {}
+        )
         self.ons = [part for part in parts if isinstance(part, tree.On)] if definition.sort == "task" else []
         self.dice = next((part for part in parts if isinstance(part, _DICE_LINES[definition.sort])), None)
 
     def routine(self) -> Routine:
         scope = self.scope
         inputs, body = _inputs(scope)
-        parts, branched = [part for part in self.definition.body if not self._counts_elsewhere(part)], False
-        for is_step, run in groupby(parts, self._is_step):
+        branched = False
+        for is_step, run in groupby(self._run_in_turn(), self._is_step):
             if is_step:
                 body += self.steps.run_of(list(run), at_top=True)
                 continue
@@ -164,14 +167,12 @@ class RuleLowering:
             throw=self.thrown and self.thrown.slots,
         )
 
-    def _counts_elsewhere(self, part: tree.RulePart) -> bool:
-        sort = self.definition.sort
-        with_the_dice = isinstance(part, _MODIFIERS) or (isinstance(part, tree.Settle) and sort == "task")
-        return isinstance(part, (tree.Given, tree.Helper)) or (with_the_dice and sort != "procedure")
+    def _run_in_turn(self) -> list[tree.RulePart]:
+        elsewhere = _COUNTED_ELSEWHERE[self.definition.sort]
+        return [part for part in self.definition.body if type(part) not in elsewhere]
 
     def _is_step(self, part: tree.RulePart) -> bool:
-        is_block = (isinstance(part, tree.Row) and self.rows) or (isinstance(part, tree.On) and self.ons)
-        return part is not self.dice and not is_block
+        return not (part in self.rows or part is self.dice or (self.ons and type(part) is tree.On))
 
     def _too_early(self, part: tree.RulePart) -> list[Stmt]:
         where = "task, after its throw" if isinstance(part, tree.On) else "table, after its roll"
@@ -198,11 +199,13 @@ class RuleLowering:
     def _branch(self) -> list[Stmt]:
         self.steps.again = None
         if self.rows:
-            arms, names = [self._row(row) for row in self.rows], [row.name.lower() for row in self.rows]
+            arms = [self._row(row, source) for row, source in self.rows.items()]
+            pairs = zip(self.rows, arms, strict=True)
+            self.names = [row.name.lower() for row, arm in pairs if not (row.body and shapes.ends(arm))]
         else:
             names = ["failure", "success"]
             arms = [self._on([block for block in self.ons if block.name == name]) for name in names]
-        self.names = [name for name, arm in zip(names, arms, strict=True) if not shapes.ends(arm)]
+            self.names = [name for name, arm in zip(names, arms, strict=True) if not shapes.ends(arm)]
         return [code.Branch(self.thrown.arm, [code.Arm(arm) for arm in arms])] if self.thrown else []
 
     def _on(self, blocks: Sequence[tree.On]) -> list[Stmt]:
@@ -218,21 +221,23 @@ class RuleLowering:
             )
         ]
 
-    def _row(self, row: tree.Row) -> list[Stmt]:
+    def _row(self, row: tree.Row, source: marks.Origin) -> list[Stmt]:
         scope, name = self.scope, row.name.lower()
         body: list[Stmt] = []
         result: Expr = Const(name)
         texts = []
         if row.text:
-            text = need(row.text, scope, TEXT, "A row")
-            text = kept(text, scope) if row.unnamed else text
-            body, texts = [*text.before], [text.code]
+            text = value(row.text, scope, TEXT)
             if row.unnamed:
+                text = kept(text, scope)
                 result = binary("worded", result, text.code, scope)
-                holes = (part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts)
+                holes = [part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts]
                 self.wordings.append(Wording(name, "".join(holes)))
-        body.append(code.Note(marks.Entered(origin(row), "row", name), texts))
-        body += [code.Assign(self.result.slot, result)] if isinstance(self.result, Slot) else []
+            body += text.before
+            texts.append(text.code)
+        body.append(code.Note(marks.Entered(source, "row", name), texts))
+        if isinstance(self.result, Slot):
+            body.append(code.Assign(self.result.slot, result))
         return [*body, *self.steps.block(row.body, f"row {name}")] if row.body else body
 
     def _check_whole(self) -> None:
@@ -260,4 +265,9 @@ class RuleLowering:
         return Type("outcome" if sorts <= {"outcome", "scale"} else "mixed", self.scope.owner.id)
 
 
+_COUNTED_ELSEWHERE: dict[str, set[type[tree.Line]]] = {
+    "task": {tree.Given, tree.Helper, *_MODIFIERS, tree.Settle},
+    "table": {tree.Given, tree.Helper, *_MODIFIERS},
+    "procedure": {tree.Given, tree.Helper},
+}
 _DICE_LINES: dict[str, tuple[type[tree.Line], ...]] = {"task": (tree.Throw,), "table": (tree.Roll,), "procedure": ()}

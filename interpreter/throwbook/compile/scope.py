@@ -25,6 +25,9 @@ class Lowered(NamedTuple):
     purpose: str = ""
     """What these dice are for, if that is not the rule in hand."""
 
+    def with_code(self, other: Expr) -> "Lowered":
+        return Lowered(other, self.type, self.before, self.purpose)
+
 
 BROKEN = Lowered(code.Const(0), UNKNOWN)
 """Its 0 is a node of its own, which the lints tell from a real one."""
@@ -102,11 +105,8 @@ class Scope:
         local = self.locals[name.lower()]
         self.locals[name.lower()] = local._replace(declared=replace(local.declared, type=type_))
 
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        outer, line, self.line = len(self.locals), self.line, None
-        yield
-        self.line = line
+    def end_block(self, outer: int) -> None:
+        """`outer` is how many names there were when it began."""
         while len(self.locals) > outer:
             name, local = self.locals.popitem()
             self.ended[name] = local.declared.at

@@ -32,9 +32,10 @@ class Steps:
 
     def block(self, parts: Sequence[tree.RulePart], under: str | None = None) -> list[Stmt]:
         outer, self._condition = self._condition, self._condition if under is None else under
-        with self.scope.block():
-            body = self.run_of(parts)
-        self._condition = outer
+        names, above = len(self.scope.locals), self.scope.line
+        body = self.run_of(parts)
+        self.scope.end_block(names)
+        self._condition, self.scope.line = outer, above
         return body
 
     def run_of(self, parts: Sequence[tree.RulePart], at_top: bool = False) -> list[Stmt]:
@@ -67,8 +68,8 @@ class Steps:
         match part:
             case tree.Set() | tree.Adjust():
                 return change(part, scope)
-            case tree.Result(result):
-                return self._result(result, part)
+            case tree.Result():
+                return self._result(part.value, part)
             case tree.Do(call):
                 return self._do(call, part)
             case tree.Say(text, test):
@@ -201,7 +202,7 @@ class Steps:
             found = scope.mistake(f"{written(part.value)} is {found.type}. Name one of them.", part.at)
         declared = Declared(part.name, found.type, part.at)
         slot = scope.declare(Local(scope.new_slot(), declared))
-        body = into(slot, found._replace(code=bounded(found.code, declared, scope, part.at)))
+        body = into(slot, found.with_code(bounded(found.code, declared, scope, part.at)))
         mark = marks.Named(origin(part), "let", part.name)
         # A rule that is rolled for the value stands by itself in the trace.
         if calls.names_a_rule(part.value, scope):
@@ -224,9 +225,11 @@ class Steps:
         items = self._picked(part) if isinstance(part, tree.Pick) else self._listed(part)
         if not part.body:
             scope.unindented.add(part.name.lower())
-        with scope.block():
-            slot = scope.declare(Local(scope.new_slot(), Declared(part.name, items.type.item, part.at), fixed=True))
-            return [*items.before, code.Loop(slot, items.code, self._body(part), part.at)]
+        names = len(scope.locals)
+        slot = scope.declare(Local(scope.new_slot(), Declared(part.name, items.type.item, part.at), fixed=True))
+        loop = code.Loop(slot, items.code, self._body(part), part.at)
+        scope.end_block(names)
+        return [*items.before, loop]
 
     def _items(self, node: tree.Expression) -> Lowered:
         items = value(node, self.scope, ANY_LIST)

@@ -1,6 +1,6 @@
 """Lowers the line of dice in a task or a table, with its DMs. A throw is written here and nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ def modifiers(parts: Sequence[tree.RulePart], scope: Scope) -> Lowered:
     terms, limit = list[Lowered](), None
     seen: dict[str, tree.Line] = {}
     for part in parts:
-        if not isinstance(part, (tree.Modifier, tree.Include, tree.Limit)):
+        if type(part) is tree.Row or not isinstance(part, (tree.Modifier, tree.Include, tree.Limit)):
             continue
         scope.line = part
         what = (
@@ -84,9 +84,10 @@ def _modifier(part: tree.Modifier | tree.Include, scope: Scope) -> Lowered:
         found = calls.call(part.call, scope, spread=True)
     else:
         found = need(part.value, scope, NUMBER, f"DM {name}")
-        found = found._replace(code=code.Noted(mark, found.code))
-    unapplied = Lowered(code.Noted(replace(mark, applied=False), code.ZERO), NUMBER)
-    return chosen(test, found, unapplied, NUMBER, scope) if test else found
+        found = found.with_code(code.Noted(mark, found.code))
+    if not test:
+        return found
+    return chosen(test, found, Lowered(code.Noted(replace(mark, applied=False), code.ZERO), NUMBER), NUMBER, scope)
 
 
 def _totalled(
@@ -94,7 +95,7 @@ def _totalled(
 ) -> tuple[list[Stmt], list[Stmt], list[Expr]]:
     """The first throw, a later one, and the other values. The last of `others` is the DMs."""
     *rest, dms = others
-    before, values = in_order([*rest, dms._replace(code=Binary("+", dms.code, _REFEREE))], scope)
+    before, values = in_order([*rest, dms.with_code(Binary("+", dms.code, _REFEREE))], scope)
     settled = [kept(Lowered(each, NUMBER), scope) for each in values]
     before += [statement for each in settled for statement in each.before]
     rolling = code.Note(marks.Natural(), body=into(slots.natural, dice))
@@ -149,7 +150,9 @@ def _settled(lines: Sequence[tree.Settle], reason: int, succeeded: int, scope: S
     return body
 
 
-def roll(part: tree.Roll | None, rows: Sequence[tree.Row], parts: Sequence[tree.RulePart], scope: Scope) -> Thrown:
+def roll(
+    part: tree.Roll | None, rows: Mapping[tree.Row, marks.Origin], parts: Sequence[tree.RulePart], scope: Scope
+) -> Thrown:
     """With no `roll` line, the rows go by their weights."""
     at = part.at if part else scope.owner.at
     dice, ranges = (need(part.dice, scope, NUMBER, "`roll`"), _ranges(rows, scope)) if part else _weighted(rows, scope)
@@ -157,7 +160,9 @@ def roll(part: tree.Roll | None, rows: Sequence[tree.Row], parts: Sequence[tree.
     body, _, _ = _totalled(dice, [modifiers(parts, scope)], slots, scope)
     _name(scope, slots, at)
     body.append(code.Assign(arm, row_for(Slot(slots.total), ranges, scope.owner.words, at)))
-    read = [marks.RowRead(origin(row), row.name.lower(), *numbers) for row, numbers in zip(rows, ranges, strict=True)]
+    read = [
+        marks.RowRead(rows[row], row.name.lower(), low, high) for row, (low, high) in zip(rows, ranges, strict=True)
+    ]
     mark = marks.RolledOn(origin(part) if part else marks.Origin(at), read)
     return Thrown(code.Note(mark, [Slot(slots.natural), Slot(slots.total), Slot(arm)], body), slots, Slot(arm))
 
@@ -168,7 +173,7 @@ def row_for(number: Expr, ranges: Sequence[tree.Range], name: str, at: Span) -> 
     return code.RowFor(number, [each.low for each in ranges], [each.high for each in ranges], name, gaps, at=at)
 
 
-def _ranges(rows: Sequence[tree.Row], scope: Scope) -> list[tree.Range]:
+def _ranges(rows: Collection[tree.Row], scope: Scope) -> list[tree.Range]:
     for row in rows:
         if row.range is None:
             message = (
@@ -178,7 +183,7 @@ def _ranges(rows: Sequence[tree.Row], scope: Scope) -> list[tree.Range]:
     return [row.range or tree.Range(0, 0) for row in rows]
 
 
-def _weighted(rows: Sequence[tree.Row], scope: Scope) -> tuple[Lowered, list[tree.Range]]:
+def _weighted(rows: Collection[tree.Row], scope: Scope) -> tuple[Lowered, list[tree.Range]]:
     weights = [1 if row.weight is None else row.weight for row in rows]
     for row, weight in zip(rows, weights, strict=True):
         if weight < 1:

@@ -285,7 +285,8 @@ def check_words(
 def _with_notes(line: Line) -> list[Line]:
     found = [line] if line.notes else []
     for part in body_of(line):
-        found += _with_notes(part)
+        if part.notes or body_of(part):
+            found += _with_notes(part)
     return found
 
 

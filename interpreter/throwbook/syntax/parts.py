@@ -12,12 +12,13 @@ AnyLine: TypeAlias = Entry | Change | Part | Title
 Sort: TypeAlias = Literal["scale", "kind", "die", "preset", "value", "lookup", "DMs", "task", "table", "procedure"]
 
 _Holder = TypeVar("_Holder", bound=tree.Line)
+_AMENDMENTS = (tree.Amend, tree.AmendEvery)
 
 
 def body_of(node: tree.Line) -> Sequence[Part]:
     """The parts under a line. What is under an amendment is changes, and so is not given here."""
-    body: Sequence[Part] = () if isinstance(node, (tree.Amend, tree.AmendEvery)) else vars(node).get("body", ())
-    return body
+    body: Sequence[Part] = node.__dict__.get("body", ())
+    return () if body and isinstance(node, _AMENDMENTS) else body
 
 
 def with_body(node: _Holder, body: Sequence[Part | Change]) -> _Holder:
@@ -88,12 +89,40 @@ def keyword(part: AnyLine) -> str:
     assert_never(part)
 
 
+def without_plain_rows(definition: Definition) -> Definition:
+    """For a search for names. A row of plain text has none, and collections of tables hold little else."""
+    if type(definition) is not tree.Rule or definition.sort != "table":
+        return definition
+    return replace(definition, body=[part for part in definition.body if not _is_plain_row(part)])
+
+
+def _is_plain_row(part: RulePart) -> bool:
+    return type(part) is Row and not (part.body or part.notes) and (not part.text or plain_text(part.text) is not None)
+
+
+def plain_text(text: tree.Text) -> str | None:
+    """None if it has a hole."""
+    whole = ""
+    for part in text.parts:
+        if not isinstance(part, str):
+            return None
+        whole += part
+    return whole
+
+
+def _wording(text: tree.Text) -> str:
+    """Texts read alike if this is the same."""
+    return expression(text) if (plain := plain_text(text)) is None else f" {plain}"
+
+
 def with_row_names(body: Sequence[RulePart]) -> list[RulePart]:
     """Gives each different text among the unnamed rows a name that no other row has."""
     rows = [part for part in body if isinstance(part, Row)]
     if not any(row.unnamed for row in rows):
         return list(body)
-    texts = {row: expression(row.text) if row.text else "" for row in rows}
+    texts = {row: _wording(row.text) if row.text else "" for row in rows}
+    if len({row.name.lower() for row in rows}) == len({*texts.values()}) == len(rows):
+        return list(body)
     claims: dict[str, set[str]] = {}
     for row in rows:
         if not row.unnamed:

@@ -23,6 +23,8 @@ _TOKEN = re.compile(
     rf"{SPACE.pattern}(?:{DICE.pattern}|[0-9]+|{WORD.pattern}|{TEXT.pattern}|[#\\{QUOTES}].*|.|$)", re.DOTALL
 )
 _QUOTE_IN_BRACES = re.compile(rf"\{{[^{{}}{QUOTES}]*+[{QUOTES}]")
+_PLAIN_WORD = re.compile(r"[^\W_]+")
+_ESCAPES = str.maketrans({"\n": "\\n", "\r": " "} | {sign: f"\\{sign}" for sign in '"\\{}'})
 _MARK = re.compile(rf"\\.|[{{}}{QUOTES}]")
 
 
@@ -101,14 +103,12 @@ def quote(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return re.sub(r'["\\{}]', r"\\\g<0>", text).replace("\n", "\\n").replace("\r", " ")
+    return text.translate(_ESCAPES)
 
 
 def name_from(text: str, longest: int = 40) -> str:
     """A name made of the first words of some text, or "" if it has none."""
-    name = ""
-    for word in re.findall(r"[^\W_]+", re.sub("['’]", "", text.lower())):
-        if name and len(name) + len(word) >= longest:
-            break
-        name = f"{name}_{word}" if name else word[:longest]
+    name = "_".join(_PLAIN_WORD.findall(text.lower().replace("'", "").replace("’", "")))
+    if len(name) > longest:
+        name = name[: longest + 1].rpartition("_")[0] or name[:longest]
     return name if not name or WORD.fullmatch(name) else f"n{name}"

@@ -24,7 +24,7 @@ from throwbook.program.code import Declared, Stmt
 from throwbook.program.definitions import Program, Routine
 from throwbook.program.dice import DiceSum
 from throwbook.program.effects import Survey, overlap
-from throwbook.program.values import Value
+from throwbook.program.values import Value, Worded
 
 _SPARE_WORK = 2_000_000
 _DEEPEST_NESTING = 8
@@ -213,6 +213,8 @@ class Flows:
         self._declared: dict[Declared, Possible] = {}
 
     def constant(self, value: Value) -> Possible:
+        if type(value) is Worded:
+            return ANYTHING
         # Dice are slow to hash, and most are one plain pool.
         key: Hashable = value
         if type(value) is DiceSum and len(value.pools) == 1 and (only := value.pools[0]).simple:
