@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from throwbook.base.data import Yaml
 from throwbook.base.problems import ThrowbookError, fail, problem, with_sources
@@ -14,7 +14,10 @@ from throwbook.base.words import flag_from
 from throwbook.packs import files
 from throwbook.packs.files import Location
 from throwbook.packs.names import PackFacts
-from throwbook.syntax.yaml_data import Document, mapping_in, text_in
+from throwbook.syntax.yaml_values import mapping_in, text_in
+
+if TYPE_CHECKING:
+    from throwbook.syntax.yaml_data import Document
 
 
 class Example(NamedTuple):
@@ -54,6 +57,9 @@ class Example(NamedTuple):
 def examples_of(pack: PackFacts) -> list[Example]:
     location, found = files.location_of(pack), []
     for file, data in files.read(location).examples.items() if files.is_pack(location.path) else ():
+        # Most house rules have no examples, and the parser is slow to import.
+        from throwbook.syntax.yaml_data import Document
+
         text = files.decode(data, file)
         try:
             document = Document(text, file)
@@ -64,7 +70,7 @@ def examples_of(pack: PackFacts) -> list[Example]:
     return found
 
 
-def _example(data: dict[str, Yaml], document: Document, index: int, location: Location) -> Example:
+def _example(data: dict[str, Yaml], document: "Document", index: int, location: Location) -> Example:
     def at(*key: str) -> Span:
         return document.at("examples", index, *key)
 

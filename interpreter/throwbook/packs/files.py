@@ -2,7 +2,7 @@
 
 import os
 import stat
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, NoReturn
@@ -52,12 +52,17 @@ def bundled_folder() -> Path:
 
 
 def bundled_names() -> list[str]:
-    return sorted(manifest.parent.name for manifest in bundled_folder().glob("*/pack.yaml"))
+    return list(_bundled_in(bundled_folder()))
+
+
+@cache
+def _bundled_in(folder: Path) -> list[str]:
+    return sorted(name for name in os.listdir(folder) if os.path.isfile(os.path.join(folder, name, "pack.yaml")))
 
 
 def bundled(name: str) -> Location | None:
     name = name.lower().replace("_", "-")
-    return Location(bundled_folder() / name, name) if name in bundled_names() else None
+    return Location(bundled_folder() / name, name) if name in _bundled_in(bundled_folder()) else None
 
 
 def location_of(pack: PackFacts) -> Location:
@@ -150,13 +155,14 @@ def lone_name(location: Location) -> str:
     return name[: name.lower().rfind(".rules")] if ".rules" in name.lower()[1:] else Path(name).stem
 
 
-def read_file(path: Path, label: str, most: int | None = None) -> bytes:
+def read_file(path: Path | str, label: str, most: int | None = None) -> bytes:
     try:
-        status = path.stat()
+        status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             _refuse("unreadable", "This is not an ordinary file.", label)
         _check_size(label, status.st_size, most)
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         _refuse("unreadable", f"This file cannot be read: {error.strerror}.", label)
 
@@ -212,18 +218,18 @@ def _read_folder(location: Location) -> dict[str, bytes]:
     def unreadable(error: OSError) -> None:
         _refuse("unreadable", f"A folder in this pack cannot be read: {error.strerror}.", location.label)
 
-    for folder, subfolders, names in os.walk(location.path, onerror=unreadable):
+    top = str(location.path)
+    for folder, subfolders, names in os.walk(top, onerror=unreadable):
         subfolders[:] = [name for name in subfolders if not _is_clutter(name)]
         count += len(subfolders) + len(names)
         _check_totals(location, count, size)
         for name in subfolders + [name for name in names if not _is_clutter(name)]:
-            path = Path(folder, name)
-            inner = path.relative_to(location.path).as_posix()
-            label = str(Path(location.label, inner))
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(location.path):
-                _refuse("unsafe-path", "This link leads outside the pack.", label)
-            if _is_wanted(inner) and not path.is_dir():
-                found[inner] = read_file(path, label)
+            path = os.path.join(folder, name)
+            inner = path.removeprefix(top).lstrip(os.sep).replace(os.sep, "/")
+            if os.path.islink(path) and not Path(os.path.realpath(path)).is_relative_to(top):
+                _refuse("unsafe-path", "This link leads outside the pack.", _label(location.label, inner))
+            if _is_wanted(inner) and not os.path.isdir(path):
+                found[inner] = read_file(path, _label(location.label, inner))
                 size += len(found[inner])
                 _check_totals(location, count, size)
         # A pack kept inside another is a pack of its own.
@@ -275,8 +281,13 @@ def _inside_top_folder(paths: list[PurePosixPath], location: Location) -> dict[P
     return {path: inner for path in inside if _is_wanted(inner := path.relative_to(tops[0]).as_posix())}
 
 
+@lru_cache(maxsize=limits.PACK_FILES)
+def _label(label: str, inner: str) -> str:
+    return str(Path(label, inner))
+
+
 def _sorted_out(found: dict[str, bytes], location: Location) -> PackFiles:
-    files = [(inner, str(Path(location.label, inner)), found[inner]) for inner in sorted(found)]
+    files = [(inner, _label(location.label, inner), found[inner]) for inner in sorted(found)]
     manifests = [(label, data) for inner, label, data in files if inner.lower() in MANIFESTS]
     if not manifests:
         _refuse("missing-pack", "This pack has no pack.yaml.", location.label)

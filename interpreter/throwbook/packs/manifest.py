@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeAlias
 from throwbook.base import limits
 from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
+from throwbook.base.remembering import remember, remembered
 from throwbook.base.spans import Span
-from throwbook.syntax.yaml_data import Document, KeyPath, mapping_in, text_in
+from throwbook.syntax.yaml_values import KeyPath, mapping_in, text_in
 
 Version: TypeAlias = tuple[int, ...]
 
@@ -80,13 +81,19 @@ class Manifest(NamedTuple):
 
 @lru_cache(maxsize=limits.PACKS)
 def read_manifest(text: str, file: str) -> Manifest:
-    document = Document(text, file, limits.MANIFEST_ITEMS)
-    data = document.validated("manifest")
+    if (read := remembered(file, text)) is None:
+        remember(file, text, read := _read(text, file))
+    data, places = mapping_in(read["data"]), mapping_in(read["places"])
+
+    def at(*path: str | int) -> Span:
+        line, column = text_in(places[repr(path)]).split()
+        return Span("", file, int(line), int(column))
+
     requires = _written(data.get("requires", ""))
     return Manifest(
         name=text_in(data["name"]).lower(),
-        requirements=[_requirement(words, document.at("requires", *path)) for path, words in requires],
-        at=document.at("version"),
+        requirements=[_requirement(words, at("requires", *path)) for path, words in requires],
+        at=at("version"),
         title=text_in(data.get("title")),
         version=text_in(data.get("version")),
         description=text_in(data.get("description")),
@@ -96,10 +103,22 @@ def read_manifest(text: str, file: str) -> Manifest:
         provenance=text_in(data.get("provenance")),
         original_of=text_in(data.get("original_of")).lower(),
         chapters=[
-            Chapter(title, [member.strip() for _, member in _written(members)], document.at("chapters", title))
+            Chapter(title, [member.strip() for _, member in _written(members)], at("chapters", title))
             for title, members in mapping_in(data.get("chapters")).items()
         ],
     )
+
+
+def _read(text: str, file: str) -> dict[str, Yaml]:
+    """Its data, and the line and column of each part that a message may point at."""
+    from throwbook.syntax.yaml_data import Document
+
+    document = Document(text, file, limits.MANIFEST_ITEMS)
+    data = document.validated("manifest")
+    paths: list[KeyPath] = [("version",), *(("chapters", title) for title in mapping_in(data.get("chapters")))]
+    paths += [("requires", *path) for path, _ in _written(data.get("requires", ""))]
+    spans = {repr(path): document.at(*path) for path in paths}
+    return {"data": data, "places": {path: f"{at.line} {at.column}" for path, at in spans.items()}}
 
 
 def _written(requires: Yaml) -> Iterator[tuple[KeyPath, str]]:

@@ -9,7 +9,7 @@ from throwbook.base.nodes import replace
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.version import FORMAT, refuse_newer
-from throwbook.syntax import complaints, tree
+from throwbook.syntax import tree
 from throwbook.syntax.line_builder import Cells, Columns, Format
 from throwbook.syntax.lines import LineReader
 from throwbook.syntax.outline import Outlined, outline
@@ -86,6 +86,9 @@ class _BlockReader:
         try:
             read = cast("_Read | list[Line]", self.lines.read(start, line.pieces, beside))
         except LineFault as fault:
+            # Only a faulty file needs this, and it is slow to import.
+            from throwbook.syntax import complaints
+
             setting = complaints.Setting(self.lines, start, outer, start_inside(above) if above else None)
             explained = complaints.explain(fault, line.pieces, setting)
             self.lacked_indent = isinstance(explained, complaints.LacksIndent)
@@ -151,7 +154,9 @@ class _BlockReader:
         body: list[tree.RulePart] = []
         for part, line in read:
             if type(part) is Row and part.range is None and not takes_any_row:
-                self._lose(line, complaints.stray_row(part, is_table))
+                from throwbook.syntax.complaints import stray_row
+
+                self._lose(line, stray_row(part, is_table))
             else:
                 body.append(cast(tree.RulePart, part))
         return with_row_names(body) if is_table else body

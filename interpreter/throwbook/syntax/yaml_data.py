@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import NamedTuple, NoReturn
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -13,9 +13,8 @@ from throwbook.base.problems import ThrowbookError, fail, problem
 from throwbook.base.spans import Span
 from throwbook.base.version import refuse_newer
 from throwbook.syntax.quick_check import surely_fits
-
-KeyPath: TypeAlias = tuple[str | int, ...]
-"""The keys and list positions that lead to a value."""
+from throwbook.syntax.yaml_values import KeyPath as KeyPath
+from throwbook.syntax.yaml_values import mapping_in
 
 NULLS = ("null", "Null", "NULL", "~")
 """Without quotes, these read as the empty value."""
@@ -166,16 +165,6 @@ class Document:
             found[key] = self._value(next(self._events), (*path, key))
         self._closed(event)
         return _merged(found) if "<<" in found else found
-
-
-def mapping_in(value: "Yaml | None") -> dict[str, Yaml]:
-    """For a value that its schema allows to be a mapping or empty."""
-    return value if isinstance(value, dict) else {}
-
-
-def text_in(value: "Yaml | None") -> str:
-    """For a value that its schema allows to be text or absent."""
-    return value if isinstance(value, str) else ""
 
 
 def _merged(mapping: dict[str, Yaml]) -> dict[str, Yaml]:
