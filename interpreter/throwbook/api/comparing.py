@@ -91,22 +91,40 @@ def _key(definition: Heading) -> tuple[str, str]:
 
 
 def changes(before: Ruleset, after: Ruleset) -> list[Change]:
+    found = (_change(before, after, was, now) for was, now in _differing(before, after))
+    return [change for change in found if change]
+
+
+def verdicts(before: Ruleset, after: Ruleset) -> Iterator[tuple[Verdict, Heading]]:
+    """What `changes` finds, without the text of what came or went whole."""
+    for was, now in _differing(before, after):
+        if now and not was:
+            yield "added", now
+        elif was and not now:
+            yield "removed", was
+        elif change := _change(before, after, was, now):
+            yield "changed", change.definition
+
+
+def _differing(before: Ruleset, after: Ruleset) -> Iterator[tuple[Heading | None, Heading | None]]:
     """A definition is matched by its pack and name, or else by name alone, as in a copied pack."""
-
-    def printed(side: Ruleset, definition: Heading | None) -> list[str]:
-        return [*map(str, printer.lines(side.written(definition).definition))] if definition else []
-
     old = {definition.id: definition for definition in before.definitions}
     pairs = [(old.pop(definition.id, None), definition) for definition in after.definitions]
     unmatched = {_key(definition): id_ for id_, definition in old.items()}
-    matched = [(was or old.pop(unmatched.pop(_key(now), ""), None), now) for was, now in pairs]
-    differing = (
-        (was, now) for was, now in matched if was != now or not written_alike(before.checked, after.checked, now.id)
+    for same, now in pairs:
+        was = same or old.pop(unmatched.pop(_key(now), ""), None)
+        if was != now or not written_alike(before.checked, after.checked, now.id):
+            yield was, now
+    yield from ((was, None) for was in old.values())
+
+
+def _change(before: Ruleset, after: Ruleset, was: Heading | None, now: Heading | None) -> Change | None:
+    old, new = (
+        [*map(str, printer.lines(side.written(definition).definition))] if definition else []
+        for side, definition in ((before, was), (after, now))
     )
-    texts = [(now, printed(before, was), printed(after, now)) for was, now in differing]
-    texts += [(was, printed(before, was), []) for was in old.values()]
-    found = (Change(definition, was, now, list(_marked(was, now))) for definition, was, now in texts if was != now)
-    return [change for change in found if any(mark != " " for mark, _ in change.lines)]
+    lines, definition = list(_marked(old, new)) if old != new else [], now or was
+    return Change(definition, old, new, lines) if definition and any(mark != " " for mark, _ in lines) else None
 
 
 def _marked(old: list[str], new: list[str]) -> Iterator[tuple[Mark, str]]:

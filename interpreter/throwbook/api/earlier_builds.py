@@ -13,7 +13,7 @@ from throwbook.packs.gather import Pack
 _Files: TypeAlias = Mapping[tuple[str, str], bytes]
 """By pack and name."""
 
-_MOST_HELD = 4
+_MOST_HELD = 6
 
 
 class _Held:

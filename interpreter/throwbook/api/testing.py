@@ -1,8 +1,9 @@
 """Runs the examples that packs carry."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple, TypedDict
 
 from throwbook.api.coverage import Unreached, unreached
@@ -69,12 +70,29 @@ class Verdict(NamedTuple):
         }
 
 
-class Findings(NamedTuple):
-    ruleset: Ruleset
-    verdicts: list[Verdict]
-    different: list[Verdict]
-    """The examples of the packs beneath that now come out differently."""
-    unreached: list[Unreached]
+class Findings:
+    """What only a full report needs is worked out when it is asked for."""
+
+    def __init__(self, bench: "_Bench", own: Set[str]) -> None:
+        self._bench, self._own = bench, own
+        self.ruleset = bench.ruleset(frozenset())
+        ours = [example for pack in self.ruleset.packs if pack.name in own for example in examples_of(pack)]
+        bench.check_bulk(ours)
+        self.verdicts = [bench.run(example) for example in ours]
+
+    @cached_property
+    def different(self) -> list[Verdict]:
+        """The examples of the packs beneath that now come out differently."""
+        beneath = [pack for pack in self.ruleset.packs if pack.name not in self._own]
+        theirs = [example for pack in beneath for example in examples_of(pack)]
+        self._bench.check_bulk([*theirs, *(verdict.example for verdict in self.verdicts)])
+        without = _Bench([location_of(pack) for pack in beneath])
+        failing = (verdict for verdict in map(self._bench.run, theirs) if verdict.differences)
+        return [verdict for verdict in failing if not without.run(verdict.example).differences]
+
+    @cached_property
+    def unreached(self) -> list[Unreached]:
+        return unreached(self.ruleset, self._own, (verdict.trace for verdict in self.verdicts))
 
     @property
     def failures(self) -> list[Verdict]:
@@ -99,14 +117,7 @@ def run_examples(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> F
     for pack in reversed(ruleset.packs):
         if pack.name in own and pack.gathers:
             own.update(pack.beneath)
-    beneath = [pack for pack in ruleset.packs if pack.name not in own]
-    ours = [example for pack in ruleset.packs if pack.name in own for example in examples_of(pack)]
-    theirs = [example for pack in beneath for example in examples_of(pack)]
-    bench.check_bulk([*theirs, *ours])
-    verdicts, without = [bench.run(example) for example in ours], _Bench([location_of(pack) for pack in beneath])
-    failing = (verdict for verdict in map(bench.run, theirs) if verdict.differences)
-    different = [verdict for verdict in failing if not without.run(verdict.example).differences]
-    return Findings(ruleset, verdicts, different, unreached(ruleset, own, (verdict.trace for verdict in verdicts)))
+    return Findings(bench, own)
 
 
 class _Bench:

@@ -20,6 +20,7 @@ from throwbook.packs.names import Heading
 from throwbook.present.book.sections import section_of
 from throwbook.present.book.shelf import Shelf
 from throwbook.syntax import printer, tree
+from throwbook.syntax.parts import without_plain_rows
 
 _FIGURES = tree.Number | tree.Dice | tree.Negate
 _NEW_FLAG, _ALWAYS = "(ticked)", "(always)"
@@ -55,7 +56,7 @@ class Amender:
         self.ruleset = load(document)
 
     def forms(self, subject: Heading) -> list[Form]:
-        homes = {**self._homes, **dict(self._nodes_of(subject))}
+        homes = {**self._homes, **dict(self._nodes_of(subject, self._definition(subject)))}
         items = [item for item in section_of(Shelf(self.ruleset), subject).items() if item.role != "removed"]
         lines = [item.node for item in items if item.node]
         figures = [piece.node for item in items for piece in item.words if piece.figure and piece.node]
@@ -101,13 +102,17 @@ class Amender:
     def _definition(self, heading: Heading) -> tree.Definition:
         return self.ruleset.written(heading).definition
 
-    def _nodes_of(self, heading: Heading) -> Iterator[tuple[Node, tuple[Heading, Piece]]]:
-        return ((node, (heading, part)) for part in nameable(self._definition(heading)) for node in walk(part))
+    def _nodes_of(self, heading: Heading, definition: tree.Definition) -> Iterator[tuple[Node, tuple[Heading, Piece]]]:
+        return ((node, (heading, part)) for part in nameable(definition) for node in walk(part))
 
     @cached_property
     def _homes(self) -> dict[Node, tuple[Heading, Piece]]:
         """The book tells small helpers and values where they are used, so a figure may belong to any definition."""
-        return {node: home for heading in self.ruleset.definitions for node, home in self._nodes_of(heading)}
+        homes: dict[Node, tuple[Heading, Piece]] = {}
+        for heading in self.ruleset.definitions:
+            whole = self._definition(heading)
+            homes.update(self._nodes_of(heading, whole if heading.helper else without_plain_rows(whole)))
+        return homes
 
     # Changing what is there
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from throwbook.editor.read_lines import Word, read_lines
+from throwbook.editor.read_lines import Word, blocks_of, read_lines
+from throwbook.syntax.lines import LineReader
 from throwbook.syntax.tokens import leading_space
 
 Hue: TypeAlias = Literal["keyword", "name", "number", "dice", "text", "comment", "sign"]
@@ -34,12 +35,24 @@ def _hue(word: Word) -> Hue:
     return "name" if word.kind.islower() or word.terminal == "NAME" else _HUES.get(word.kind, "sign")
 
 
+_last_coloured: dict[str, list[Colour]] = {}
+"""By the text of each block of the last file, since a keystroke changes only one."""
+
+
 def colours_of(lines: Sequence[str]) -> Iterator[Colour]:
     """In the order of the text."""
+    global _last_coloured
+    blocks, reader, known = blocks_of(lines), LineReader("", ""), _last_coloured
+    _last_coloured = coloured = {text: known.get(text) or [*_of_block(text, reader)] for _, text in blocks}
+    for first, text in blocks:
+        yield from (Colour(first + line - 1, column, end, hue) for line, column, end, hue in coloured[text])
+
+
+def _of_block(block: str, reader: LineReader) -> Iterator[Colour]:
     words: dict[int, list[Word]] = {}
-    for word in (word for line in read_lines(lines) for word in line.words):
+    for word in (word for line in read_lines([(1, block)], reader) for word in line.words):
         words.setdefault(word.line, []).append(word)
-    for number, text in enumerate(lines, 1):
+    for number, text in enumerate(block.split("\n"), 1):
         yield from (Colour(number, word.column, word.end_column, _hue(word)) for word in words.get(number, ()))
         end = words[number][-1].end_column - 1 if number in words else 0
         end += len(leading_space(text[end:]))

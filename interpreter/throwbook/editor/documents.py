@@ -1,7 +1,6 @@
 """A rules file that is being written: its text, and the packs that it belongs with."""
 
 import os
-import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -43,7 +42,7 @@ def pack_around(path: str) -> Path | None:
 
 
 def typed_lines(text: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _as_read(text: str) -> str:
@@ -55,7 +54,7 @@ class Columns:
 
     def __init__(self, text: str) -> None:
         self.typed = typed_lines(text)
-        self.read = [_as_read(line) for line in self.typed]
+        self.read = self.typed if text.isascii() else [_as_read(line) for line in self.typed]
 
     def as_read(self, line: int, column: int) -> int:
         return len(_as_read(self.typed[line - 1][: max(column - 1, 0)])) + 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from throwbook.base import limits
 from throwbook.editor.knowledge import Knowledge, Symbol, named, parts_of
-from throwbook.editor.read_lines import ReadLine, Word, read_lines, words_in
+from throwbook.editor.read_lines import ReadLine, Word, blocks_of, read_lines, words_in
 from throwbook.packs.names import NAMESPACES, RULES, Sort
 from throwbook.packs.slots import SORTS
 from throwbook.program.types import FLAG, NUMBER, UNKNOWN, Type
@@ -45,7 +45,8 @@ def spot_at(lines: Sequence[str], number: int, column: int) -> Spot | None:
     name = re.split(r"\W", text[first - 1 :])[0]
     # A blank line would belong to no block.
     filled = [*lines[: number - 1], text if text.strip() else text[: column - 1] + "_", *lines[number:]]
-    line = next((each for each in read_lines(filled) if number in dict(each.outlined.pieces)), None)
+    around = [block for block in blocks_of(filled) if block[0] <= number][-1:]
+    line = next((each for each in read_lines(around, LineReader("", "")) if number in dict(each.outlined.pieces)), None)
     if line is None:
         return None
     before = [word for word in line.words if (word.line, word.column) < (number, first)]

@@ -8,8 +8,9 @@ from throwbook.base import limits
 from throwbook.base.problems import Report, fail
 from throwbook.base.spans import Span
 from throwbook.editor.documents import Columns
-from throwbook.editor.read_lines import ReadLine, Word, read_lines
+from throwbook.editor.read_lines import ReadLine, Word, blocks_of, read_lines
 from throwbook.syntax.blocks import parse_text
+from throwbook.syntax.lines import LineReader
 from throwbook.syntax.tokens import QUOTES, leading_space
 
 INDENT = 2
@@ -27,7 +28,7 @@ def tidied(text: str, file: str) -> str:
     _must_be_readable(lines, file)
     read = {
         number: (line, list(words))
-        for line in read_lines(lines)
+        for line in read_lines(blocks_of(lines), LineReader("", ""))
         for number, words in groupby(line.words, lambda word: word.line)
     }
     tidy: list[str] = []
@@ -43,7 +44,8 @@ def tidied(text: str, file: str) -> str:
         tidy.append(indent + _spaced(words, raw))
         waiting, above = [], line
     tidy += [_comment(each, above, {}) for each in waiting]
-    _must_be_readable(tidy, file)
+    if tidy != lines:
+        _must_be_readable(tidy, file)
     body = re.sub(r"\n{3,}", "\n\n", "\n".join(tidy)).strip("\n")
     ending = "\r\n" if "\r\n" in text else "\n"
     return "\ufeff" * text.startswith("\ufeff") + (body + "\n" * bool(body)).replace("\n", ending)

@@ -1,6 +1,6 @@
 """Each line of a file as the parser takes it, word by word, whether or not it can be read to its end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from throwbook.base import limits
@@ -9,7 +9,7 @@ from throwbook.syntax import tree
 from throwbook.syntax.blocks import start_inside
 from throwbook.syntax.expression_builder import SUMMARIES
 from throwbook.syntax.lines import LineReader
-from throwbook.syntax.outline import Outlined, outline
+from throwbook.syntax.outline import Outlined, outline, stretches
 from throwbook.syntax.parse_table import Start
 from throwbook.syntax.plans import Plan, opening_words, plan_for
 from throwbook.syntax.tokens import LineFault
@@ -95,13 +95,19 @@ def _with_terminals(words: list[Word], start: Start) -> list[Word]:
     for position, word in enumerate(words):
         if word.key in SUMMARIES and terminals.get(position + 1) == "of":
             terminals[position] = word.key
-    return [word._replace(terminal=terminals.get(position, "")) for position, word in enumerate(words)]
+    return [Word(*word[:4], terminals.get(position, "")) for position, word in enumerate(words)]
 
 
-def read_lines(lines: Sequence[str]) -> list[ReadLine]:
-    """All of them, in order. There are none in a file that is past the limits."""
+def blocks_of(lines: Sequence[str]) -> list[tuple[int, str]]:
+    """The first line and the text of each that can be read by itself. A file that is past the limits has none."""
     if len(lines) > limits.LINES or sum(map(len, lines)) > limits.FILE_BYTES:
         return []
-    reader = LineReader("", "")
-    margin, _ = outline("\n".join(lines), "", "", Silence())
-    return [line for top in margin for line in ReadLine(top, "top_line", None, reader).within()]
+    text = "\n".join(lines)
+    return [(line, text[start:end]) for line, start, end in stretches(text)]
+
+
+def read_lines(blocks: Iterable[tuple[int, str]], reader: LineReader) -> Iterator[ReadLine]:
+    """All of them, in order."""
+    for first, text in blocks:
+        for top in outline(text, "", "", Silence(), first)[0]:
+            yield from ReadLine(top, "top_line", None, reader).within()

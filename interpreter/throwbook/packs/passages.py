@@ -6,7 +6,7 @@ from itertools import groupby
 
 from throwbook.base.problems import Report
 from throwbook.packs.layered import Passage
-from throwbook.syntax.outline import margin_starts
+from throwbook.syntax.outline import stretches
 from throwbook.syntax.reading import is_json, read_rules
 from throwbook.syntax.tree import Entry
 
@@ -19,7 +19,7 @@ def read_passages(
         return old
     known = {(each.line, old_text[each.start : each.end]): each.entries for each in old}
     passages = []
-    for line, start, end in [(1, 0, len(text))] if is_json(file) else _stretches(text):
+    for line, start, end in [(1, 0, len(text))] if is_json(file) else stretches(text):
         entries = known.get((line, text[start:end])) if known else None
         passages.append(Passage(line, start, end, entries or (), fresh=entries is None))
     # A faulty line is explained by the entry above it, which it may have been meant to be part of.
@@ -29,13 +29,6 @@ def read_passages(
         run = [each for _, each in pairs]
         found += _read(run, text, pack, file, report) if is_wanted else run
     return found
-
-
-def _stretches(text: str) -> Iterator[tuple[int, int, int]]:
-    starts, line = margin_starts(text), 1
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        yield line, start, end
-        line += text.count("\n", start, end)
 
 
 def _read(run: Sequence[Passage], text: str, pack: str, file: str, report: Report) -> Iterator[Passage]:

@@ -1,6 +1,8 @@
 """Nests the lines of a rules file by their indentation."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from throwbook.base import limits
 from throwbook.base.problems import Report
@@ -35,15 +37,18 @@ class Outlined:
         return [token.strip() for token in tokens.split(text) if token.lstrip()[0] != "#"][-1:] == [","]
 
 
-def margin_starts(text: str) -> list[int]:
-    """The offsets from which `outline` needs nothing above: of each word at the margin, with its comments."""
+def stretches(text: str) -> Iterator[tuple[int, int, int]]:
+    """The first line, start and end of each part that can be outlined by itself: a block, with the comments above."""
     starts = [0]
     for found in _WORD_AT_THE_MARGIN.finditer(text):
         start = found.start() + 1
         while start and _NOTHING_TO_READ.match(text, above := text.rfind("\n", 0, start - 1) + 1):
             start = above
         starts += [start] if start else ()
-    return starts
+    line = 1
+    for start, end in pairwise([*starts, len(text)]):
+        yield line, start, end
+        line += text.count("\n", start, end)
 
 
 def outline(text: str, pack: str, file: str, report: Report, first: int = 1) -> tuple[list[Outlined], list[Comment]]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from throwbook.api import comparing
-from throwbook.api.loading import load
 from throwbook.api.playing import Things, rule_and_inputs
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import ThrowbookError
@@ -98,7 +97,8 @@ def compare(desk: Desk, asked: Asked) -> replies.Comparison:
 def try_draft(desk: Desk, asked: Asked) -> replies.Comparison:
     """A house rule as it is being typed, on top of everything else in use."""
     written = workbench_editing.document(desk, asked)
-    return _comparison(desk, load(*written.among), workbench_editing.with_draft(desk, written), asked)
+    before, after = workbench_editing.without_draft(desk, written), workbench_editing.with_draft(desk, written)
+    return _comparison(desk, before, after, asked)
 
 
 def _doing(work: Callable[[Desk, Asked], object]) -> Callable[[Desk, Asked], replies.Stamp]:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from typing import TypedDict
+from weakref import WeakKeyDictionary
 
 from throwbook.api import browsing, describe, telling
 from throwbook.api.describe import Declared, Heading
@@ -75,10 +75,21 @@ def control(ruleset: Ruleset, declared: Declared, in_scene: bool = False) -> Con
     }
 
 
-@lru_cache(maxsize=2)
-def _words_of_rules(ruleset: Ruleset) -> dict[str, str]:
-    texts = {rule.id: browsing.written_text(ruleset, rule).lower() for rule in ruleset.rules()}
-    return {id_: " ".join(dict.fromkeys(re.findall(r"[^\W\d_]{3,}", text))) for id_, text in texts.items()}
+_words: "WeakKeyDictionary[object, str]" = WeakKeyDictionary()
+"""By each rule as it is written, which one build hands on to the next."""
+
+
+def _words_of(ruleset: Ruleset, rule: Heading) -> str:
+    if (words := _words.get(written := ruleset.written(rule))) is None:
+        found = re.findall(r"[^\W\d_]{3,}", browsing.written_text(ruleset, rule).lower())
+        _words[written] = words = " ".join(dict.fromkeys(found))
+    return words
+
+
+def _inputs_of(ruleset: Ruleset, rule: Heading) -> Sequence[Declared]:
+    """Most tables have none, and so their code need not be decoded."""
+    written = ruleset.written(rule)
+    return ruleset.program.routines[rule.id].inputs if written.written_inputs or written.amended_by else ()
 
 
 def rule_forms(ruleset: Ruleset, in_scene: bool) -> list[RuleForm]:
@@ -88,8 +99,8 @@ def rule_forms(ruleset: Ruleset, in_scene: bool) -> list[RuleForm]:
             "title": rule.words,
             "pack": rule.pack,
             "helper": rule.helper,
-            "words": _words_of_rules(ruleset)[rule.id],
-            "inputs": [control(ruleset, given, in_scene) for given in ruleset.program.routines[rule.id].inputs],
+            "words": _words_of(ruleset, rule),
+            "inputs": [control(ruleset, given, in_scene) for given in _inputs_of(ruleset, rule)],
         }
         for rule in ruleset.rules()
     ]

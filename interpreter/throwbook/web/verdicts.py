@@ -5,7 +5,7 @@ from functools import cache
 from typing import TypedDict
 
 from throwbook.api import comparing
-from throwbook.api.at_hand import Location
+from throwbook.api.at_hand import Location, on_disk
 from throwbook.api.loading import check, is_lone, load
 from throwbook.api.testing import run_examples
 from throwbook.base.data import JsonObject
@@ -47,7 +47,7 @@ def verdict_on(pack: Location, choice: Choice) -> Verdict:
     own_ground, alone = _on_its_own(problems_on, [base, in_use] if is_lone(pack) else [[], base, in_use])
     fits = not _listed(together)
     verdict: Verdict = {
-        "usable": _loads([*own_ground, pack]),
+        "usable": not _listed(alone) or _loads([*own_ground, pack]),
         "errors": _listed(alone),
         "warnings": _listed(alone, "warning"),
         "clashes": [],
@@ -59,20 +59,26 @@ def verdict_on(pack: Location, choice: Choice) -> Verdict:
         return verdict
     verdict["clashes"] = _listed(together)
     try:
-        findings = run_examples([pack], own_ground)
+        tried = run_examples([pack], own_ground).verdicts if _may_have_examples(pack) else []
     except ThrowbookError as error:
         verdict["errors"] = _listed(error.problems)
     else:
-        verdict["passed"] = len(findings.verdicts) - len(findings.failures)
+        failures = [each.as_json() for each in tried if each.differences]
+        verdict["passed"] = len(tried) - len(failures)
         verdict["failures"] = [
             {"name": each["name"], "file": each["file"], "line": each["line"], "differences": each["differences"]}
-            for each in findings.as_json()["failures"]
+            for each in failures
         ]
     beneath = in_use if fits else base
     if fits or _loads([*base, pack]):
-        for change in comparing.changes(load(*beneath), load(*beneath, pack)):
-            verdict["changes"].setdefault(change.verdict, []).append(change.definition.words)
+        for how, definition in comparing.verdicts(load(*beneath), load(*beneath, pack)):
+            verdict["changes"].setdefault(how, []).append(definition.words)
     return verdict
+
+
+def _may_have_examples(pack: Location) -> bool:
+    """One that only gathers others is tested through them."""
+    return any(isinstance(found, list) or found.examples or not found.rules for _, found in on_disk([pack])[:1])
 
 
 def _on_its_own(

@@ -4,7 +4,7 @@ import threading
 from functools import lru_cache
 
 from throwbook.api.at_hand import Location
-from throwbook.api.loading import load
+from throwbook.api.loading import load, locate
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import fail
 from throwbook.base.spans import Span
@@ -34,6 +34,18 @@ def with_draft(desk: Desk, written: service.Document) -> Ruleset:
     desk.ruleset()
     with _loading:
         return _loaded(written._replace(among=tuple(written.among)), desk, desk.generation)
+
+
+def without_draft(desk: Desk, written: service.Document) -> Ruleset:
+    """One serves for every keystroke, and so keeps what it has decoded and planned."""
+    desk.ruleset()
+    with _loading:
+        return _loaded_beneath(tuple(locate(written.among)), desk, desk.generation)
+
+
+@lru_cache(maxsize=1)
+def _loaded_beneath(among: tuple[Location, ...], desk: Desk, generation: int) -> Ruleset:
+    return load(*among)
 
 
 @lru_cache(maxsize=4)
@@ -91,7 +103,7 @@ def definition(desk: Desk, asked: Asked) -> Help:
         return {}
     if found.at.file == written.file:
         return {"at": _stretch(found.at)}
-    ruleset = load(*written.among)
+    ruleset = without_draft(desk, written)
     starts = [
         (start.line, each.id)
         for each in ruleset.definitions
