@@ -315,6 +315,35 @@ def test_a_keystroke_compiles_only_what_it_reaches(lowered, old, new, again):
     assert lowered == again
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("puddle, pond, lake", "puddle, pond, lake, sea", "missing-cell"),
+        ("puddle, pond, lake", "puddle, pond", "unknown-name"),
+        ("scale size_of", "choice size_of", "type"),
+        ("small, fair, big", "small, fair, big, vast", "never-succeeds"),
+        ("small, fair, big", "big, fair, small", "type"),
+        ("diving, singing", "singing", "unknown-name"),
+        ("kind net\n  mesh: size_of", "kind net\n  mash: size_of", "unknown-name"),
+        ("value step = 7", "value stop = 7", "type"),
+    ],
+)
+def test_a_keystroke_shows_as_a_problem_in_what_it_left_alone(old, new, code):
+    text = f"""{GAME}
+scale size_of: small, fair, big
+kind net
+  mesh: size_of at least small = big
+preset seine: net
+  mesh = fair
+value least = small
+task haul
+  throw 2D for 8+
+  DM fit: -20 if least shifted by 9 is not big
+"""
+    assert not assert_same(draft(text))
+    assert code in [found.code for found in assert_same(draft(text.replace(old, new)))]
+
+
 def test_a_fault_elsewhere_does_not_make_each_keystroke_start_again(lowered):
     for size in "7", "8":
         lowered.clear()

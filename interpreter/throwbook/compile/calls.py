@@ -36,7 +36,7 @@ def names_a_rule(node: tree.Expression, scope: Scope) -> bool:
 
 def call(node: tree.Call, scope: Scope, spread: bool = False) -> Lowered:
     """With `spread`, a list of DMs adds each of its own to the throw in hand."""
-    if not scope.names.candidates("rule", node.name) and (advice := slips.unknown_call(node)):
+    if (advice := slips.unknown_call(node)) and not scope.names.candidates("rule", node.name):
         return scope.mistake(f"There is no rule called {node.name}.", node.at, code="unknown-name", advice=advice)
     heading = scope.names.find("rule", node.name, node.at, "rule, lookup or list of DMs", scope.report)
     if heading and heading.sort == "value":
@@ -107,7 +107,7 @@ def arguments(node: tree.Call, callee: Heading, scope: Scope) -> list[Lowered]:
             scope.report.error("type", f"{callee.name} takes {takes} by position.", argument.at)
         sound = False
     before, values = in_order(list(passed.values()), scope)
-    if list(passed) != [key for key in inputs if key in passed] and before:
+    if before and list(passed) != [key for key in inputs if key in passed]:
         passed = {key: Lowered(each, UNKNOWN) for key, each in zip(passed, values, strict=True)}
     else:
         before = []

@@ -8,7 +8,7 @@ from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import Names
-from throwbook.program.code import Declared
+from throwbook.program.code import Declared, Expr
 from throwbook.program.types import DICE, FLAG, NUMBER, TEXT, UNKNOWN, Type
 from throwbook.syntax import tree
 from throwbook.syntax.parts import body_of
@@ -17,6 +17,7 @@ Named = TypeVar("Named", bound=tree.Member | tree.Given | tree.FieldPart)
 Bounds = tuple[int | str | None, int | str | None]
 
 _RESERVED = ("yes", "no", "not", "is")
+_DECLARING = (tree.Given, tree.Field, tree.Setting, tree.Digits)
 _BUILT_IN = {"number": NUMBER, "flag": FLAG, "text": TEXT}
 
 
@@ -30,6 +31,8 @@ class Variable(NamedTuple):
 class Catalogue:
     def __init__(self, names: Names, written: Mapping[str, Layered], report: Report) -> None:
         self.names, self.written, self.report = names, written, report
+        self.plain_dice: dict[tuple[int, int], Expr] = {}
+        """By count and sides. Packs roll the same few again and again."""
         self._members: dict[str, dict[str, str]] = {}
         self._scales_with: dict[str, list[str]] | None = None
         self._variables: dict[str, dict[str, Variable]] = {}
@@ -69,8 +72,7 @@ class Catalogue:
         """A kind's stored fields or a rule's inputs, by lower-case name."""
         if owner not in self._variables:
             definition = self.written[owner].definition
-            sorts = tree.Given, tree.Field, tree.Setting, tree.Digits
-            parts = self.unique((part for part in body_of(definition) if isinstance(part, sorts)), definition)
+            parts = self.unique([part for part in body_of(definition) if isinstance(part, _DECLARING)], definition)
             self._variables[owner] = {
                 key: self._variable(part) for key, part in parts.items() if isinstance(part, (tree.Given, tree.Field))
             }

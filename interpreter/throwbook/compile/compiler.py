@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar, assert_never, cast
 
 from throwbook.base import limits
-from throwbook.base.nodes import walk
 from throwbook.base.problems import Report, Silence
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
@@ -21,7 +20,7 @@ from throwbook.program import code
 from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
 from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
 from throwbook.syntax import tree
-from throwbook.syntax.parts import without_plain_rows
+from throwbook.syntax.parts import nodes_in
 
 Made = TypeVar("Made", Routine, Preset)
 
@@ -42,7 +41,7 @@ class Compiler:
         self._types: dict[str, Type] = {}
         self._done: dict[str, Routine | Preset] = {}
         self._open: dict[str, str] = {}
-        self._scopes: list[Scope] = []
+        self._comparisons: list[list[Comparison]] = []
 
     def program(self) -> Program:
         """What is at fault is reported, and compiled as far as it can be, so that the lints can still look at it."""
@@ -70,7 +69,7 @@ class Compiler:
             sorted({digits.name.lower() for kind in all_kinds.values() for digits in kind.digits}),
             [id_ for id_, kind in all_kinds.items() if kind.in_every_scene],
         )
-        whole = [each for scope in self._scopes for each in scope.comparisons]
+        whole = [each for of_scope in self._comparisons for each in of_scope]
         check_comparisons([each for each in whole if self._are_whole(each.rule)], program, self.report)
         return program
 
@@ -85,7 +84,8 @@ class Compiler:
         return all(id_ in self.written and not self.written[id_].incomplete for id_ in ids.split("|"))
 
     def _scope(self, owner: Heading) -> Scope:
-        self._scopes.append(scope := Scope(self, owner, self.report))
+        scope = Scope(self, owner, self.report)
+        self._comparisons.append(scope.comparisons)
         return scope
 
     # What lowering asks of the other definitions
@@ -223,7 +223,7 @@ class Compiler:
         return self._named[caller]
 
     def _named_by(self, caller: str) -> Iterator[str]:
-        for node in walk(without_plain_rows(self.written[caller].definition)):
+        for node in nodes_in(self.written[caller].definition):
             if type(node) is tree.Call or type(node) is tree.Name or type(node) is tree.Dice:
                 name = node.word if isinstance(node, tree.Dice) else node.name
                 for each in self.names.candidates("rule", name, node.at.pack)[:1] if name else ():

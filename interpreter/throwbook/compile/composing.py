@@ -16,6 +16,10 @@ def is_steady(value: Expr) -> bool:
     return isinstance(value, Const) or (isinstance(value, Slot) and not value.optional)
 
 
+def rolls(body: Sequence[Stmt]) -> bool:
+    return any(isinstance(each, (code.Draw, code.Call)) for each in shapes.statements(body))
+
+
 def kept(found: Lowered, scope: Scope) -> Lowered:
     """The same value, worked out once."""
     if is_steady(found.code):

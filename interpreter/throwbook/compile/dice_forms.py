@@ -35,6 +35,17 @@ def as_name(node: tree.Dice, scope: Scope, expected: Type | None) -> tree.Expres
 
 
 def dice(node: tree.Dice, scope: Scope) -> Lowered:
+    if node.suffixes or not isinstance(node.count, int) or not isinstance(node.sides, int):
+        return _dice(node, scope)
+    known, key = scope.catalogue.plain_dice, (node.count, node.sides)
+    if key in known:
+        return Lowered(known[key], DICE)
+    if (found := _dice(node, scope)) is not BROKEN:
+        known[key] = found.code
+    return found
+
+
+def _dice(node: tree.Dice, scope: Scope) -> Lowered:
     mistakes, (name, faces) = scope.mistakes, _own_faces(node.sides, scope)
     count = _number(node.count, scope, "A count of dice")
     sides = _number(len(faces) or node.sides, scope, "The number of sides")

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple, cast
 
-from throwbook.base.nodes import walk
 from throwbook.base.problems import Problem
 from throwbook.base.spans import Span
 from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, Reading
@@ -17,11 +16,11 @@ from throwbook.packs.names import Names, PackFacts
 from throwbook.program.cache import Checked, Patched, Stored
 from throwbook.program.definitions import Definition, Preset
 from throwbook.syntax import tree
-from throwbook.syntax.parts import without_plain_rows
+from throwbook.syntax.parts import nodes_in
 
 _WHOLE = "whole"
 _WORD = re.compile(r"\w+")
-_NAMING_NOTHING = (tree.Text, tree.Modifier, tree.Row, tree.Operation)
+_NAMING_NOTHING = (tree.Text, tree.Modifier, tree.Row)
 """Their own words are never looked up."""
 _HOLE = re.compile(r"\{[^{}]*\}")
 
@@ -100,11 +99,13 @@ def troubled(layers: Layers, problems: Sequence[Problem], doubtful: Set[str]) ->
     faulty = layers.made_from(layers.holding(found.place for found in problems if found.severity == "error"))
     if not all(id_.startswith("rule/") for id_ in (*faulty, *doubtful)):
         return None
+    left_out = layers.holding(place for found in problems for place in (found.place, *found.also))
+    # One that is changed by a passage that is left out will be worked on again anyway.
+    others = doubtful - layers.made_from(left_out).intersection(layers.changed)
     # What a preset lacks is not always told on its own lines.
-    lacking = any(found.code == "missing-field" for found in problems)
-    also = [*doubtful, *(id_ for id_, each in headings.items() if lacking and each.sort == "preset")]
-    places = [place for found in problems for place in (found.place, *found.also)]
-    return layers.holding([*places, *(layers.defined_at[id_] for id_ in also)])
+    if any(found.code == "missing-field" for found in problems):
+        others |= {id_ for id_, each in headings.items() if each.sort == "preset"}
+    return left_out | layers.holding(layers.defined_at[id_] for id_ in others)
 
 
 def settled(files: Iterable[Reading], left_out: Set[tuple[str, int]]) -> dict[tuple[str, str], Sequence[Passage]]:
@@ -145,9 +146,7 @@ def links_of(
             compiled.uses,
             compiled.base if isinstance(compiled, Preset) else "",
             worded[id_] if id_ in worded else earlier[id_].worded,
-            " ".join(words_in(without_plain_rows(written[id_].definition)))
-            if id_ in layers.anew
-            else earlier[id_].words,
+            " ".join(words_in(written[id_].definition)) if id_ in layers.anew else earlier[id_].words,
             id_ in circular,
         )
 
@@ -159,8 +158,9 @@ def words_of(*texts: str) -> list[str]:
 def words_in(root: tree.Written) -> set[str]:
     """All that it names, and perhaps more. A name that is not among them cannot matter to it."""
     texts: list[str] = []
-    for node in walk(root):
-        if not isinstance(node, _NAMING_NOTHING):
+    targets = [part for part in root.body if isinstance(part, tree.Setting)] if isinstance(root, tree.Preset) else []
+    for node in nodes_in(root):
+        if not isinstance(node, _NAMING_NOTHING) and not (targets and isinstance(node, tree.Setting)):
             texts += [value for name, value in vars(node).items() if type(value) is str and name != "title"]
         if isinstance(node, tree.Line) and node.notes:
             texts += _HOLE.findall(" ".join(note.text for note in node.notes if note.sort in tree.WORDS))
@@ -168,4 +168,11 @@ def words_in(root: tree.Written) -> set[str]:
             texts += node.fields
         elif isinstance(node, tree.Lookup):
             texts += node.by
-    return set(words_of(*texts))
+    paths = [words_of(part.name) for part in targets]
+    keys = (key for path in paths for key in (*path[1:], *map(as_given, path)))
+    return {*words_of(*texts), *keys}
+
+
+def as_given(field: str) -> str:
+    """Among a preset's words, a field that it gives a value to and does not read."""
+    return f"{field}="

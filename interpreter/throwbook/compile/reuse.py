@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from throwbook.base import limits
-from throwbook.compile.groundwork import Built, words_in, words_of
+from throwbook.compile.groundwork import Built, as_given, words_in, words_of
 from throwbook.packs.layered import Layered, Links
 from throwbook.packs.layers import Layers
 from throwbook.packs.names import Names
@@ -137,7 +137,7 @@ class Reuse:
                 if not isinstance(old, tree.Kind) or old.in_every_scene != new.in_every_scene:
                     return None
                 gone, came = _differing(old.body, new.body)
-                found.update(words_of(*(part.name for part in gone)))
+                found.update(_read_or_given(gone))
                 reached += came
             for part in new.body:
                 if isinstance(part, tree.Setting):
@@ -150,7 +150,7 @@ class Reuse:
         while True:
             if not all(self._asks_nothing(part) for part in reached if isinstance(part, tree.Field)):
                 return None
-            found.update(words_of(*(part.name for part in reached)))
+            found.update(_read_or_given(reached))
             if not (reached := [part for part, words in reads.items() if words & found or words & causes]):
                 return found
             reads = {part: reads[part] for part in reads.keys() - reached}
@@ -168,7 +168,7 @@ class _Scales:
 
     def __init__(self, reuse: Reuse) -> None:
         self.words: set[str] = set()
-        """The names of those scales, and of the members whose ranks or neighbours may differ."""
+        """The names of those scales, and the words that they upset."""
         self.reached: set[str] = set()
         gone_through: list[set[str]] = []
         for id_ in (each for each in reuse.changed & reuse.links.keys() if each.startswith("type/")):
@@ -177,14 +177,28 @@ class _Scales:
                 continue
             was, now = ({(rank, *_member(each)) for rank, each in enumerate(side.body)} for side in (old, new))
             if was != now or (old.unordered, old.name) != (new.unordered, new.name):
-                moved = was ^ now if old.unordered and new.unordered else was | now
-                self.words.update(words_of(new.name, *(name for _, name, _, _ in moved)))
+                self.words.update(words_of(new.name, *_upset(old, new, [name for _, name, _, _ in was ^ now])))
                 gone_through.append(set(words_of(*(each.name for each in new.body if not each.added))))
         for id_, links in reuse.links.items() if self.words else ():
             words = set(links.words.split())
             # One that names half of the members may be warned that it passes over a new one.
             if words & self.words or any(len(words & members) * 2 >= len(members) for members in gone_through):
                 self.reached.add(id_)
+
+
+def _upset(old: tree.Scale, new: tree.Scale, moved: list[str]) -> list[str]:
+    """The words that may work otherwise once these members have come, gone or moved."""
+    if old.unordered and new.unordered:
+        return moved
+    if old.unordered == new.unordered and len(moved) == len({name.lower() for name in moved}):
+        # Every other member has its rank, but a shift may now stop elsewhere.
+        return [*moved, "shifted"]
+    return [each.name for each in (*old.body, *new.body)]
+
+
+def _read_or_given(fields: Iterable[tree.FieldPart]) -> list[str]:
+    names = words_of(*(part.name for part in fields))
+    return [*names, *map(as_given, names)]
 
 
 def _member(member: tree.Member) -> tuple[str, bool, str]:

@@ -8,7 +8,7 @@ from throwbook.base.nodes import find_all, replace, walk
 from throwbook.compile import throws
 from throwbook.compile.calls import passes_with
 from throwbook.compile.catalogue import Variable
-from throwbook.compile.composing import binary, kept
+from throwbook.compile.composing import binary, kept, rolls
 from throwbook.compile.fitting import for_variable, value
 from throwbook.compile.scope import Local, Scope, origin
 from throwbook.compile.steps import Steps
@@ -94,14 +94,13 @@ def routine_for(
     scope: Scope, line: tree.Line, inputs: Sequence[Declared], body: Sequence[Stmt], type_: Type
 ) -> Routine:
     owner = scope.owner
-    rolls = any(isinstance(each, (code.Draw, code.Call)) for each in shapes.statements(body))
     return Routine(
         owner.id,
         inputs,
         scope.size,
         body,
         type_,
-        "rolling formula" if rolls else "formula",
+        "rolling formula" if body and rolls(body) else "formula",
         origin(line),
         owner.name,
         owner.words,
@@ -156,7 +155,7 @@ class RuleLowering:
             scope.outcomes.update(dict.fromkeys(self.names))
             self.steps.results.append((Type("outcome", scope.owner.id), self.definition))
             body.append(code.Return(self.result))
-        givers = (id_ for type_, _ in self.steps.results for id_ in type_.id.split("|"))
+        givers = [id_ for type_, _ in self.steps.results for id_ in type_.id.split("|")]
         return replace(
             routine_for(scope, self.definition, inputs, (), self._result_type()),
             body=body,

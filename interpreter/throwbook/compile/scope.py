@@ -139,7 +139,13 @@ class Scope:
         return BROKEN
 
 
+def changer(line: tree.Line) -> str:
+    return line.changed_by.pack if line.changed_by else ""
+
+
 def origin(line: tree.Line) -> Origin:
     """What the trace tells about a line."""
-    rulings = [note.text for note in line.notes if note.sort == "ruling"] if line.notes else ()
-    return Origin(line.at, line.changed_by.pack if line.changed_by else "", rulings)
+    if not (line.notes or line.changed_by):
+        return Origin(line.at)
+    rulings = [note.text for note in line.notes if note.sort == "ruling"]
+    return Origin(line.at, changer(line), rulings)

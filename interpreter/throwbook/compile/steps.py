@@ -9,7 +9,7 @@ from throwbook.compile import calls, slips
 from throwbook.compile.changes import change
 from throwbook.compile.composing import in_order, into
 from throwbook.compile.fitting import ANY_LIST, bounded, condition, for_variable, need, ranked, value
-from throwbook.compile.scope import ANY_RESULT, Local, Lowered, Scope, origin
+from throwbook.compile.scope import ANY_RESULT, Local, Lowered, Scope, changer, origin
 from throwbook.program import code, marks
 from throwbook.program.code import Const, Declared, Slot, Stmt
 from throwbook.program.types import NUMBER, TEXT, UNKNOWN, Type
@@ -159,7 +159,8 @@ class Steps:
         return [*choose, code.Branch(Slot(which), [code.Arm(otherwise), *(code.Arm(body) for _, body in arms)])]
 
     def _do(self, call: tree.Call, part: tree.Line, hands_on: bool = False) -> list[Stmt]:
-        if not calls.names_a_rule(call, self.scope) and self.scope.names.candidates("rule", call.name, call.at.pack):
+        is_rule = hands_on or calls.names_a_rule(call, self.scope)
+        if not is_rule and self.scope.names.candidates("rule", call.name, call.at.pack):
             self.scope.mistake(f"{call.name} is not a task, table or procedure, so it cannot be done.", call.at)
             return []
         found = calls.call(call, self.scope)
@@ -167,7 +168,7 @@ class Steps:
             self.results.append((found.type, part))
         if not found.before or not isinstance(last := found.before[-1], code.Call):
             return [code.Return(found.code)] if hands_on else []
-        return [*found.before[:-1], replace(last, slot=None, hands_on=hands_on, changed_by=origin(part).changed_by)]
+        return [*found.before[:-1], replace(last, slot=None, hands_on=hands_on, changed_by=changer(part))]
 
     def _hands_on(self, node: tree.Expression) -> bool:
         if isinstance(node, tree.Choose):

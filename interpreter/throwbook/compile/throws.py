@@ -9,19 +9,19 @@ from throwbook.base.nodes import replace
 from throwbook.base.spans import Span
 from throwbook.base.words import in_words
 from throwbook.compile import calls
-from throwbook.compile.composing import chosen, in_order, into, kept
+from throwbook.compile.composing import chosen, in_order, into, is_steady, kept, rolls
 from throwbook.compile.fitting import condition, need
 from throwbook.compile.scope import Local, Lowered, Scope, origin
 from throwbook.program import code, marks
 from throwbook.program.code import Binary, Const, Declared, Expr, Slot, Stmt
 from throwbook.program.definitions import ThrowSlots
 from throwbook.program.dice import DiceSum, Pool
-from throwbook.program.shapes import statements
 from throwbook.program.types import FLAG, NUMBER
 from throwbook.syntax import tree
 from throwbook.syntax.printer import expression as written
 
 _REFEREE = code.Noted(marks.Modified(None, "referee", "referee", if_any=True), code.RefereeDM())
+_NATURAL = marks.Natural()
 _NO_REASON = Const(-1)
 
 
@@ -96,16 +96,18 @@ def _totalled(
     """The first throw, a later one, and the other values. The last of `others` is the DMs."""
     *rest, dms = others
     before, values = in_order([*rest, dms.with_code(Binary("+", dms.code, _REFEREE))], scope)
-    settled = [kept(Lowered(each, NUMBER), scope) for each in values]
-    before += [statement for each in settled for statement in each.before]
-    rolling = code.Note(marks.Natural(), body=into(slots.natural, dice))
-    adding = code.Assign(slots.total, Binary("+", Slot(slots.natural), settled[-1].code))
+    for place, each in enumerate(values):
+        if not is_steady(each):
+            values[place] = Slot(slot := scope.new_slot())
+            before.append(code.Assign(slot, each))
+    rolling = code.Note(_NATURAL, body=into(slots.natural, dice))
+    adding = code.Assign(slots.total, Binary("+", Slot(slots.natural), values[-1]))
     # A missing input should come to light before anyone is asked to pick up dice.
-    dice_first = any(isinstance(each, (code.Draw, code.Call)) for each in statements(before))
+    dice_first = any(each.before for each in others) and rolls(before)
     return (
         [rolling, *before, adding] if dice_first else [*before, rolling, adding],
         [rolling, adding],
-        [each.code for each in settled],
+        values,
     )
 
 
@@ -159,12 +161,13 @@ def roll(
     slots, arm = ThrowSlots(scope.new_slot(), scope.new_slot()), scope.new_slot()
     body, _, _ = _totalled(dice, [modifiers(parts, scope)], slots, scope)
     _name(scope, slots, at)
-    body.append(code.Assign(arm, row_for(Slot(slots.total), ranges, scope.owner.words, at)))
+    total, reached = Slot(slots.total), Slot(arm)
+    body.append(code.Assign(arm, row_for(total, ranges, scope.owner.words, at)))
     read = [
         marks.RowRead(rows[row], row.name.lower(), low, high) for row, (low, high) in zip(rows, ranges, strict=True)
     ]
     mark = marks.RolledOn(origin(part) if part else marks.Origin(at), read)
-    return Thrown(code.Note(mark, [Slot(slots.natural), Slot(slots.total), Slot(arm)], body), slots, Slot(arm))
+    return Thrown(code.Note(mark, [Slot(slots.natural), total, reached], body), slots, reached)
 
 
 def row_for(number: Expr, ranges: Sequence[tree.Range], name: str, at: Span) -> Expr:

@@ -78,11 +78,11 @@ def heading_of(definition: Definition) -> Heading:
 
 def _input_names(definition: Definition) -> tuple[str, ...]:
     body = definition.body if isinstance(definition, tree.Rule) else ()
-    return tuple(part.name.lower() for part in body if isinstance(part, tree.Given))
+    return tuple([part.name.lower() for part in body if type(part) is tree.Given])
 
 
 def _heading(id_: str, pack: str, definition: Definition) -> Heading:
-    helper = isinstance(definition, tree.Rule) and any(isinstance(part, tree.Helper) for part in definition.body)
+    helper = isinstance(definition, tree.Rule) and tree.Helper in map(type, definition.body)
     return Heading(id_, pack, definition.name, sort_of(definition), definition.title, definition.at, helper)
 
 

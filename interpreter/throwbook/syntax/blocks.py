@@ -150,16 +150,17 @@ class _BlockReader:
     def _steps(self, read: Sequence[tuple[_Read, Outlined]], holder: Line) -> list[tree.RulePart]:
         """Any word alone reads as a row with no range, so here is where a misspelt keyword is caught."""
         is_table = isinstance(holder, Rule) and holder.sort == "table"
-        takes_any_row = is_table and not any(type(part) is tree.Roll for part, _ in read)
-        body: list[tree.RulePart] = []
+        takes_any_row = is_table and tree.Roll not in [type(part) for part, _ in read]
+        body: list[_Read] = []
         for part, line in read:
             if type(part) is Row and part.range is None and not takes_any_row:
                 from throwbook.syntax.complaints import stray_row
 
                 self._lose(line, stray_row(part, is_table))
             else:
-                body.append(cast(tree.RulePart, part))
-        return with_row_names(body) if is_table else body
+                body.append(part)
+        steps = cast("list[tree.RulePart]", body)
+        return with_row_names(steps) if is_table else steps
 
     def _cells(self, read: Sequence[tuple[_Read, Outlined]], keys: int, lookup_notes: list[Note]) -> list[Cell]:
         cells: list[Cell] = []

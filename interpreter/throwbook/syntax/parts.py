@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias, TypeVar, assert_never
 
 from throwbook.base.nodes import replace
+from throwbook.base.spans import Span
 from throwbook.syntax import tree
 from throwbook.syntax.expression_printer import expression
 from throwbook.syntax.tree import Change, Definition, Entry, Part, Row, RulePart, Title
@@ -89,14 +90,26 @@ def keyword(part: AnyLine) -> str:
     assert_never(part)
 
 
+def nodes_in(root: tree.Written) -> list[tree.Written]:
+    """For a search for names, in no set order and without the rows of plain text. It takes half the time of `walk`."""
+    found = [root]
+    for node in found:
+        for value in node.__dict__.values():
+            if (sort := type(value)) is list or sort is tuple:
+                found += [each for each in value if isinstance(each, tree.Written) and not _is_plain_row(each)]
+            elif sort is not str and sort is not Span and isinstance(value, tree.Written):
+                found.append(value)
+    return found
+
+
 def without_plain_rows(definition: Definition) -> Definition:
-    """For a search for names. A row of plain text has none, and collections of tables hold little else."""
+    """A row of plain text holds no name or figure, and collections of tables hold little else."""
     if type(definition) is not tree.Rule or definition.sort != "table":
         return definition
     return replace(definition, body=[part for part in definition.body if not _is_plain_row(part)])
 
 
-def _is_plain_row(part: RulePart) -> bool:
+def _is_plain_row(part: tree.Written) -> bool:
     return type(part) is Row and not (part.body or part.notes) and (not part.text or plain_text(part.text) is not None)
 
 

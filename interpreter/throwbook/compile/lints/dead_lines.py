@@ -32,15 +32,16 @@ class _Exits(NamedTuple):
     always: bool = False
 
 
-class DeadLines:
+def check_dead_lines(rule: Layered, names: Names, report: Report) -> None:
+    body = body_of(rule.definition)
+    if rule.amended_by or _goes_on_after_a_result(body):
+        _DeadLines(rule, names, report).block(body, rule.definition.changed_by, at_top=True)
+
+
+class _DeadLines:
     def __init__(self, rule: Layered, names: Names, report: Report) -> None:
         self.rule, self.name, self.names, self.report = rule, rule.definition.name, names, report
         self.removed_row = [each.by for each in rule.removed if isinstance(each.part, tree.Row)][:1]
-
-    def check(self) -> None:
-        body = body_of(self.rule.definition)
-        if self.rule.amended_by or _goes_on_after_a_result(body):
-            self.block(body, self.rule.definition.changed_by, at_top=True)
 
     def block(self, parts: Sequence[tree.Part], by: Span | None, at_top: bool = False) -> _Exits:
         """Reports the first line that never runs, and those of overlays that sometimes do not."""

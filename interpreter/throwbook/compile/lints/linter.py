@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
-from throwbook.compile.lints.dead_lines import DeadLines
+from throwbook.compile.lints.dead_lines import check_dead_lines
 from throwbook.compile.lints.endings import check_endings
 from throwbook.compile.lints.flow import Flow, Flows
 from throwbook.compile.lints.needed_fields import NeededFields
@@ -71,7 +71,7 @@ class Linter:
                 if id_ in sound:
                     self._check_use(layered.definition, routine)
                 if id_ in sound and routine.sort == "rule":
-                    DeadLines(layered, self.program.names, self.report).check()
+                    check_dead_lines(layered, self.program.names, self.report)
         self._check_newly_unused()
         for id_, each in self.fresh.items():
             if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
