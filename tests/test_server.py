@@ -14,6 +14,8 @@ import pytest
 from helpers import GARDEN, PROGRAM, pack, run, write
 from serving import served
 from throwbook.base import limits
+from throwbook.web.desk import Desk
+from throwbook.web.requests import Asked
 from throwbook.web.server import ACTIONS, listen
 
 SLOW = "procedure slow\n  let n = 0\n  repeat 1000000 times\n    set n = n + 1D\n  result n"
@@ -263,3 +265,14 @@ def test_a_roll_does_not_wait_for_a_slow_question(url):
             rolls += "headline" in ask(url, "roll", rule="weather")
     # The exact odds give up, and then so does the estimate, as any roll of it would.
     assert rolls > 3 and slow.result()["problems"][0]["code"] == "limit"
+
+
+def test_a_file_in_use_is_renamed_and_then_deleted_at_once():
+    write("house.rules", "amend attack\n  add DM mood: 1\n")
+    desk = Desk(Path(), None, [], [])
+    desk.start_scene()
+    version = ACTIONS["use_file"](desk, Asked({"name": "house.rules"}))["version"]
+    ACTIONS["rename_file"](desk, Asked({"name": "house.rules", "to": "ours.rules"}))
+    ACTIONS["delete_file"](desk, Asked({"name": "ours.rules", "version": version}))
+    assert ".rules" not in Path("scene.yaml").read_text("utf-8")
+    assert not desk.problems

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -142,15 +143,20 @@ class Desk:
         with self._lock:
             pack = self.variant(label)
             choice = choices.with_overlay(self.choice, at_hand.location_of(pack), on)
-            if on:
-                choices.check_editions_stay(self.known(), pack, self.ruleset(), choices.loaded(choice))
-            self.choose(choice)
+            vet = partial(choices.check_editions_stay, self.known(), pack, self.ruleset()) if on else None
+            self.choose(choice, vet)
 
-    def choose(self, choice: Choice) -> None:
-        """Puts these packs in force, and keeps them."""
+    def choose(self, choice: Choice, vet: Callable[[Ruleset], object] | None = None) -> None:
+        """Puts these packs in force, and keeps them. With `vet`, only if they load and it raises nothing."""
         with self._lock:
             if self._scene_problems:
                 raise ThrowbookError(self._scene_problems)
+            if vet:
+                contents = at_hand.on_disk((*choice.base, *choice.overlays))
+                vet(ruleset := choices.loaded(choice))
+                # Loaded again, it would come from the cache, and all of it would have to be decoded.
+                self._ruleset, self._contents, self._load_problems = ruleset, contents, []
+                self.generation += 1
             self.choice, self._given = choice, []
             self.ruleset()
             if not self.scene_holds_packs:

@@ -100,8 +100,7 @@ def _with_edition(desk: Desk, choice: Choice, label: str) -> Choice | None:
 def choose_edition(desk: Desk, asked: Asked) -> Told:
     label = asked.text("label")
     choice = _with_edition(desk, desk.choice, label) or fail("missing-pack", f"{label} is not on offer.")
-    choices.loaded(choice)
-    desk.choose(choice)
+    desk.choose(choice, vet=lambda ruleset: None)
     return {"told": []}
 
 

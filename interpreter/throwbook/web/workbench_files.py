@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from throwbook.api.at_hand import Location
-from throwbook.api.loading import load, locate
+from throwbook.api.loading import locate
 from throwbook.base.problems import fail
 from throwbook.web.desk import Desk
 from throwbook.web.house_rules import HouseRule
@@ -14,7 +14,10 @@ from throwbook.web.requests import Asked
 
 
 def open_file(desk: Desk, asked: Asked) -> HouseRule:
-    return desk.house_rules.read(asked.text("name"))
+    found = desk.house_rules.read(asked.text("name"))
+    # A version that the editor has shown is one that play can fall back on, should the next be broken.
+    desk.ruleset()
+    return found
 
 
 def save_file(desk: Desk, asked: Asked) -> HouseRule:
@@ -24,8 +27,7 @@ def save_file(desk: Desk, asked: Asked) -> HouseRule:
 def use_file(desk: Desk, asked: Asked) -> HouseRule:
     path = desk.house_rules.path(asked.text("name"))
     overlays = [*_others(desk, path), *locate([path])]
-    load(*desk.base, overlays=overlays)
-    desk.choose(Choice(desk.base, overlays))
+    desk.choose(Choice(desk.base, overlays), vet=lambda ruleset: None)
     return open_file(desk, asked)
 
 
