@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar, assert_never, cast
 
 from throwbook.base import limits
-from throwbook.base.nodes import walk
 from throwbook.base.problems import Report, Silence
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
 from throwbook.compile import expressions, kinds, lookups, rules
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import bounded, value
+from throwbook.compile.groundwork import Carried
 from throwbook.compile.reuse import Kept, Reuse
 from throwbook.compile.scope import Comparison, Scope
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import RULES, Heading, Names
 from throwbook.program import code
-from throwbook.program.cache import Patched
 from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
 from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
 from throwbook.syntax import tree
+from throwbook.syntax.parts import nodes_in
 
 Made = TypeVar("Made", Routine, Preset)
 
@@ -41,7 +41,7 @@ class Compiler:
         self._types: dict[str, Type] = {}
         self._done: dict[str, Routine | Preset] = {}
         self._open: dict[str, str] = {}
-        self._scopes: list[Scope] = []
+        self._comparisons: list[list[Comparison]] = []
 
     def program(self) -> Program:
         """What is at fault is reported, and compiled as far as it can be, so that the lints can still look at it."""
@@ -60,7 +60,7 @@ class Compiler:
             else:
                 compiled |= (made := self._other(heading))
                 order += made
-        definitions = Patched(order, compiled, self.kept.definitions)
+        definitions = Carried(order, compiled, self.kept.definitions)
         all_kinds = {each.id: cast(Kind, definitions[each.id]) for each in headings if each.sort == "kind"}
         program = Program(
             self.names,
@@ -69,7 +69,7 @@ class Compiler:
             sorted({digits.name.lower() for kind in all_kinds.values() for digits in kind.digits}),
             [id_ for id_, kind in all_kinds.items() if kind.in_every_scene],
         )
-        whole = [each for scope in self._scopes for each in scope.comparisons]
+        whole = [each for of_scope in self._comparisons for each in of_scope]
         check_comparisons([each for each in whole if self._are_whole(each.rule)], program, self.report)
         return program
 
@@ -84,7 +84,8 @@ class Compiler:
         return all(id_ in self.written and not self.written[id_].incomplete for id_ in ids.split("|"))
 
     def _scope(self, owner: Heading) -> Scope:
-        self._scopes.append(scope := Scope(self, owner, self.report))
+        scope = Scope(self, owner, self.report)
+        self._comparisons.append(scope.comparisons)
         return scope
 
     # What lowering asks of the other definitions
@@ -222,7 +223,7 @@ class Compiler:
         return self._named[caller]
 
     def _named_by(self, caller: str) -> Iterator[str]:
-        for node in walk(self.written[caller].definition):
+        for node in nodes_in(self.written[caller].definition):
             if type(node) is tree.Call or type(node) is tree.Name or type(node) is tree.Dice:
                 name = node.word if isinstance(node, tree.Dice) else node.name
                 for each in self.names.candidates("rule", name, node.at.pack)[:1] if name else ():
@@ -234,18 +235,22 @@ class Compiler:
         finished: dict[str, Heading] = {}
         started: set[str] = set()
         circular, headings = self.circular, self.names.headings
-        stack: list[tuple[Heading | None, Iterator[Heading]]] = [(None, iter(all_rules))]
-        while stack:
-            caller, callees = stack[-1]
-            if (callee := next(callees, None)) is None:
-                callee, caller = stack.pop()[0], stack[-1][0] if stack else None
-                finished.update({callee.id: callee} if callee else {})
-            elif callee.id not in started:
-                started.add(callee.id)
-                stack.append((callee, (headings[id_] for id_ in self.callees(callee.id))))
-                continue
-            if caller and callee and (callee.id in circular or callee.id not in finished):
-                circular.add(caller.id)
+        for root in (each.id for each in all_rules if each.id not in started):
+            started.add(root)
+            stack = [(root, iter(self.callees(root)))]
+            while stack:
+                caller, callees = stack[-1]
+                for callee in callees:
+                    if callee not in started:
+                        started.add(callee)
+                        stack.append((callee, iter(self.callees(callee))))
+                        break
+                    if callee in circular or callee not in finished:
+                        circular.add(caller)
+                else:
+                    finished[stack.pop()[0]] = headings[caller]
+                    if stack and caller in circular:
+                        circular.add(stack[-1][0])
         ordered = [each for each in finished.values() if each.sort in RULES]
         return [each for each in ordered if each.id not in circular], [each for each in ordered if each.id in circular]
 

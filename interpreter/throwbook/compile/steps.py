@@ -9,7 +9,7 @@ from throwbook.compile import calls, slips
 from throwbook.compile.changes import change
 from throwbook.compile.composing import in_order, into
 from throwbook.compile.fitting import ANY_LIST, bounded, condition, for_variable, need, ranked, value
-from throwbook.compile.scope import ANY_RESULT, Local, Lowered, Scope, origin
+from throwbook.compile.scope import ANY_RESULT, Local, Lowered, Scope, changer, origin
 from throwbook.program import code, marks
 from throwbook.program.code import Const, Declared, Slot, Stmt
 from throwbook.program.types import NUMBER, TEXT, UNKNOWN, Type
@@ -32,9 +32,10 @@ class Steps:
 
     def block(self, parts: Sequence[tree.RulePart], under: str | None = None) -> list[Stmt]:
         outer, self._condition = self._condition, self._condition if under is None else under
-        with self.scope.block():
-            body = self.run_of(parts)
-        self._condition = outer
+        names, above = len(self.scope.locals), self.scope.line
+        body = self.run_of(parts)
+        self.scope.end_block(names)
+        self._condition, self.scope.line = outer, above
         return body
 
     def run_of(self, parts: Sequence[tree.RulePart], at_top: bool = False) -> list[Stmt]:
@@ -67,8 +68,8 @@ class Steps:
         match part:
             case tree.Set() | tree.Adjust():
                 return change(part, scope)
-            case tree.Result(result):
-                return self._result(result, part)
+            case tree.Result():
+                return self._result(part.value, part)
             case tree.Do(call):
                 return self._do(call, part)
             case tree.Say(text, test):
@@ -158,7 +159,8 @@ class Steps:
         return [*choose, code.Branch(Slot(which), [code.Arm(otherwise), *(code.Arm(body) for _, body in arms)])]
 
     def _do(self, call: tree.Call, part: tree.Line, hands_on: bool = False) -> list[Stmt]:
-        if not calls.names_a_rule(call, self.scope) and self.scope.names.candidates("rule", call.name, call.at.pack):
+        is_rule = hands_on or calls.names_a_rule(call, self.scope)
+        if not is_rule and self.scope.names.candidates("rule", call.name, call.at.pack):
             self.scope.mistake(f"{call.name} is not a task, table or procedure, so it cannot be done.", call.at)
             return []
         found = calls.call(call, self.scope)
@@ -166,7 +168,7 @@ class Steps:
             self.results.append((found.type, part))
         if not found.before or not isinstance(last := found.before[-1], code.Call):
             return [code.Return(found.code)] if hands_on else []
-        return [*found.before[:-1], replace(last, slot=None, hands_on=hands_on, changed_by=origin(part).changed_by)]
+        return [*found.before[:-1], replace(last, slot=None, hands_on=hands_on, changed_by=changer(part))]
 
     def _hands_on(self, node: tree.Expression) -> bool:
         if isinstance(node, tree.Choose):
@@ -201,7 +203,7 @@ class Steps:
             found = scope.mistake(f"{written(part.value)} is {found.type}. Name one of them.", part.at)
         declared = Declared(part.name, found.type, part.at)
         slot = scope.declare(Local(scope.new_slot(), declared))
-        body = into(slot, found._replace(code=bounded(found.code, declared, scope, part.at)))
+        body = into(slot, found.with_code(bounded(found.code, declared, scope, part.at)))
         mark = marks.Named(origin(part), "let", part.name)
         # A rule that is rolled for the value stands by itself in the trace.
         if calls.names_a_rule(part.value, scope):
@@ -224,9 +226,11 @@ class Steps:
         items = self._picked(part) if isinstance(part, tree.Pick) else self._listed(part)
         if not part.body:
             scope.unindented.add(part.name.lower())
-        with scope.block():
-            slot = scope.declare(Local(scope.new_slot(), Declared(part.name, items.type.item, part.at), fixed=True))
-            return [*items.before, code.Loop(slot, items.code, self._body(part), part.at)]
+        names = len(scope.locals)
+        slot = scope.declare(Local(scope.new_slot(), Declared(part.name, items.type.item, part.at), fixed=True))
+        loop = code.Loop(slot, items.code, self._body(part), part.at)
+        scope.end_block(names)
+        return [*items.before, loop]
 
     def _items(self, node: tree.Expression) -> Lowered:
         items = value(node, self.scope, ANY_LIST)
