@@ -15,12 +15,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from page import page
 from questions import QUESTIONS, RULES, afresh, d
 from timing import ROOT, call_seconds, command, d20_call_seconds, medians, program
 
 import throwbook
-from throwbook.editor import service
-from throwbook.editor.documents import Document
 from throwbook.scene.scene import Scene
 
 ATTACK = {"weapon": "autorifle", "target": "air_raft", "range": "medium", "who.skills.autorifle": 1}
@@ -43,8 +42,8 @@ BARRAGE = """procedure barrage
 EDITS = itertools.count(1)
 
 
-def edit():
-    Path("house.rules").write_text(f"amend attack\n  add DM mood: {next(EDITS)}\n")
+def edit(subject="attack"):
+    Path("house.rules").write_text(f"amend {subject}\n  add DM mood: {next(EDITS)}\n")
 
 
 def warm():
@@ -62,18 +61,9 @@ def warm():
 def edited():
     for line in (f"roll {WORDS} --with house.rules", "check house.rules", f"diff {WORDS} --with house.rules"):
         yield command(line, 2, edit, name=f"{line.split()[0]} after an edit")
+        yield command(line, 2, partial(edit, "every task"), name=f"{line.split()[0]} after an edit to every task")
     forget = partial(shutil.rmtree, os.environ["THROWBOOK_CACHE"], ignore_errors=True)
     yield command(f"roll {WORDS}", None, forget, name="roll, the first ever")
-
-    def keystroke():
-        service.problems(Document("typed.rules", f"amend attack\n  add DM mood: {next(EDITS)}\n"))
-
-    def from_nothing():
-        forget()
-        return call_seconds(throwbook.load)
-
-    keystroke()
-    yield "Problems after a keystroke, against a build", *medians(lambda: call_seconds(keystroke, 3), from_nothing), 0.1
 
 
 def others():
@@ -205,7 +195,7 @@ def main():
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     missed, groups = (
         False,
-        {group.__name__: group for group in (warm, edited, others, calls, odds, crowds, scale, scenes)},
+        {group.__name__: group for group in (warm, edited, others, calls, odds, crowds, scale, scenes, page)},
     )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

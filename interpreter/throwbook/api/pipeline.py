@@ -1,14 +1,13 @@
 """Takes packs through every stage, from their files to a checked ruleset."""
 
-import gc
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import cast
 
 from throwbook.api import earlier_builds
 from throwbook.base import limits
+from throwbook.base.collecting import without_cycle_collection
 from throwbook.base.problems import Report, Silence, ThrowbookError, fail
 from throwbook.base.spans import Span
 from throwbook.compile import groundwork
@@ -38,7 +37,7 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True, foun
     `reusing` an earlier build only saves time. With `founding`, the result holds what another process needs for that.
     """
     reader = RecordingReader()
-    with _without_cycle_collection():
+    with without_cycle_collection():
         packs = gather(chosen, reader, report, reader.beside)
         # Without all of its packs, a ruleset would show a host of faults that it does not have.
         report.stop_on_errors()
@@ -76,8 +75,7 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True, foun
         earlier_builds.offer(packs, built)
     report.stop_on_errors()
     left = (founding or is_bundled) and built()
-    stored = cast(Mapping[str, cache.Groundwork], left.for_the_cache() if left else {})
-    return Checked(program, written, report.sources, reader.seen, stored)
+    return Checked(program, written, report.sources, reader.seen, left.for_the_cache() if left else {})
 
 
 def layered_without(packs: list[Pack], is_left_out: Callable[[object], bool]) -> tuple[Names, Mapping[str, Layered]]:
@@ -163,15 +161,3 @@ def _read(packs: list[Pack], earlier: Built | None, report: Report) -> list[Read
                 report.add(*error.problems)
                 report.lose(data.decode(errors="replace"))
     return found
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """The trees built here have no cycles, and searching them again and again makes large packs slow."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -73,7 +73,7 @@ def _standing(pack: PackFacts) -> object:
 
 def recalled(checked: Checked) -> Built | None:
     """None if it was kept without its groundwork."""
-    stored: Mapping[str, object] = checked.groundwork
+    stored = checked.groundwork
     if not isinstance(whole := stored.get(_WHOLE), Groundwork):
         return None
     return Built(

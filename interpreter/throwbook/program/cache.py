@@ -26,7 +26,6 @@ from throwbook.program.definitions import Definition, Preset, Program
 
 if TYPE_CHECKING:
     from throwbook.packs.layered import Layered
-    from throwbook.syntax.tree import File
 
 Stored = TypeVar("Stored")
 
@@ -43,37 +42,13 @@ class Seen(NamedTuple):
     fingerprint: str
 
 
-class Links(NamedTuple):
-    """The definitions that one depends on."""
-
-    id: str
-    callees: Sequence[str]
-    """Those that its lines may name, which settle the order of compiling."""
-    uses: Sequence[str]
-    base: str
-    worded: Sequence[str]
-    """Those that were read to check its author's words."""
-    words: str
-    """The words of its lines, parted by spaces."""
-    circular: bool
-    """It leads into a loop of calls."""
-
-
-class Groundwork(NamedTuple):
-    """What lets other packs be built on these without starting again."""
-
-    files: Sequence[str]
-    trees: "Sequence[File]"
-    links: Sequence[Links]
-
-
 class Checked(NamedTuple):
     program: Program
     written: "Mapping[str, Layered]"
     sources: Mapping[str, str]
     seen: Sequence[Seen]
-    groundwork: Mapping[str, Groundwork]
-    """Under "whole", if all of the packs are bundled and they have no warnings."""
+    groundwork: Mapping[str, object]
+    """What compile/groundwork.py leaves for a later build, if this one is to be built on."""
 
 
 class Outline(Node):
