@@ -26,7 +26,8 @@ WORK = 20_000
 """A small budget, so that odds with no end are given up quickly."""
 QUESTIONS = [
     *("s.score", "u.hp", "n", "u.gear.calm", "u.hurt", "u.down", "s.units.2.hp", "s.units.1.mood", "s.leader.hp"),
-    *("sum of s.bag", "count of s.extras", "sum of s.units.hp", "count of s.units where down", "total"),
+    *("sum of s.bag", "count of s.extras", "sum of s.units.hp", "count of s.units where down"),
+    *("highest of s.units.hp", "lowest of s.units.hp", "total"),
 ]
 
 
@@ -38,7 +39,8 @@ def read(roll, question):
         return totals[-1] if totals else "no throw"
     if "of s.units" in question:
         units = roll.inputs["s"].fields["units"]
-        return sum(unit.fields["hp" if "hp" in question else "down"] for unit in units)
+        summary = {"highest": max, "lowest": min}.get(question.split()[0], sum)
+        return summary(unit.fields["hp" if "hp" in question else "down"] for unit in units)
     how, _, path = question.rpartition(" of ")
     first, *keys = path.split(".")
     value = roll.inputs[first]

@@ -72,6 +72,16 @@ QUESTIONS = {
         + " + ".join(f"who.stats.{each}" for each in ("STR", "DEX", "END", "INT", "EDU", "SOC")),
         lambda: 12 @ d(6),
     ),
+    "keyed values that a second loop reads": (
+        "for each s in stat |   set who.stats[s] = 3D | let n = 0 | for each s in stat"
+        " |   increase n by (who.stats[s] - 10) / 2 | result n",
+        lambda: 6 @ ((3 @ d(6) - 10) // 2),
+    ),
+    "keyed values that are each compared": (
+        "for each s in stat |   set who.stats[s] = 3D | result "
+        + " and ".join(f"who.stats.{each} 9+" for each in ("STR", "DEX", "END", "INT", "EDU", "SOC")),
+        lambda: icepool.lowest([3 @ d(6)] * 6) >= 9,
+    ),
     "a value that changes before it is read": (
         f"{lets('1D20', 'xyz')} | set x = x + z | if y above 10 |   set y = 0 | result x + y - z",
         lambda: d(20) + d(20).map(lambda y: 0 if y > 10 else y),
@@ -120,6 +130,15 @@ QUESTIONS = {
         f"{BLAST.format('')} | let left = sum of at.mooks.hp | result left + 1D2",
         lambda: 20 @ blasted(1) + d(2),
     ),
+    "the least that is left": (
+        f"{BLAST.format('')} | result lowest of at.mooks.hp",
+        lambda: icepool.lowest([blasted(1)] * 20),
+    ),
+    "one roll of damage for all": (
+        "let harm = 4D - 4 | for each m in at.mooks |   decrease m.hp by harm if 1D2 is 1 else harm / 2"
+        " | result count of at.mooks where down",
+        lambda: (4 @ d(6) - 4).map(lambda harm: 20 @ Die([int(harm >= 6), int(harm // 2 >= 6)])),
+    ),
     "a count after an early result": (
         f"if 1D2 is 1 |   result -1 | {BLAST.format('')} | result count of at.mooks where down",
         lambda: Die([-1, 20 @ (blasted(1) == 0).if_else(1, 0)]),
@@ -135,6 +154,17 @@ QUESTIONS = {
 def test_the_odds_are_exact(name):
     steps, expected = QUESTIONS[name]
     assert_as(ruleset(steps).odds("p"), expected())
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("highest of at.mooks.hp", lambda: Die([6, icepool.highest([blasted(1)] * 20)])),
+        (" + ".join(f"at.mooks.{n}.hp" for n in range(1, 13)), lambda: Die([72, 12 @ blasted(1)])),
+    ],
+)
+def test_a_question_about_all_after_a_rule_that_may_end_early(question, expected):
+    assert_as(ruleset(f"if 1D2 is 1 |   result calm | {BLAST.format('')}").odds("p", of=question), expected())
 
 
 def test_the_best_of_dice_that_explode():

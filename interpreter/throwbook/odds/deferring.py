@@ -10,7 +10,7 @@ from throwbook.base.nodes import replace
 from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Stmt
-from throwbook.program.definitions import Program
+from throwbook.program.definitions import Program, Routine
 from throwbook.program.effects import Effects, Place, Survey, name_of
 from throwbook.program.shapes import expressions, leaves, with_blocks
 
@@ -43,7 +43,11 @@ class Deferring:
             if not isinstance(step, code.Call):
                 found.append(with_blocks(step, lambda inner: self.block(inner, inside)))  # noqa: B023
                 continue
-            call = replace(step, routine=self._copy(step.routine, tuple(inside)))
+            if inside and _can_wait(step, effects) and all(effects.writes <= self._touched[each][1] for each in inside):
+                # More for the same things goes after them, and all can wait together.
+                call = self._together([*inside, replace(step, routine=self.copy(step.routine, ()))])
+            else:
+                call = replace(step, routine=self.copy(step.routine, tuple(inside)))
             own = self.survey.of_body([call]) if inside else effects
             # Where nothing later comes back to the same things, waiting would only keep their state for longer.
             if _can_wait(call, own) and any(last_use.get(place, 0) > index for place in own.writes):
@@ -59,7 +63,12 @@ class Deferring:
             writes.isdisjoint(other.reads) and other.writes.isdisjoint(writes) and reads.isdisjoint(other.writes)
         )
 
-    def _copy(self, id_: str, waiting: tuple[code.Call, ...]) -> str:
+    def _together(self, calls: Sequence[code.Call]) -> code.Call:
+        self._copies["", tuple(calls)] = id_ = f"together {len(self._copies)}"
+        self.program.routines[id_] = Routine(id_, (), 0, calls)
+        return code.Call(None, id_, ())
+
+    def copy(self, id_: str, waiting: tuple[code.Call, ...]) -> str:
         if (id_, waiting) not in self._copies:
             routine = self.program.routines[id_]
             self._copies[id_, waiting] = copy = f"{id_} deferring {len(self._copies)}"

@@ -30,17 +30,16 @@ _FIXED = 10**9
 """The turn of an expression that must stay where it is."""
 
 
-def gathered(routine: Routine, survey: Survey) -> Routine:
+def gathered(routine: Routine, survey: Survey, every_call: bool = False) -> Routine:
+    """With `every_call`, one that gives nothing back is taken to draw too."""
     size = routine.size
-    if not (
-        _is_wide(routine.body) or any(_is_wide(body) for each in statements(routine.body) for body in blocks(each))
-    ):
+    if not is_wide(routine.body, every_call):
         return routine
 
     def block(body: Sequence[Stmt]) -> Sequence[Stmt]:
         nonlocal size
         body = [with_blocks(statement, block) for statement in body]
-        if not _is_wide(body):
+        if not _is_wide(body, every_call):
             return body
         gathering = _Gathering(survey, size)
         body, size = gathering.block(body), gathering.size
@@ -49,9 +48,15 @@ def gathered(routine: Routine, survey: Survey) -> Routine:
     return replace(routine, body=block(routine.body), size=size)
 
 
-def _is_wide(body: Sequence[Stmt]) -> bool:
-    """Whether the values that it draws can fall in many ways together."""
-    drawing = [each for each in body if isinstance(each, (code.Draw, code.Call)) and each.slot is not None]
+def is_wide(body: Sequence[Stmt], every_call: bool) -> bool:
+    """Whether it, or some block in it, draws values that can fall in many ways together."""
+    inner = (block for each in statements(body) for block in blocks(each))
+    return _is_wide(body, every_call) or any(_is_wide(block, every_call) for block in inner)
+
+
+def _is_wide(body: Sequence[Stmt], every_call: bool) -> bool:
+    drawing = [each for each in body if isinstance(each, (code.Draw, code.Call))]
+    drawing = [each for each in drawing if every_call or each.slot is not None]
     return len(drawing) > 2 and prod(map(_ways, drawing)) >= _FEW_WAYS
 
 
@@ -91,10 +96,9 @@ class _Gathering:
     def _moved(self, node: Expr, wanted_in: int) -> Expr:
         """With each part that is ready before that turn worked out at the end of its own."""
         match node:
-            case code.Summary("sum", code.ListOf(items)) if all(isinstance(item, Slot) for item in items):
-                node = code.Total(items)
-            # A sum or a count over things is left to be kept as a running total.
-            case Const() | Slot() | code.Field() | code.Entry() | code.Through() | code.Summary("sum" | "count"):
+            case code.Summary("sum", code.ListOf(terms)) | code.Summary("count", code.Subset(_, terms)):
+                node = code.Total(terms)
+            case Const() | Slot() | code.Field() | code.Entry() | code.Through():
                 return node
         if (turn := self._turn(node)) < _FIXED:
             node = self._in_turn(node)
@@ -128,10 +132,10 @@ class _Gathering:
         """A sum or an extreme, with the terms of its last turn set against all the earlier ones together."""
         match node:
             case code.Total() | Binary("+" | "-"):
-                terms = sorted(((self._turn(term), sign, term) for sign, term in _terms(node, 1)), key=itemgetter(0))
+                terms = sorted(((self._turn(term), sign, term) for sign, term in signed_terms(node)), key=itemgetter(0))
                 total: Expr = code.ZERO
                 for _, sign, term in terms:
-                    total = term if total is code.ZERO and sign > 0 else Binary("+" if sign > 0 else "-", total, term)
+                    total = Binary("+" if sign > 0 else "-", total, term)
                 return total
             case code.Summary("highest" | "lowest", code.ListOf([_, _, _, *_] as items)):
                 *earlier, last = sorted(items, key=self._turn)
@@ -139,10 +143,10 @@ class _Gathering:
         return node
 
 
-def _terms(node: Expr, sign: int) -> list[tuple[int, Expr]]:
+def signed_terms(node: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
     match node:
         case code.Total(terms):
-            return [each for term in terms for each in _terms(term, sign)]
+            return [each for term in terms for each in signed_terms(term, sign)]
         case Binary("+" | "-" as operator, left, right):
-            return [*_terms(left, sign), *_terms(right, sign if operator == "+" else -sign)]
-    return [(sign, node)]
+            return [*signed_terms(left, sign), *signed_terms(right, sign if operator == "+" else -sign)]
+    return [] if node is code.ZERO else [(sign, node)]

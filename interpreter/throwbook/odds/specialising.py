@@ -12,13 +12,15 @@ from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
 from throwbook.program.effects import LINKS, Place, Survey, overlap, place_of
 from throwbook.program.shapes import assigned, ends, leaves, with_expressions
-from throwbook.program.values import Thing, Value, things_in
+from throwbook.program.types import UNKNOWN
+from throwbook.program.values import Thing, Value
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Run
 
 _WORK = 300_000
 _DEEPEST = 24
 _MOST_SWEEPS = 10
+_ANY_INPUT = code.Declared("", UNKNOWN)
 
 
 class Specialiser:
@@ -153,13 +155,12 @@ class _Copy(Folding):
         """Numbers that only count the rounds are left as they are, unless each of a few rounds goes over a list."""
         if len(items) < 2:
             return True
-        named = any(things_in(tuple(items))) or isinstance(items[0], (str, Thing))
         sweeps = len(items) <= _MOST_SWEEPS and any(isinstance(each, code.Loop) for each in loop.body)
-        return self.specialiser.unrolling and (named or sweeps) and self.setting.budget.left > 0
+        return self.specialiser.unrolling and (_is_named(items) or sweeps) and self.setting.budget.left > 0
 
     def _unrolled(self, loop: code.Loop) -> list[Stmt]:
         survey, (values, tests) = self.specialiser.survey, listed_in(loop.items) or ((), ())
-        own = self._own_slots(loop) if self.specialiser.unrolling and things_in(tuple(values)) else None
+        own = self._own_slots(loop) if self.specialiser.unrolling and values and _is_named(values) else None
         before, turns, changed = list[Stmt](), list[Stmt](), set[Place]()
         for item, test in zip(values, tests, strict=True):
             # A test that the turns before it cannot sway waits for its own, so that it need not be remembered.
@@ -171,7 +172,7 @@ class _Copy(Folding):
                 turns += turn
             else:
                 changed |= (effects := survey.of_body(turn)).writes
-                turns += [self._called(turn)] if own and effects.draws and effects.slots <= own else turn
+                turns += [self._called(turn, effects.slots - own)] if own and effects.draws else turn
             if ends(turn):
                 break
         return [*before, *turns]
@@ -182,9 +183,13 @@ class _Copy(Folding):
         alone = all(slot >= len(self.routine.inputs) and everywhere[slot] == own[slot] for slot in own)
         return set(own) if alone and not leaves([loop]) else None
 
-    def _called(self, turn: list[Stmt]) -> code.Call:
-        """One thing's turn as a routine of its own, since a call can be put off."""
-        routines = self.specialiser.program.routines
-        id_ = f"turn @{len(routines)}"
-        routines[id_] = Routine(id_, (), self.size, turn)
-        return code.Call(None, id_, ())
+    def _called(self, turn: list[Stmt], reads: set[int]) -> code.Call:
+        """One turn as a routine of its own, since a call can be put off, and its odds are worked out just once."""
+        routines, reads = self.specialiser.program.routines, reads.difference(assigned(turn))
+        id_, taken = f"turn @{len(routines)}", range(max(reads, default=-1) + 1)
+        routines[id_] = Routine(id_, [_ANY_INPUT] * len(taken), self.size, turn)
+        return code.Call(None, id_, [Slot(slot) if slot in reads else code.UNKNOWN_VALUE for slot in taken])
+
+
+def _is_named(items: Sequence[Value]) -> bool:
+    return isinstance(items[0], (str, Thing))
