@@ -167,6 +167,14 @@ def test_a_question_about_all_after_a_rule_that_may_end_early(question, expected
     assert_as(ruleset(f"if 1D2 is 1 |   result calm | {BLAST.format('')}").odds("p", of=question), expected())
 
 
+@pytest.mark.parametrize("odd_one", [{"at.mooks.7.hp": 2}, {"at.mooks.7.stats.END": 4}])
+def test_one_thing_that_differs_is_not_taken_for_the_others(odd_one):
+    packs = ruleset(
+        "for each m in at.mooks |   decrease m.hp by 1D + m.stats.END | result count of at.mooks where down"
+    )
+    assert_as(packs.odds("p", odd_one), 19 @ Die({0: 5, 1: 1}) + Die({0: 1, 1: 5}))
+
+
 def test_the_best_of_dice_that_explode():
     odds = ruleset("result 6D10 exploding keep highest 3").odds("p")
     # Three ones are kept only if all six dice show 1. A total of 30 takes three tens, from any of the dice.

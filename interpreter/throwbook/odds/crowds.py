@@ -2,6 +2,7 @@
 
 from throwbook.odds.deferring import Deferring
 from throwbook.odds.gathering import gathered, is_wide
+from throwbook.odds.likeness import first_alike
 from throwbook.odds.liveness import Plan
 from throwbook.odds.passes import Ending
 from throwbook.odds.running_totals import with_running_total
@@ -24,7 +25,7 @@ def crowded_endings(whole: str, posed: Posed, machine: Machine, budget: Budget) 
     if rearranged := _rearranged(plan, stage.chunks.machine.program, budget):
         stage = Stage(rearranged[0], machine.maker)
         plan = stage.plan(rearranged[1], budget)
-    return stage.endings(plan, posed, budget)
+    return stage.endings(plan, posed, budget, alike=first_alike(plan, stage.chunks.machine.program, budget))
 
 
 def _rearranged(plan: Plan, pruned: Program, budget: Budget) -> tuple[Program, str] | None:

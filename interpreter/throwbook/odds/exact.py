@@ -4,6 +4,7 @@ A rule that leads back to itself once on any way through gives linear equations,
 that, it is followed to a set depth, and what lies deeper is unresolved.
 """
 
+from collections.abc import Mapping
 from typing import TypeAlias, cast
 
 from throwbook.base import limits
@@ -14,19 +15,22 @@ from throwbook.odds.passes import Ending, Invocation, NotLinear, Parted, Pass
 from throwbook.odds.solver import solve
 from throwbook.odds.weights import NEGLIGIBLE, Mass, TooMuchWork
 from throwbook.odds.world import World
+from throwbook.program.values import things_in
 
 _DEPTHS = (1, 2, 4, 6, 8, 12, 16, 32, limits.CALL_DEPTH)
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60
 
+Alike: TypeAlias = Mapping[Plan, Plan]
+"""For some plans, another whose odds from the start are the same."""
 Unknown: TypeAlias = "tuple[Invocation, Ending]"
 
 
-def endings_of(plan: Plan, arguments: Slots, world: World, chunks: Chunks) -> Mass[Ending]:
+def endings_of(plan: Plan, arguments: Slots, world: World, chunks: Chunks, alike: Alike) -> Mass[Ending]:
     moves = Moves(world, chunks.machine)
 
     def follow(depth: int | None) -> "Mass[Ending]":
-        return Calls(moves, chunks, depth).endings((plan, arguments, world.start))
+        return Calls(moves, chunks, depth, alike).endings((plan, arguments, world.start))
 
     try:
         return follow(None)
@@ -42,9 +46,10 @@ def endings_of(plan: Plan, arguments: Slots, world: World, chunks: Chunks) -> Ma
 
 
 class Calls:
-    def __init__(self, moves: Moves, chunks: Chunks, depth: int | None) -> None:
+    def __init__(self, moves: Moves, chunks: Chunks, depth: int | None, alike: Alike) -> None:
         """With a `depth`, loops of calls are followed that far. Without, they are solved."""
         self.world, self.moves, self.chunks, self.depth = moves.world, moves, chunks, depth
+        self._alike = alike
         self.parted: dict[Mass[Ending], Parted] = {}
         self.endless: set[Planned] = set()
         self._known: dict[tuple[Invocation, int | None], Mass[Ending]] = {}
@@ -58,6 +63,8 @@ class Calls:
         plan = call[0]
         if self._systems and self._systems[-1].includes(plan):
             return self._systems[-1].unknowns(call) if plan.circular else self.direct(call)
+        if plan in self._alike and call[2] is self.world.start and not things_in(call[1]):
+            call = self._alike[plan], call[1], call[2]
         if (found := self._known.get((call, self.depth))) is None:
             found = self._known[call, self.depth] = self._circular(call) if plan.circular else self.direct(call)
         return found

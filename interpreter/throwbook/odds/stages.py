@@ -38,9 +38,11 @@ class Stage:
         with self._lock:
             return self._planner.settled(routine, budget)
 
-    def endings(self, plan: Plan, posed: Posed, budget: Budget, crowded: int | None = None) -> Mass[Ending]:
+    def endings(
+        self, plan: Plan, posed: Posed, budget: Budget, crowded: int | None = None, alike: exact.Alike | None = None
+    ) -> Mass[Ending]:
         world = World(posed.roots, posed.dm, posed.asker, budget, crowded)
         try:
-            return exact.endings_of(plan, tuple(posed.frame), world, self.chunks)
+            return exact.endings_of(plan, tuple(posed.frame), world, self.chunks, alike or {})
         finally:
             world.close()
