@@ -34,7 +34,7 @@ class Chunk:
 
     def __init__(self, head: Planned | None, rest: Sequence[Planned], size: int, machine: Machine) -> None:
         compiler, statement = Statements(machine), head and head.statement
-        self.head, self.slot = head, size + 1
+        self.head, self.rest, self.slot = head, rest, size + 1
         self.operands: list[Evaluate] = []
         self.after_draw: Select | None = None
         """Forgets the slots that only settled which dice were thrown, if there are any."""
@@ -66,6 +66,14 @@ class Chunks(OnDemand[tuple[Block, int], list[Chunk]]):
     def __init__(self, machine: Machine) -> None:
         super().__init__(self._cut)
         self.machine = machine
+        self._remainders: dict[Chunk, Chunk] = {}
+
+    def after_first(self, chunk: Chunk, size: int) -> Chunk:
+        """What is left of a chunk once its first certain statement has been dealt with."""
+        if chunk not in self._remainders:
+            nothing = Planned(code.Assign(None, code.ZERO), chunk.rest[0].after, NOTHING)
+            self._remainders[chunk] = Chunk(None, chunk.rest[1:] or [nothing], size, self.machine)
+        return self._remainders[chunk]
 
     def _cut(self, key: tuple[Block, int]) -> list[Chunk]:
         runs: list[tuple[Planned | None, list[Planned]]] = []

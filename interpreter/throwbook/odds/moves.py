@@ -27,6 +27,8 @@ class Stop(NamedTuple):
 
 State: TypeAlias = tuple[Slots, Heap]
 Outcomes: TypeAlias = Mass[Value]
+Way: TypeAlias = tuple[State, Outcomes, int]
+"""A state, what may be drawn or given back in it, and its weight."""
 Situation: TypeAlias = tuple[Chunk, Outcomes, Slots, Heap | None]
 """With just the slots that the chunk touches, and the heap if it has to do with things."""
 Onward: TypeAlias = Iterable[tuple[tuple[Slots, Heap | None], int]]

@@ -12,8 +12,9 @@ from typing import Protocol, TypeAlias, assert_never, cast
 from throwbook.base import limits
 from throwbook.odds.chains import Chain, Rounds
 from throwbook.odds.chunks import Chunk, Chunks, Reading, Slots
+from throwbook.odds.convolving import convolved, sum_in
 from throwbook.odds.liveness import Block, Plan, Planned, places
-from throwbook.odds.moves import Moves, Outcomes, State, Stop
+from throwbook.odds.moves import Moves, Outcomes, State, Stop, Way
 from throwbook.odds.steering import steering
 from throwbook.odds.weights import Mass, TooMuchWork, arithmetic
 from throwbook.odds.world import Heap, World
@@ -23,12 +24,11 @@ from throwbook.program.values import Value
 
 Ending: TypeAlias = "tuple[Value | Stop, Heap]"
 Invocation: TypeAlias = tuple[Plan, Slots, Heap]
-Way: TypeAlias = tuple[State, Outcomes, int]
-"""A state, what may be drawn or given back in it, and its weight."""
 Parted: TypeAlias = "list[tuple[Heap, bool, Mass[Value | Stop]]]"
 """The results of a call that go with each heap, and whether they are refusals."""
 
 _NOWHERE: frozenset[Place] = frozenset()
+_MANY_STATES = 8
 _SURE: Outcomes = Mass({None: 1})
 _NO_WAY: Mass[Ending] = Mass({})
 
@@ -103,6 +103,9 @@ class Pass:
 
     def _spread(self, ways: Sequence[Way], chunk: Chunk, whole: int) -> Mass[State]:
         """Takes each state through the chunk's certain statements, with each of its outcomes."""
+        if len(ways) > _MANY_STATES and chunk.rest and (adding := sum_in(chunk.rest[0], chunk.slot)):
+            sums = convolved(ways, adding, self.world.budget).over(whole)
+            return self._onward(sums, self.context.chunks.after_first(chunk, self.size))
         world, moves, budget = self.world, self.context.moves, self.world.budget
         known, reading, on_things, merged = moves.known, chunk.reading.of, chunk.reading.things, chunk.merged
         common = ways[0][1].whole if len(ways) == 1 else lcm(*{way[1].whole for way in ways})
@@ -171,28 +174,35 @@ class Pass:
         """The callee is given only the cells that it needs, so that many states share its endings."""
         world, context, callee = self.world, self.context, cast(Plan, chunk.head and chunk.head.callee)
         needed = places(callee.block.entry)
+        ways: list[Way] = []
         onward: list[tuple[int, Mass[State]]] = []
         exits: list[tuple[int, Mass[Ending]]] = []
         for state, weight in states.weights.items():
             arguments, heap = context.moves.read(chunk.operands, state)
             inside = world.only(heap, needed)
             endings = context.endings((callee, tuple(arguments), world.marked(inside, None)))
-            key = chunk, endings, state[0], world.without(heap, callee.at_exit)
+            parted = context.parted.get(endings) or context.parted.setdefault(endings, _parted(endings))
+            outside = world.without(heap, callee.at_exit)
+            if len(parted) == 1 and parted[0][:2] == (world.start, False) and not call.hands_on:
+                # It only gives a result, as a draw does.
+                ways.append(((state[0], outside), parted[0][2], weight))
+                continue
+            key = chunk, endings, state[0], outside
             back, out = self._returns.get(key) or self._returns.setdefault(key, self._returned(call, *key))
             onward.append((weight, back))
             exits += [(weight, out)] if out.weights else []
         if exits:
             self.exits.append(Mass.mixed(exits, world.budget).over(states.whole))
-        return Mass.mixed(onward, world.budget).over(states.whole)
+        drawn = [self._spread(ways, chunk, states.whole)] if ways else []
+        return Mass.sum([*drawn, Mass.mixed(onward, world.budget).over(states.whole)])
 
     def _returned(
         self, call: code.Call, chunk: Chunk, endings: Mass[Ending], slots: Slots, outside: Heap
     ) -> tuple[Mass[State], Mass[Ending]]:
-        world, context, marked = self.world, self.context, self.world.pending(outside)
-        parted = context.parted.get(endings) or context.parted.setdefault(endings, _parted(endings))
+        world, marked = self.world, self.world.pending(outside)
         ways: list[Way] = []
         outer, self.exits = self.exits, []
-        for inside, stops, results in parted:
+        for inside, stops, results in self.context.parted[endings]:
             if marked and world.pending(inside):
                 raise NotLinear
             heap = world.joined(outside, inside)
