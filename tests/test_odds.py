@@ -209,3 +209,27 @@ def test_a_sum_or_count_over_many_things_is_kept_as_a_running_total(count, monke
         wanted = count @ die
         found = ruleset.odds("season", {"trees": count}, of=question).chances
         assert found == {value: wanted.probability(value) for value in wanted.outcomes()}
+
+
+def test_a_rule_that_calls_itself_twice_and_moves_things():
+    text = """
+        kind crab
+          depth: number = 0
+        kind pool
+          first: crab
+          second: crab
+        procedure stir
+          given pool: pool
+          if 1D4 is 1
+            do stir(pool)
+            do stir(pool)
+          else if 1D3 is 1
+            set pool.second = pool.first
+        procedure p
+          given pool: pool
+          do stir(pool)
+          result count of every crab
+    """
+    odds = rules(text).odds("p")
+    # Both crabs stay with the chance x, where x = 1/2 + x * x / 4.
+    assert 0 <= 2 - 2**0.5 - odds.chances[2] <= odds.unresolved + 1e-12 < 1e-3

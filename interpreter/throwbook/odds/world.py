@@ -118,7 +118,7 @@ class World(Run):
     def _is_among(self, cell: Cell, value: Value, places: frozenset[Place]) -> bool:
         if cell in places or name_of(cell) in places:
             return True
-        return LINKS in places and any(things_in((value, self._originals[cell])))
+        return LINKS in places and cell[1] != PENDING and any(things_in((value, self._originals[cell])))
 
     def without(self, heap: Heap, places: frozenset[Place]) -> Heap:
         if (rest := heap.rests.get(places)) is None:
