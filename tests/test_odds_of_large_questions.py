@@ -96,6 +96,11 @@ QUESTIONS = {
         "let x = faces of 20D | let y = faces of 30D | result count of y where it above highest of x",
         lambda: d(6).highest(20).map(lambda best: 30 @ (d(6) > best).if_else(1, 0)),
     ),
+    "each face of a pool in turn": (
+        "set who.hp = 40 | repeat 4 times |   for each face in faces of 3D |     decrease who.hp by face - 1"
+        " | result who.hp",
+        lambda: (52 - 12 @ d(6)).clip(0),
+    ),
     "a long loop": (
         "let n = 0 | repeat 120 times |   if 1D 3+ and 1D 4+ and 1D below 5 |     increase n by 1D3 | result n",
         lambda: 120 @ Die({0: 21, 1: 2, 2: 2, 3: 2}),

@@ -53,7 +53,9 @@ class Planned:
         self.touches = touches
         """What it reads or writes. For a draw, that is only what it reads."""
         rolls = type(statement) is code.Draw and type(statement.source) is not code.Asked
-        self.uncertain: bool = callee.uncertain if callee else rolls
+        self.uncertain: bool = (
+            callee.uncertain if callee else rolls or (type(statement) is code.Loop and statement.stepwise)
+        )
         for block in blocks:
             self.uncertain |= block.uncertain
             self.touches |= block.touches

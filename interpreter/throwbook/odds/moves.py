@@ -113,7 +113,7 @@ class Moves:
                     world.roll_back()
                     world.chain.clear()
                 if world.steps:
-                    budget.spend(world.steps // 8)
+                    budget.spend(world.steps // 12)
                     world.steps = 0
                 if journal:
                     moved = heap and world.commit()

@@ -113,7 +113,10 @@ class Pass:
         cost = arithmetic(whole.bit_length()) + self.size // 40
         found: dict[State, int] = {}
         exits: dict[Ending, int] = {}
-        budget.spend(4 + len(ways))
+        # A state is as slow to look up as its lists are long.
+        bulk = sum([len(each) for each in ways[0][0][0] if type(each) is tuple]) // 100 if len(ways) > 1 else 0
+        cost += 2 * bulk
+        budget.spend(4 + len(ways) * (1 + bulk))
         for (slots, heap), outcomes, weight in ways:
             key = chunk, outcomes, reading(slots), heap if on_things else None
             onward, leaving, count = known.get(key) or moves.work_out(key, slots)

@@ -1,5 +1,6 @@
 """Faces that are read only by their places, from the top, need be drawn only so far."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from throwbook.base import limits
@@ -11,7 +12,7 @@ from throwbook.program.shapes import assigned, expressions, operands, statements
 
 
 def cut_short(routine: Routine) -> Routine:
-    every, filled = statements(routine.body), assigned(routine.body)
+    every, filled = statements(routine.body), Counter(assigned(routine.body))
     pools = {
         each.slot: 0
         for each in every
@@ -33,7 +34,7 @@ def cut_short(routine: Routine) -> Routine:
     counters: dict[int, int] = {}
     for statement in every:
         match statement:
-            case code.Loop(slot, code.Binary("to", Const(1), last)) if filled.count(slot) == 1:
+            case code.Loop(slot, code.Binary("to", Const(1), last)) if filled[slot] == 1:
                 counters[slot] = most(last)
 
     def note_places(node: Expr) -> None:

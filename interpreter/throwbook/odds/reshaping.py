@@ -23,7 +23,7 @@ def reshaped(routine: Routine, survey: Survey) -> Routine:
             loops |= type(source := statement.source) is code.Picked
             if type(source) is code.Rolled and source.faces:
                 pools.append(statement)
-        loops |= type(statement) is code.While
+        loops |= type(statement) is code.While or (type(statement) is code.Loop and bool(pools))
     if pools:
         routine = replace(routine, body=tallied(routine.body, pools, survey))
         routine = cut_short(routine)
@@ -31,13 +31,13 @@ def reshaped(routine: Routine, survey: Survey) -> Routine:
         routine = gathered(routine, survey)
     if not loops:
         return routine
-    reshaping = _Loops(routine.size, survey)
+    reshaping = _Loops(routine.size, survey, {pool.slot for pool in pools})
     return replace(routine, body=reshaping.block(routine.body), size=reshaping.size)
 
 
 class _Loops:
-    def __init__(self, size: int, survey: Survey) -> None:
-        self.size, self.survey = size, survey
+    def __init__(self, size: int, survey: Survey, pools: set[int]) -> None:
+        self.size, self.survey, self.pools = size, survey, pools
 
     def _slot(self) -> int:
         self.size += 1
@@ -53,6 +53,8 @@ class _Loops:
                     slot == drawn and not is_single(pick)
                 ):
                     found[-1:] = self._picked(pick, loop)
+                case code.Loop(_, Slot(slot), inner) as loop, _ if slot in self.pools:
+                    found.append(replace(loop, stepwise=bool(self.survey.of_body(inner).writes)))
                 case other, _:
                     found.append(other)
         return found

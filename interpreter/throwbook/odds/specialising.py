@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import assert_never
 
 from throwbook.base.nodes import replace
@@ -177,9 +178,13 @@ class _Copy(Folding):
                 break
         return [*before, *turns]
 
+    @cached_property
+    def _filled(self) -> Counter[int]:
+        return Counter(assigned(self.routine.body))
+
     def _own_slots(self, loop: code.Loop) -> set[int] | None:
         """Those that it fills, if nothing outside it fills them too, and it never gives a result."""
-        own, everywhere = Counter(assigned([loop])), Counter(assigned(self.routine.body))
+        own, everywhere = Counter(assigned([loop])), self._filled
         alone = all(slot >= len(self.routine.inputs) and everywhere[slot] == own[slot] for slot in own)
         return set(own) if alone and not leaves([loop]) else None
 

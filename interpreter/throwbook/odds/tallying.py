@@ -1,7 +1,8 @@
 """Where all that is asked of some faces is counts, sums and extremes, only those figures need be drawn."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 
 from throwbook.base.nodes import replace
 from throwbook.program import code
@@ -9,45 +10,67 @@ from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.effects import Survey, overlap
 from throwbook.program.shapes import assigned, expressions, statements, with_blocks, with_expressions, with_operands
 
+_TRIES = 3
+_LONGEST_STRETCH = 100
+
 
 def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> Sequence[Stmt]:
     """`pools` are the draws of faces in the body."""
-    filled, every = assigned(body), statements(body)
+    filled, stretches = Counter(assigned(body)), _Stretches(body, survey)
     draws: dict[int, list[code.Draw]] = {}
     for pool in pools:
         draws.setdefault(pool.slot, []).append(pool)
     fit = [
-        slot
-        for slot, own in draws.items()
-        if filled.count(slot) == len(own) and all(each.at == own[0].at for each in own)
+        slot for slot, own in draws.items() if filled[slot] == len(own) and all(each.at == own[0].at for each in own)
     ]
-    while fit:
+    # A pool that turns out unfit may have been counted on by another.
+    for _ in range(_TRIES):
         tallying = _Tallying(fit, survey)
         changed = tallying.block(body)
         still = [
             slot
             for slot, tallies in tallying.tallies.items()
-            if tallies and slot not in tallying.otherwise_used and _stand(tallies, draws[slot][0], every, survey)
+            if tallies and slot not in tallying.otherwise_used and stretches.leave_alone(tallies, draws[slot][0])
         ]
         if still == fit:
             return changed
-        fit = still
+        if not (fit := still):
+            break
     return body
 
 
-def _stand(tallies: Sequence[code.Tally], draw: code.Draw, every: Sequence[Stmt], survey: Survey) -> bool:
-    """The tests are tried as the dice fall, so nothing that they read may change between then and their use."""
-    tests = survey.of(*(each.test for each in tallies))
-    slots = tests.slots - {each.slot for each in tallies}
-    if tests.fails or tests.writes:
-        return False
-    if not (slots or tests.reads):
-        return True
-    last_use = max(index for index, each in enumerate(every) if draw.slot in survey.of(*expressions(each)).slots)
-    stretch = every[every.index(draw) : last_use + 1]
-    between = [with_blocks(each, lambda _: ()) for each in stretch[:-1]]
-    between += [each for each in stretch if isinstance(each, (code.Loop, code.While))]
-    return slots.isdisjoint(assigned(between)) and not overlap(survey.of_body(between).writes, tests.reads)
+class _Stretches:
+    """The statements between each pool's draw and its last use."""
+
+    def __init__(self, body: Sequence[Stmt], survey: Survey) -> None:
+        self.body, self.survey = body, survey
+
+    @cached_property
+    def _every(self) -> list[Stmt]:
+        return statements(self.body)
+
+    @cached_property
+    def _places(self) -> dict[Stmt | int, int]:
+        """That of each statement, and of the last to read each slot."""
+        found: dict[Stmt | int, int] = {}
+        for place, each in enumerate(self._every):
+            found.update(dict.fromkeys((each, *self.survey.of(*expressions(each)).slots), place))
+        return found
+
+    def leave_alone(self, tallies: Sequence[code.Tally], draw: code.Draw) -> bool:
+        """The tests are tried as the dice fall, so nothing that they read may change between then and their use."""
+        tests = self.survey.of(*(each.test for each in tallies))
+        slots = tests.slots - {each.slot for each in tallies}
+        if tests.fails or tests.writes:
+            return False
+        if not (slots or tests.reads):
+            return True
+        stretch = self._every[self._places[draw] : self._places[draw.slot] + 1]
+        if len(stretch) > _LONGEST_STRETCH:
+            return False
+        between = [with_blocks(each, lambda _: ()) for each in stretch[:-1]]
+        between += [each for each in stretch if isinstance(each, (code.Loop, code.While))]
+        return slots.isdisjoint(assigned(between)) and not overlap(self.survey.of_body(between).writes, tests.reads)
 
 
 class _Tallying:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeAlias, cast
 
+from throwbook.base.spans import Span
 from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.effects import LINKS, MADE, REFEREE, Cell, Place, name_of
@@ -61,6 +62,11 @@ class World(Run):
             self._fresh[key] = make()
             self.made.update(dict.fromkeys(reachable([self._fresh[key]]), number))
         return self._fresh[key]
+
+    def spend_on_list(self, items: int, at: Span) -> None:
+        """Here a list is also kept, and compared with others."""
+        self.budget.spend(items // 8)
+        super().spend_on_list(items, at)
 
     def _change(self, name: str, value: Value) -> Value:
         self.journal.append((self._own, name, was := self._own.fields[name]))

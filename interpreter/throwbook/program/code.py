@@ -304,6 +304,8 @@ class Loop(Node):
     items: Expr
     body: Sequence[Stmt]
     at: Span = NOWHERE
+    stepwise: bool = False
+    """The odds take each item by itself even if the body is certain, since many lists share their items."""
 
 
 class While(Node):

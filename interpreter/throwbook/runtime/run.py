@@ -87,6 +87,9 @@ class Run:
         if self.steps > limits.STEPS:
             self.runaway(f"takes more than the limit of {limits.STEPS:,} steps", at)
 
+    def spend_on_list(self, items: int, at: Span) -> None:
+        self.spend(items // 10, at)
+
     def runaway(self, what: str, at: Span) -> NoReturn:
         chain = self.chain if len(self.chain) <= 8 else [*self.chain[:6], "...", self.chain[-1]]
         fail("limit", f"This roll {what}" + (f": {' > '.join(chain)}." if chain else "."), at)

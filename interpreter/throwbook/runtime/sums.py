@@ -49,7 +49,7 @@ def _carefully(compiler: Compiler, node: code.Binary) -> Evaluate:
     def carefully(frame: Frame, run: Run) -> Value:
         first, second = left(frame, run), right(frame, run)
         if on_list and type(items := second if list_is_second else first) is tuple and len(items) > 9:
-            run.spend(len(items) // 10, node.at)
+            run.spend_on_list(len(items), node.at)
         try:
             return apply(first, second)
         except Impossible as fault:
