@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import product
+from math import floor
 from typing import assert_never
 
 from throwbook.base.spans import Span
@@ -109,7 +110,7 @@ def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:
     def roll(frame: Frame, run: Run) -> None:
         dice = run.dice
         assert isinstance(dice, RandomDice)
-        frame[slot] = totals[int(dice.fraction() * ways)]
+        frame[slot] = totals[floor(dice.fraction() * ways)]
 
     return roll
 

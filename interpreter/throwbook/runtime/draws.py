@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import floor
 from typing import NamedTuple, Protocol, TypeAlias
 
 from throwbook.base.problems import fail
@@ -25,8 +26,8 @@ class RandomDice:
     def faces(self, count: int, sides: int, purpose: str) -> list[int]:
         fraction = self.fraction
         if count == 2:
-            return [int(fraction() * sides) + 1, int(fraction() * sides) + 1]
-        return [int(fraction() * sides) + 1 for _ in range(count)]
+            return [floor(fraction() * sides) + 1, floor(fraction() * sides) + 1]
+        return [floor(fraction() * sides) + 1 for _ in range(count)]
 
 
 class Wanted(NamedTuple):

@@ -25,6 +25,8 @@ class Missing(Exception):
 
 
 _UNSEEDED = RandomDice()
+_NO_THROW: list[ModifierStep] = []
+"""Nothing is added to it, since each throw starts a list of its own."""
 
 
 class Run:
@@ -51,7 +53,7 @@ class Run:
         self.faces: list[int] = []
         self.journal: list[tuple[Thing, str, Value]] = []
         """Each field set, with its old value."""
-        self.account: list[ModifierStep] = []
+        self.account = _NO_THROW
         """The DMs of the throw in hand."""
         self.working = self.trace
         """The dice of the throw in hand."""
