@@ -170,6 +170,10 @@ def notices_for_all(first: Iterable[Odds], rest: Iterable[Odds] = ()) -> list[st
     return [*defaults, *unused]
 
 
+def notices_for_both(before: Ruleset, rule: str, old: Odds, new: Odds) -> list[str]:
+    return notices_for_all((old, new)) if questions_of(before, rule) else notices_for_all([new], [old])
+
+
 def has_rule(ruleset: Ruleset, name: str) -> bool:
     return any(each.sort in describe.RULES for each in ruleset.find(name))
 

@@ -89,5 +89,5 @@ def diff(
     output.either(
         lambda: {"before": old.as_json(), "after": new.as_json(), "shifts": [*changed]},
         lambda: [*question_lines(after, query.rule, of), *shift_lines(shifts, old, new)],
-        [*notices, *comparing.notices_for_all((old, new))],
+        [*notices, *comparing.notices_for_both(before, query.rule, old, new)],
     )
