@@ -10,7 +10,7 @@ import pytest
 
 import throwbook
 from helpers import GARDEN, answer, fault, rules, run, words, write
-from throwbook.odds import exact
+from throwbook.odds import world
 
 F = Fraction
 LOOPS = """
@@ -200,7 +200,7 @@ procedure season
 
 @pytest.mark.parametrize("count", [2, 12])
 def test_a_sum_or_count_over_many_things_is_kept_as_a_running_total(count, monkeypatch):
-    monkeypatch.setattr(exact, "CROWDED", 0)
+    monkeypatch.setattr(world, "CROWDED", 0)
     ruleset = rules(ORCHARD)
     blight = icepool.d2 - 1 + (icepool.d6 >= 3).if_else(icepool.d6, 0)
     # A fresh blight of 1 on a clean tree, or one of 6 on top of 1.
@@ -209,3 +209,27 @@ def test_a_sum_or_count_over_many_things_is_kept_as_a_running_total(count, monke
         wanted = count @ die
         found = ruleset.odds("season", {"trees": count}, of=question).chances
         assert found == {value: wanted.probability(value) for value in wanted.outcomes()}
+
+
+def test_a_rule_that_calls_itself_twice_and_moves_things():
+    text = """
+        kind crab
+          depth: number = 0
+        kind pool
+          first: crab
+          second: crab
+        procedure stir
+          given pool: pool
+          if 1D4 is 1
+            do stir(pool)
+            do stir(pool)
+          else if 1D3 is 1
+            set pool.second = pool.first
+        procedure p
+          given pool: pool
+          do stir(pool)
+          result count of every crab
+    """
+    odds = rules(text).odds("p")
+    # Both crabs stay with the chance x, where x = 1/2 + x * x / 4.
+    assert 0 <= 2 - 2**0.5 - odds.chances[2] <= odds.unresolved + 1e-12 < 1e-3

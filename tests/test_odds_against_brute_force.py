@@ -14,7 +14,7 @@ from helpers import draft, every_way, words
 from throwbook.base.nodes import Node, walk
 from throwbook.base.problems import Report
 from throwbook.compile.lints.flow import Flows
-from throwbook.odds import exact
+from throwbook.odds import world
 from throwbook.odds.answers import Odds
 from throwbook.odds.questions import Oracle
 from throwbook.syntax import tree
@@ -26,7 +26,8 @@ WORK = 20_000
 """A small budget, so that odds with no end are given up quickly."""
 QUESTIONS = [
     *("s.score", "u.hp", "n", "u.gear.calm", "u.hurt", "u.down", "s.units.2.hp", "s.units.1.mood", "s.leader.hp"),
-    *("sum of s.bag", "count of s.extras", "sum of s.units.hp", "count of s.units where down", "total"),
+    *("sum of s.bag", "count of s.extras", "sum of s.units.hp", "count of s.units where down"),
+    *("highest of s.units.hp", "lowest of s.units.hp", "total"),
 ]
 
 
@@ -38,7 +39,8 @@ def read(roll, question):
         return totals[-1] if totals else "no throw"
     if "of s.units" in question:
         units = roll.inputs["s"].fields["units"]
-        return sum(unit.fields["hp" if "hp" in question else "down"] for unit in units)
+        summary = {"highest": max, "lowest": min}.get(question.split()[0], sum)
+        return summary(unit.fields["hp" if "hp" in question else "down"] for unit in units)
     how, _, path = question.rpartition(" of ")
     first, *keys = path.split(".")
     value = roll.inputs[first]
@@ -145,7 +147,7 @@ def check_generated(seed, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Oracle, "exact", partialmethod(Oracle.exact, units=WORK))
         compared = [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
-        patch.setattr(exact, "CROWDED", 0)
+        patch.setattr(world, "CROWDED", 0)
         compared += [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
     assert_plausible_sample(ruleset, "r0", inputs, ways, questions[seed % 2], **options)
     return all(compared) and sum(chance for _, chance in ways) == 1

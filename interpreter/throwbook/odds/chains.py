@@ -1,58 +1,95 @@
-"""The chances of each way out of a loop that goes on until something holds."""
+"""The chances of each way out of a loop."""
 
-from collections.abc import Callable, Hashable, Iterator
-from fractions import Fraction
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Generic, TypeAlias, TypeVar
 
+from throwbook.base import limits
 from throwbook.odds.solver import solve
-from throwbook.odds.weights import Budget, Mass, TooMuchWork
+from throwbook.odds.weights import NEGLIGIBLE, Budget, Mass, TooMuchWork
 
 State = TypeVar("State", bound=Hashable)
 Exit = TypeVar("Exit", bound=Hashable)
+Round: TypeAlias = Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]]
+"""Gives the states that go round again, and the ways out."""
+Course: TypeAlias = Callable[[Iterable[State]], set[Hashable]]
+"""Gives the part of each state that decides whether the loop goes on."""
 
 _MOST_STATES = 20_000
-_NEGLIGIBLE = 10**12
+_MANY_ROUNDS = 8
 
 
 class Chain(Generic[State, Exit]):
-    def __init__(self, round_: Callable[[Mass[State]], tuple[Mass[State], Mass[Exit]]], budget: Budget) -> None:
-        """`round_` gives the states that go round again, and the ways out."""
-        self.round, self.budget = round_, budget
+    """A loop that goes on until something holds."""
 
-    def solved(self, start: Mass[State]) -> Mass[Exit] | None:
+    def __init__(self, round_: Round[State, Exit], course: Course[State], budget: Budget, solvable: bool) -> None:
+        self.round, self.course, self.budget, self.solvable = round_, course, budget, solvable
+
+    def ways_out(self, start: Mass[State]) -> Mass[Exit]:
+        """Round by round, and by equations once the same states keep coming back. What never ends is unresolved."""
+        states, budget, spare = start, self.budget, self.budget.left // 10
+        ways: list[Mass[Exit]] = []
+        seen: set[State] = set()
+        visits = enough = 0
+
+        def less_left_than_one_in(many: int) -> bool:
+            return sum(states.weights.values()) * start.whole * many <= sum(start.weights.values()) * states.whole
+
+        while before := states.weights.keys():
+            budget.spend(15 + len(before) // 2)
+            states, out = self.round(states)
+            states = states.reduced()
+            ways.append(out)
+            if self.solvable:
+                seen |= before
+                visits += len(before)
+                if states.weights and (visits > 2 * len(seen) or before <= states.weights.keys()):
+                    if rest := self._solved(states):
+                        return Mass.sum((*ways, rest))
+                    self.solvable = False
+            if not enough and states.weights and less_left_than_one_in(NEGLIGIBLE):
+                # Only a loop that may yet end is worth following further.
+                enough, spare = len(ways), budget.left // 2
+                if not self.solvable or self.course(before) <= self.course(states.weights):
+                    break
+            spent = budget.left < spare or 2 * states.whole.bit_length() > limits.ODDS_FRACTION_BITS
+            if spent and states.weights and less_left_than_one_in(100):
+                self.solvable = False
+                return Mass.sum(ways[: enough or None])
+        return Mass.sum(ways)
+
+    def _solved(self, start: Mass[State]) -> Mass[Exit] | None:
         """Exactly, by how often each state is expected to come up. None if there are too many."""
         rows: dict[State, tuple[Mass[State], Mass[Exit]]] = {}
-        spare, waiting = self.budget.left // 3, list(start.weights)
+        spare, waiting = self.budget.left // 8, list(start.weights)
+        sources: dict[State, dict[State | None, int]] = {state: {None: start.weights[state]} for state in waiting}
         for state in waiting:
-            if state not in rows:
-                if len(rows) > _MOST_STATES or self.budget.left < 2 * spare:
-                    return None
-                self.budget.spend(30)
-                rows[state] = self.round(Mass({state: 1}))
-                waiting += rows[state][0].weights
-        sources: dict[State, dict[State | None, Fraction]] = {state: {} for state in rows}
-        for state, (onward, _) in rows.items():
-            for following, chance in onward.chances().items():
-                sources[following][state] = chance
-        order = self._ending(rows, sources)
-        for state, chance in start.chances().items():
-            sources[state][None] = chance
+            if len(rows) > _MOST_STATES or self.budget.left < 2 * spare:
+                return None
+            onward, _ = rows[state] = self.round(Mass({state: 1}))
+            self.budget.spend(20 + len(onward.weights) // 2)
+            for following, weight in onward.weights.items():
+                if following not in sources:
+                    waiting.append(following)
+                sources.setdefault(following, {})[state] = weight
+        # Each unknown is the visits to a state over the whole of its moves, so that the equations are in whole numbers.
+        equations = [(state, Mass(sources[state], rows[state][0].whole)) for state in self._ending(rows, sources)]
         try:
-            visits = solve({state: sources[state] for state in order}, order, self.budget, spare)
+            shares = solve(equations, self.budget, spare)
+            ways = [
+                (shares[state].weights[None] * onward.whole, out.over(shares[state].whole))
+                for state, (onward, out) in rows.items()
+                if out.weights
+            ]
+            return Mass.mixed(ways, self.budget).over(start.whole).reduced()
         except TooMuchWork:
             return None
-        return Mass.sum(
-            Mass({way: weight * times.numerator for way, weight in out.weights.items()}, out.whole * times.denominator)
-            for state, times in visits.items()
-            if (out := rows[state][1]).weights
-        ).reduced()
 
     def _ending(
-        self, rows: dict[State, tuple[Mass[State], Mass[Exit]]], sources: dict[State, dict[State | None, Fraction]]
+        self, rows: dict[State, tuple[Mass[State], Mass[Exit]]], sources: dict[State, dict[State | None, int]]
     ) -> list[State]:
         """The states from which there is a way out, each as far as can be after those that lead to it."""
         order: list[State] = []
-        seen: set[State | None] = set()
+        seen: set[State | None] = {None}
         stack: list[tuple[list[State], Iterator[State | None]]] = [
             ([], (each for each in rows if rows[each][1].weights))
         ]
@@ -65,14 +102,49 @@ class Chain(Generic[State, Exit]):
                 stack.append(([earlier], iter(sources[earlier])))
         return order
 
-    def followed(self, states: Mass[State]) -> Mass[Exit]:
-        """Round by round, until next to nothing is left or the budget is nearly spent. The rest is unresolved."""
-        ways: Mass[Exit] = Mass({})
-        at_first, spare = Fraction(sum(states.weights.values()), states.whole), self.budget.left // 10
-        while (left := Fraction(sum(states.weights.values()), states.whole) / at_first) * _NEGLIGIBLE > 1:
-            if self.budget.left < spare and left * 100 < 1:
-                break
-            self.budget.spend(30 + len(ways.weights) // 2)
+
+class Rounds(Generic[State, Exit]):
+    """A loop that goes round so many times. Once the same states keep coming back, each is followed just once."""
+
+    def __init__(self, round_: Round[State, Exit], budget: Budget) -> None:
+        self.round, self.budget = round_, budget
+        self.ways_out: list[Mass[Exit]] = []
+        self._numbers: dict[State, int] = {}
+        """Numbers are quicker to look up than states."""
+        self._states: list[State] = []
+        self._rows: dict[int, tuple[Mass[int], Mass[Exit]]] = {}
+        self._seen: set[State] = set()
+        self._visits = 0
+
+    def after(self, rounds: int, states: Mass[State]) -> Mass[State]:
+        while rounds and states.weights:
+            if rounds >= _MANY_ROUNDS:
+                if self._visits > 3 * len(self._seen):
+                    return self._by_rows(rounds, states.mapped(self._number))
+                self._seen |= states.weights.keys()
+                self._visits += len(states.weights)
             states, out = self.round(states)
-            states, ways = states.reduced(), Mass.sum((ways, out))
-        return ways
+            states, rounds = states.reduced(), rounds - 1
+            self.ways_out.append(out)
+        return states
+
+    def _by_rows(self, rounds: int, states: Mass[int]) -> Mass[State]:
+        for _ in range(rounds):
+            self.budget.spend(8 + len(states.weights) // 2)
+            rows = [(weight, self._rows.get(state) or self._row(state)) for state, weight in states.weights.items()]
+            if leaving := [(weight, out) for weight, (_, out) in rows if out.weights]:
+                self.ways_out.append(Mass.mixed(leaving, self.budget).over(states.whole))
+            states = Mass.mixed([(weight, row[0]) for weight, row in rows], self.budget).over(states.whole).reduced()
+            if len(states.weights) > limits.ANSWERS:
+                raise TooMuchWork
+        return states.mapped(self._states.__getitem__)
+
+    def _number(self, state: State) -> int:
+        if (number := self._numbers.setdefault(state, len(self._states))) == len(self._states):
+            self._states.append(state)
+        return number
+
+    def _row(self, number: int) -> tuple[Mass[int], Mass[Exit]]:
+        onward, out = self.round(Mass({self._states[number]: 1}))
+        self.budget.spend(8 + len(onward.weights) // 2)
+        return self._rows.setdefault(number, (onward.reduced().mapped(self._number), out))

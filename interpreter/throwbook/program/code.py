@@ -44,6 +44,8 @@ class Entry(Code):
     key: Expr
     absent: Literal["default", "unknown"]
     """What a key with no entry reads as."""
+    by: str
+    """The scale of the keys."""
 
 
 class Item(Code):
@@ -86,11 +88,13 @@ class Summary(Code):
     of: Expr
     needs_items: str = ""
     """How it was written, if an empty list has no answer."""
+    by: str = ""
+    """The scale of the keys, for entries."""
 
 
 class Convert(Code):
-    to: Literal["words", "name", "scene name"]
-    """Any value as it reads in a text, a result as it is compared, or what a scene calls a thing."""
+    to: Literal["words", "name", "scene name", "bag"]
+    """A value as it reads in a text, a result as it is compared, what a scene calls a thing, or a list sorted."""
     of: Expr
 
 
@@ -146,6 +150,7 @@ class New(Code):
     """For a list of that many."""
     absent: Expr | None = None
     """What a key with no entry is to read as."""
+    by: str = ""
 
 
 class Every(Code):
@@ -218,6 +223,8 @@ class Rolled(Node):
     purpose: str
     faces: bool = False
     """Gives the faces, highest first, and not their sum."""
+    places: int | None = None
+    """How many of the faces are ever read, if the odds have found that."""
 
 
 class Picked(Node):
@@ -227,6 +234,7 @@ class Picked(Node):
     items: Expr
     purpose: str
     origin: Origin
+    things: bool = False
 
 
 class Asked(Node):
@@ -251,7 +259,7 @@ class Tally(Node):
 
 
 class Tallied(Node):
-    """Gives all that is ever asked of some faces, as a list if that is more than one figure."""
+    """Gives all that is ever asked of some faces, as a list of figures."""
 
     dice: Expr
     tallies: Sequence[Tally]
@@ -296,6 +304,8 @@ class Loop(Node):
     items: Expr
     body: Sequence[Stmt]
     at: Span = NOWHERE
+    stepwise: bool = False
+    """The odds take each item by itself even if the body is certain, since many lists share their items."""
 
 
 class While(Node):

@@ -1,24 +1,35 @@
 """Closures for the draws: dice, picks and a player's answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
+from math import floor
 from typing import assert_never
 
 from throwbook.base.spans import Span
 from throwbook.program import code
 from throwbook.program.dice import DiceSum, Pool
 from throwbook.program.values import Plain, Value, plain
+from throwbook.runtime.closures import Compiler
 from throwbook.runtime.draws import Answered, Question, RandomDice
-from throwbook.runtime.expressions import Expressions
 from throwbook.runtime.notes import placed, shown
 from throwbook.runtime.pools import roll_dice
 from throwbook.runtime.run import Evaluate, Frame, Run
+from throwbook.runtime.trace import DiceStep
 from throwbook.runtime.typed_values import choices_for, plain_value
 
 _LARGEST_LISTED_POOL = 1_300
 
 
-def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
+def natural_drawer(body: Sequence[code.Stmt], compiler: Compiler) -> Evaluate | None:
+    """For the dice of a throw, if they are plain ones."""
+    match body:
+        case [code.Draw(slot, code.Rolled(code.Const(DiceSum([pool], bonus)), purpose, False))] if _is_plain(pool):
+            compiler.weight += pool.count + 1
+            return _simply(pool, bonus, purpose, slot, natural=True)
+    return None
+
+
+def drawer(draw: code.Draw, compiler: Compiler) -> Evaluate:
     match source := draw.source:
         case code.Rolled():
             return _rolled(source, draw.slot, draw.at, compiler)
@@ -32,30 +43,47 @@ def drawer(draw: code.Draw, compiler: Expressions) -> Evaluate:
             assert_never(source)
 
 
-def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Expressions) -> Evaluate:
+def _rolled(source: code.Rolled, slot: int, at: Span, compiler: Compiler) -> Evaluate:
     match source.dice:
         case code.Const(DiceSum([pool], bonus)) if not (compiler.host.traced or source.faces) and is_listed(pool):
             compiler.weight += pool.count
             return _from_list(pool, bonus, slot)
-        case code.Const(DiceSum([pool], bonus)) if pool.simple and pool.count and not source.faces:
+        case code.Const(DiceSum([pool], bonus)) if _is_plain(pool) and not source.faces:
             compiler.weight += pool.count
-            return _simply(pool, bonus, f"{pool} for {source.purpose}", slot)
+            return _simply(pool, bonus, source.purpose, slot)
     dice, as_list, purpose = compiler.dice(source.dice), source.faces, source.purpose
 
     def roll(frame: Frame, run: Run) -> None:
         frame[slot] = roll_dice(dice(frame, run), as_list, purpose, run, at)
 
-    return roll
+    def roll_untold(frame: Frame, run: Run) -> None:
+        thrown = dice(frame, run)
+        if len(thrown.pools) == 1 and not thrown.bonus and (pool := thrown.pools[0]).simple:
+            run.spend(pool.count, at)
+            faces = run.dice.faces(pool.count, pool.sides, purpose)
+            frame[slot] = tuple(sorted(faces, reverse=True)) if as_list else sum(faces)
+        else:
+            frame[slot] = roll_dice(thrown, as_list, purpose, run, at)
+
+    return roll if compiler.host.traced else roll_untold
 
 
-def _simply(pool: Pool, bonus: int, purpose: str, slot: int) -> Evaluate:
-    count, sides, text = pool.count, pool.sides, str(pool)
+def _is_plain(pool: Pool) -> bool:
+    return pool.simple and pool.count > 0
+
+
+def _simply(pool: Pool, bonus: int, purpose: str, slot: int, natural: bool = False) -> Evaluate:
+    count, sides, text, purpose = pool.count, pool.sides, str(pool), f"{pool} for {purpose}"
 
     def roll(frame: Frame, run: Run) -> None:
         faces = run.dice.faces(count, sides, purpose)
         run.faces += faces
         total = sum(faces)
-        run.trace.append({"step": "dice", "dice": text, "faces": faces, "total": total})
+        entry: DiceStep = {"step": "dice", "dice": text, "faces": faces, "total": total}
+        if natural:
+            run.working = [entry]
+        else:
+            run.trace.append(entry)
         frame[slot] = total + bonus
 
     return roll
@@ -63,24 +91,31 @@ def _simply(pool: Pool, bonus: int, purpose: str, slot: int) -> Evaluate:
 
 def is_listed(pool: Pool) -> bool:
     """Whether these dice can fall in so few ways that it pays to list them."""
-    plain_sum = not pool.suffixes and pool.sign == 1
+    plain_sum = all(suffix.cuts for suffix in pool.suffixes) and pool.sign == 1
     return plain_sum and 0 < pool.count < 11 and len(pool.faces) ** pool.count <= _LARGEST_LISTED_POOL
+
+
+def every_total(pool: Pool, bonus: int) -> list[int]:
+    """One for each way that the dice can fall."""
+    kept, ways = pool.kept(), product(pool.faces, repeat=pool.count)
+    if len(kept) == pool.count:
+        return [sum(faces) + bonus for faces in ways]
+    return [sum(sorted(faces, reverse=True)[kept.start : kept.stop]) + bonus for faces in ways]
 
 
 def _from_list(pool: Pool, bonus: int, slot: int) -> Evaluate:
     """With no trace to keep, the total comes in one go, from a list of every way that the dice can fall."""
-    totals = [sum(faces) + bonus for faces in product(pool.faces, repeat=pool.count)]
-    ways = len(totals)
+    ways = len(totals := every_total(pool, bonus))
 
     def roll(frame: Frame, run: Run) -> None:
         dice = run.dice
         assert isinstance(dice, RandomDice)
-        frame[slot] = totals[int(dice.fraction() * ways)]
+        frame[slot] = totals[floor(dice.fraction() * ways)]
 
     return roll
 
 
-def _picked(source: code.Picked, slot: int, compiler: Expressions) -> Evaluate:
+def _picked(source: code.Picked, slot: int, compiler: Compiler) -> Evaluate:
     count, items, origin = compiler.number(source.count), compiler.items(source.items), placed(source.origin)
 
     def pick(frame: Frame, run: Run) -> None:
@@ -100,7 +135,7 @@ def _picked(source: code.Picked, slot: int, compiler: Expressions) -> Evaluate:
     return pick
 
 
-def _asked(source: code.Asked, slot: int, compiler: Expressions) -> Evaluate:
+def _asked(source: code.Asked, slot: int, compiler: Compiler) -> Evaluate:
     declared, program, origin = source.declared, compiler.program, placed(source.origin)
     default, text, choices = (
         compiler.value(source.default),

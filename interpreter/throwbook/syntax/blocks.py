@@ -9,7 +9,7 @@ from throwbook.base.nodes import replace
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.version import FORMAT, refuse_newer
-from throwbook.syntax import complaints, tree
+from throwbook.syntax import tree
 from throwbook.syntax.line_builder import Cells, Columns, Format
 from throwbook.syntax.lines import LineReader
 from throwbook.syntax.outline import Outlined, outline
@@ -33,8 +33,8 @@ _LINES_INSIDE: dict[type, Start] = {
 _WRAPPERS = (tree.AddPart, tree.ReplacePart, tree.AddWhole, tree.ReplaceWhole)
 
 
-def parse_text(text: str, pack: str, file: str, report: Report) -> tree.File:
-    margin, last_comments = outline(unicodedata.normalize("NFC", text), pack, file, report)
+def parse_text(text: str, pack: str, file: str, report: Report, first_line: int = 1) -> tree.File:
+    margin, last_comments = outline(unicodedata.normalize("NFC", text), pack, file, report, first_line)
     reader = _BlockReader(LineReader(pack, file), report)
     entries: list[Entry] = []
     incomplete: dict[int, None] = {}
@@ -86,6 +86,9 @@ class _BlockReader:
         try:
             read = cast("_Read | list[Line]", self.lines.read(start, line.pieces, beside))
         except LineFault as fault:
+            # Only a faulty file needs this, and it is slow to import.
+            from throwbook.syntax import complaints
+
             setting = complaints.Setting(self.lines, start, outer, start_inside(above) if above else None)
             explained = complaints.explain(fault, line.pieces, setting)
             self.lacked_indent = isinstance(explained, complaints.LacksIndent)
@@ -147,14 +150,17 @@ class _BlockReader:
     def _steps(self, read: Sequence[tuple[_Read, Outlined]], holder: Line) -> list[tree.RulePart]:
         """Any word alone reads as a row with no range, so here is where a misspelt keyword is caught."""
         is_table = isinstance(holder, Rule) and holder.sort == "table"
-        takes_any_row = is_table and not any(type(part) is tree.Roll for part, _ in read)
-        body: list[tree.RulePart] = []
+        takes_any_row = is_table and tree.Roll not in [type(part) for part, _ in read]
+        body: list[_Read] = []
         for part, line in read:
             if type(part) is Row and part.range is None and not takes_any_row:
-                self._lose(line, complaints.stray_row(part, is_table))
+                from throwbook.syntax.complaints import stray_row
+
+                self._lose(line, stray_row(part, is_table))
             else:
-                body.append(cast(tree.RulePart, part))
-        return with_row_names(body) if is_table else body
+                body.append(part)
+        steps = cast("list[tree.RulePart]", body)
+        return with_row_names(steps) if is_table else steps
 
     def _cells(self, read: Sequence[tuple[_Read, Outlined]], keys: int, lookup_notes: list[Note]) -> list[Cell]:
         cells: list[Cell] = []
