@@ -60,10 +60,10 @@ class Chain(Generic[State, Exit]):
     def _solved(self, start: Mass[State]) -> Mass[Exit] | None:
         """Exactly, by how often each state is expected to come up. None if there are too many."""
         rows: dict[State, tuple[Mass[State], Mass[Exit]]] = {}
-        spare, waiting = self.budget.left // 8, list(start.weights)
+        spare, waiting = self.budget.left // 20, list(start.weights)
         sources: dict[State, dict[State | None, int]] = {state: {None: start.weights[state]} for state in waiting}
         for state in waiting:
-            if len(rows) > _MOST_STATES or self.budget.left < 2 * spare:
+            if len(rows) > _MOST_STATES or self.budget.left < 5 * spare:
                 return None
             onward, _ = rows[state] = self.round(Mass({state: 1}))
             self.budget.spend(20 + len(onward.weights) // 2)
