@@ -107,12 +107,8 @@ class Roll:
     @property
     def changed_things(self) -> list[Thing]:
         """Those that end with a field, or an entry of one, other than it started. `helper` fields do not count."""
-        first_values: dict[tuple[Thing, str], Value] = {}
-        for thing, key, old in self._run.journal:
-            first_values.setdefault((thing, key), old)
         is_helper = self._binder.machine.program.is_helper
-        told = (cell for cell in first_values if not is_helper(*cell))
-        changed = (thing for thing, key in told if thing.fields[key] != first_values[thing, key])
+        changed = (thing for thing, key in self._run.changes() if not is_helper(thing, key))
         owners = (thing if thing.kind else thing.holder for thing in changed)
         return list(dict.fromkeys(owner for owner in owners if owner))
 

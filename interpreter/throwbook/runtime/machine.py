@@ -164,6 +164,4 @@ def _telling(routine: Routine, body: Evaluate) -> Evaluate:
 
 def _came_to_anything(run: Run, told: int, changed: int) -> bool:
     """Whether anything has been said or left changed since the trace and the journal were so long."""
-    first_values = {(thing, key): old for thing, key, old in reversed(run.journal[changed:])}
-    differs = any(dict.get(thing.fields, key) != old for (thing, key), old in first_values.items())
-    return differs or any(entry["step"] == "say" for entry in entries(run.trace[told:]))
+    return bool(run.changes(changed)) or any(entry["step"] == "say" for entry in entries(run.trace[told:]))

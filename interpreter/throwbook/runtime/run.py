@@ -78,6 +78,13 @@ class Run:
         self.spend(len(things), at)
         return tuple([thing for thing in things if thing.kind in kinds])
 
+    def changes(self, since: int = 0) -> list[tuple[Thing, str]]:
+        """The fields that differ from what they were when the journal was so long, in the order first set."""
+        first_values: dict[tuple[Thing, str], Value] = {}
+        for thing, key, old in self.journal[since:]:
+            first_values.setdefault((thing, key), old)
+        return [(thing, key) for (thing, key), old in first_values.items() if thing.fields[key] != old]
+
     def roll_back(self) -> None:
         journal, self.searched = self.journal, None
         while journal:
