@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import click
 
 from throwbook.api import comparing
 from throwbook.api.loading import PackName, layered, load
+from throwbook.api.ruleset import Ruleset
 from throwbook.cli import completion, opening, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
@@ -69,12 +71,14 @@ def diff(
         return
     was_there, is_there = comparing.has_rule(before, rule), comparing.has_rule(after, rule)
     side = before if was_there and not is_there else after
-    view = opened.view(side) if opened else None
-    query = comparing.Query(
-        *opening.Table(side, view.things if view else None, [], view).asked(rule, inputs), of, dm, answers
-    )
+
+    @cache
+    def table_for(ruleset: Ruleset) -> opening.Table:
+        return opening.table_of(opened.view(ruleset)) if opened else opening.Table(ruleset, None, [])
+
+    query = comparing.Query(*table_for(side).asked(rule, inputs), of, dm, answers)
     if was_there != is_there:
-        only, verdict = query.odds(side, view.things if view else None), "added" if is_there else "removed"
+        only, verdict = query.odds(side, table_for(side).things), "added" if is_there else "removed"
         told = "is new, so it has odds only after" if is_there else "is removed, so it has odds only before"
         odds = {"before": None, "after": None, "after" if is_there else "before": only.as_json()}
         output.either(
@@ -83,7 +87,7 @@ def diff(
             [*notices, *only.notices],
         )
         return
-    old, new = comparing.both_odds(before, after, query, lambda side: opened.view(side).things if opened else None)
+    old, new = comparing.both_odds(before, after, query, lambda each: table_for(each).things)
     shifts = comparing.shifts(old, new, by_name=output.wants_json())
     changed = ({"outcome": name, "change": str(now - was)} for name, was, now in shifts)
     output.either(
