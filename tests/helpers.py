@@ -100,6 +100,13 @@ def fault(work, *arguments, **options):
     return caught.value.problems[0]
 
 
+def mended(text, edit):
+    lines = text.split("\n")
+    line = lines[edit.at.line - 1]
+    lines[edit.at.line - 1] = line[: edit.at.column - 1] + edit.text + line[edit.at.end_column - 1 :]
+    return "\n".join(lines)
+
+
 def words(line):
     rule, *inputs = line.split()
     return rule, dict(word.split("=") for word in inputs)

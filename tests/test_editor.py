@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from helpers import GARDEN, pack, write
+from helpers import GARDEN, mended, pack, write
 from throwbook.editor import service
 from throwbook.editor.service import Document
 
@@ -24,20 +24,13 @@ def offered(text, keywords=False):
     return [each.label for each in service.completions(*at(text)) if (each.sort == "keyword") == keywords]
 
 
-def applied(text, edit):
-    lines = text.split("\n")
-    line = lines[edit.at.line - 1]
-    lines[edit.at.line - 1] = line[: edit.at.column - 1] + edit.text + line[edit.at.end_column - 1 :]
-    return "\n".join(lines)
-
-
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 @pytest.mark.parametrize("title", ["Cafe", "Cafe\u0301", "🎲"])
 def test_a_quick_fix_mends_the_problem(start, title):
     text = f'{start}value high "{title}" = tal + 1\n'
     [finding] = [each for each in service.problems(Document("mine.rules", text, ["garden"])) if each.problem.edit]
     assert text[finding.at.column - 1 : finding.at.end_column - 1] == "tal"
-    assert applied(text, finding.problem.edit) == text.replace("tal ", "tall ")
+    assert mended(text, finding.problem.edit) == text.replace("tal ", "tall ")
 
 
 def test_unsaved_text_is_checked_as_part_of_its_pack():
@@ -110,7 +103,7 @@ def test_completion_offers_the_keywords_that_fit(text, words):
 
 def test_a_completion_replaces_the_whole_word():
     document, line, column = at("amend te¦xx\n")
-    assert applied(document.text, service.completions(document, line, column)[0].edit) == "amend tend\n"
+    assert mended(document.text, service.completions(document, line, column)[0].edit) == "amend tend\n"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import throwbook
-from helpers import GARDEN, answer, codes, draft, fault, pack, problems, rules, run, write
+from helpers import GARDEN, answer, codes, draft, fault, mended, pack, problems, rules, run, write
 
 NIGHT = """
 amend tend
@@ -16,13 +16,6 @@ remove harvest
 task prune
   throw 1D for 5+
 """
-
-
-def mended(text, edit):
-    lines = text.split("\n")
-    line = lines[edit.at.line - 1]
-    lines[edit.at.line - 1] = line[: edit.at.column - 1] + edit.text + line[edit.at.end_column - 1 :]
-    return "\n".join(lines)
 
 
 @pytest.mark.parametrize(

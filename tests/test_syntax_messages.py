@@ -3,6 +3,7 @@
 import pytest
 
 import helpers
+from helpers import mended
 from throwbook.base.problems import Report, ThrowbookError
 from throwbook.syntax.formulas import read_formula
 from throwbook.syntax.reading import read_rules
@@ -15,13 +16,6 @@ def problems(text):
     report = Report()
     read_rules(text, "p", "t.rules", report)
     return report.problems
-
-
-def mended(text, edit):
-    lines = text.split("\n")
-    line = lines[edit.at.line - 1]
-    lines[edit.at.line - 1] = line[: edit.at.column - 1] + edit.text + line[edit.at.end_column - 1 :]
-    return "\n".join(lines)
 
 
 SURE = [
