@@ -20,7 +20,7 @@ from throwbook.packs.names import Heading
 from throwbook.present.book.sections import section_of
 from throwbook.present.book.shelf import Shelf
 from throwbook.syntax import printer, tree
-from throwbook.syntax.parts import without_plain_rows
+from throwbook.syntax.parts import plain_text, without_plain_rows
 
 _FIGURES = tree.Number | tree.Dice | tree.Negate
 _NEW_FLAG, _ALWAYS = "(ticked)", "(always)"
@@ -176,7 +176,7 @@ class Amender:
         return [Swap(home, *change) for change in fitted(self._rows(home), old, new)]
 
     def _row_form(self, home: Heading, row: tree.Row) -> Form:
-        words = blanks.plain_text(row.text) if row.text else ""
+        words = plain_text(row.text) if row.text else ""
 
         def fill(got: Sequence[str]) -> list[Swap]:
             new = _placed(row, got[0], ranged=bool(row.range))

@@ -8,6 +8,7 @@ from throwbook.base.spans import Span
 from throwbook.base.words import in_words, whole_number
 from throwbook.syntax import printer, tree
 from throwbook.syntax.formulas import read_formula
+from throwbook.syntax.parts import plain_text
 from throwbook.syntax.reading import read_rules
 from throwbook.syntax.tokens import name_from
 
@@ -22,15 +23,13 @@ class Blank(NamedTuple):
     """The figure that it stands for."""
 
 
-def plain_text(value: tree.Expression | None) -> str | None:
+def _plain_words(value: tree.Expression) -> str | None:
     """The words of a text that has nothing in braces."""
-    if isinstance(value, tree.Text) and all(isinstance(part, str) for part in value.parts):
-        return "".join(map(str, value.parts))
-    return None
+    return plain_text(value) if isinstance(value, tree.Text) else None
 
 
 def value_blank(label: str, value: tree.Expression, choices: Sequence[str] = ()) -> Blank:
-    words = plain_text(value)
+    words = _plain_words(value)
     written = printer.expression(value) if words is None else words
     offered = [(choice, in_words(choice)) for choice in choices] if written in choices else []
     return Blank(label, written, offered, at=value.at)
@@ -40,7 +39,7 @@ def value_like(old: tree.Expression, typed: str) -> tree.Expression:
     """The old node itself, if its blank was left alone."""
     if typed == value_blank("", old).value:
         return old
-    return value_from(typed) if plain_text(old) is None else tree.Text([typed])
+    return value_from(typed) if _plain_words(old) is None else tree.Text([typed])
 
 
 def value_from(typed: str) -> tree.Expression:
