@@ -44,10 +44,9 @@ function shiftChart(shifts) {
 
 /**
  * The two panels that show what some rules change. `describe` gives the rest of each request.
- * @template {Reply<Comparison>} Answer
- * @param {HTMLElement} box @param {string} action @param {() => object} describe @param {(answer: Answer) => void} onAnswer
+ * @param {HTMLElement} box @param {string} action @param {() => object} describe
  */
-export function effectPanels(box, action, describe, onAnswer = () => {}) {
+export function effectPanels(box, action, describe) {
   const roll = el("input", { placeholder: "A rule and its inputs, or set one up under Play", spellcheck: false });
   const of = el("input", { placeholder: "result", spellcheck: false });
   const dm = el("input", { placeholder: "0" });
@@ -58,9 +57,8 @@ export function effectPanels(box, action, describe, onAnswer = () => {}) {
   const question = el("div", { className: "question" }, el("label", {}, "Roll to compare", roll), el("label", {}, "Odds of", of), el("label", {}, "Your own DM", dm));
   box.append(panel("Odds before and after", question, chart), panel("What changes", changes));
 
-  const send = latest(action, 250, (/** @type {Answer} */ answer) => {
+  const send = latest(action, 250, (/** @type {Reply<Comparison>} */ answer) => {
     box.ariaBusy = "false";
-    onAnswer(answer);
     if (!answer.changes) {
       chart.replaceChildren(faint(answer.problems?.[0].message ?? "Mend the problems to see the effect."));
       changes.replaceChildren();
