@@ -48,17 +48,7 @@ def state(desk: Desk, asked: Asked) -> replies.State:
         "notices": ruleset.notices,
         "broken": [found.as_json() for found in desk.problems],
         "left_out": desk.left_out,
-        "variants": [
-            {
-                "name": pack.name,
-                "label": pack.label,
-                "title": pack.title,
-                "description": pack.description,
-                "provenance": pack.provenance,
-                "on": on,
-            }
-            for pack, on in desk.variants()
-        ],
+        "variants": [{"label": pack.label, "on": on} for pack, on in desk.variants()],
         "files": desk.house_rules.names(),
         "folder": str(desk.folder.resolve()),
         "scene": scene,

@@ -25,11 +25,7 @@ class Stamp(TypedDict):
 
 
 class Variant(TypedDict):
-    name: str
     label: str
-    title: str
-    description: str
-    provenance: str
     on: bool
 
 

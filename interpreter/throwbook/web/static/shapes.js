@@ -34,7 +34,7 @@
 /** @typedef {{log: Logged[], earlier: boolean}} Log */
 /** @typedef {{rule: string, inputs: Values, presets: string[], dm: number, entry: Logged}} LastRoll */
 /** @typedef {Log & {file: string, cards: Card[], notices: string[], problems: Problem[], undo?: boolean, redo?: boolean, last?: LastRoll}} Scene */
-/** @typedef {{name: string, label: string, title: string, description: string, provenance: string, on: boolean}} Variant */
+/** @typedef {{label: string, on: boolean}} Variant */
 /**
  * @typedef {object} State
  * @property {string} stamp
