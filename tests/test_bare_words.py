@@ -97,7 +97,14 @@ def test_a_stand_in_for_a_thing_that_the_scene_has_is_told():
 
 
 @pytest.mark.parametrize(
-    "line", ["roll 2d6 --dm 2 --dm=1", "odds 2d6 --of 1 --of 2", "scene again s --seed 1 --seed 2"]
+    "line",
+    [
+        "roll 2d6 --dm 2 --dm=1",
+        "odds 2d6 --of 1 --of 2",
+        "scene again s --seed 1 --seed 2",
+        "roll 2d6 -n2 -n3",
+        "roll 2d6 -1 -vn2 --rolls 3",
+    ],
 )
 def test_an_option_is_not_dropped_for_a_later_one(line):
     assert "given twice" in run(line, 2)

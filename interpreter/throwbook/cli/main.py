@@ -33,6 +33,12 @@ _COMMANDS = {
 }
 
 
+def _parameters_given(command: click.Command, words: list[str]) -> list[click.Parameter]:
+    """Each as often as it is given, however it is spelt. Faults are left for the command's own reading."""
+    lenient = click.Context(command, resilient_parsing=True, ignore_unknown_options=True)
+    return command.make_parser(lenient).parse_args([*words])[2]
+
+
 class _Throwbook(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -51,11 +57,11 @@ class _Throwbook(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         leaf = command.get_command(ctx, rest[0]) if isinstance(command, click.Group) and rest else command
-        words = [word.partition("=")[0] for word in rest]
         # Click would keep the last, and drop the others in silence.
-        for option in leaf.params if leaf and not ctx.resilient_parsing else ():
+        given = _parameters_given(leaf, rest) if leaf and not ctx.resilient_parsing else []
+        for option in dict.fromkeys(given):
             once = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
-            if once and sum(word in option.opts for word in words) > 1:
+            if once and given.count(option) > 1:
                 ctx.fail(f"{option.opts[-1]} is given twice, and takes one value.")
         return name, command, rest
 
