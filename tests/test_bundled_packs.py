@@ -120,7 +120,8 @@ def test_the_reconstruction_only_removes():
         change["name"] for change in changes if change["change"] == "removed"
     }
     # All that it restates is the default range, less the chase.
-    [added] = [line["text"] for change in changes for line in change["lines"] if line["mark"] == "+"]
+    added, *wording = [line["text"] for change in changes for line in change["lines"] if line["mark"] == "+"]
+    assert [each.strip() for each in wording] == ['ruling "Unless told, the range is the one last known."']
     assert added.strip().startswith("given range") and not re.search(r"\d", added)
 
 

@@ -20,6 +20,11 @@ def test_an_original_beneath_its_update_says_what_to_type():
     assert throwbook.load("all", overlays=["first"]).title == "all"
 
 
+def test_the_first_vehicle_rules_tell_the_usual_range_in_words():
+    shown = run("show attack --with vehicle-combat-original")
+    assert "the range is the one last known" in shown and "every contact" not in shown
+
+
 def test_the_bundled_originals():
     (notice,) = throwbook.load(overlays=["military-skills-original"]).notices
     assert "`--rules military-skills-original --rules vehicle-combat`" in notice
