@@ -87,7 +87,7 @@ def test_list_searches():
 
 def test_show_covers_presets_sources_and_rulings():
     assert "seen in one transcription only" in run("show pgmp")
-    assert {note["sort"] for note in answer("show attack")["notes"]} >= {"source", "ruling"}
+    assert {note["sort"] for note in answer("show attack")["notes"]} == {"source", "ruling", "reads", "briefly"}
 
 
 def test_every_command_that_show_offers_can_be_tried(classic):
