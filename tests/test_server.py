@@ -267,6 +267,17 @@ def test_a_roll_does_not_wait_for_a_slow_question(url):
     assert rolls > 3 and slow.result()["problems"][0]["code"] == "limit"
 
 
+def test_no_file_takes_a_name_that_windows_keeps(url):
+    write("table/house.rules", "# mine")
+    for answer in (
+        ask(url, "rename_file", name="house.rules", to="con.rules"),
+        ask(url, "add_packs", files=encoded({"nul.rules": "# theirs"})),
+        ask(url, "add_packs", files=encoded({"p/pack.yaml": "name: p", "p/aux/a.rules": ""})),
+    ):
+        assert "Windows allows no file" in answer["problems"][0]["message"]
+    assert [path.name for path in Path("table").iterdir()] == ["house.rules"]
+
+
 def test_a_file_in_use_is_renamed_and_then_deleted_at_once():
     write("house.rules", "amend attack\n  add DM mood: 1\n")
     desk = Desk(Path(), None, [], [])

@@ -18,10 +18,15 @@ def is_device(name: str) -> bool:
     return bool(re.match(r"(?i)(con|prn|aux|nul|(com|lpt)[0-9]) *(\.|\Z)", name))
 
 
+def refuse_device(name: str) -> None:
+    if is_device(name):
+        fail("bad-input", f"Windows allows no file or folder to be called {name}. Choose another name.")
+
+
 def _refuse_devices(path: Path) -> None:
     for each in (path, *path.parents):
-        if is_device(each.name) and not os.path.lexists(each):
-            fail("bad-input", f"Windows allows no file or folder to be called {each.name}. Choose another name.")
+        if not os.path.lexists(each):
+            refuse_device(each.name)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from throwbook.api.at_hand import MANIFESTS, RULES_ENDINGS, bundled_names
 from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.base.words import listed
-from throwbook.base.writing import reporting
+from throwbook.base.writing import refuse_device, reporting
 
 Files: TypeAlias = Mapping[str, bytes]
 """By their paths, with / between folders."""
@@ -36,6 +36,7 @@ def check_name(name: str) -> str:
     if not _PLAIN_NAME.fullmatch(name):
         rule = 'A name has 1 to 120 characters, with no dot first or last and none of < > : " / \\ | ? *'
         fail("unsafe-path", f'"{name[:130]}" cannot name a file or folder. {rule}')
+    refuse_device(name)
     return name
 
 

@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from throwbook.api import at_hand
 from throwbook.base.problems import ThrowbookError, fail
-from throwbook.base.writing import reporting, write_file
+from throwbook.base.writing import refuse_device, reporting, write_file
 
 _ENDING = ".rules"
 _NEW_NAME = re.compile(r'(?!\.)[^<>:"/\\|?*\x00-\x1f\ud800-\udfff]{1,80}\.rules', re.IGNORECASE)
@@ -71,6 +71,7 @@ class HouseRules:
         """Its examples go with it."""
         with self._lock:
             old, new = self.path(name), self.path(new_name)
+            refuse_device(new_name)
             moves = [(old, new)]
             if os.path.lexists(examples_beside(old)):
                 moves.append((examples_beside(old), examples_beside(new)))
