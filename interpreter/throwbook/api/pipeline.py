@@ -12,7 +12,7 @@ from throwbook.base.problems import Report, Silence, ThrowbookError, fail
 from throwbook.base.spans import Span
 from throwbook.compile import groundwork
 from throwbook.compile.compiler import Compiler
-from throwbook.compile.groundwork import Built, Carried
+from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.linter import Linter
 from throwbook.compile.reuse import Reuse
 from throwbook.packs.files import Location, decode
@@ -25,7 +25,7 @@ from throwbook.packs.passages import read_passages
 from throwbook.packs.subjects import check_chapters
 from throwbook.packs.words import check_words
 from throwbook.program import cache
-from throwbook.program.cache import Checked, RecordingReader
+from throwbook.program.cache import Checked, Patched, RecordingReader
 from throwbook.syntax.reading import is_json
 
 _WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
@@ -66,7 +66,7 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True, foun
         left_out = groundwork.troubled(layers, problems, hushed | linter.faulty | linter.excused_values())
         if left_out is None:
             return None
-        originals = Carried(layers.changed, layers.originals, earlier.originals if earlier else {})
+        originals = Patched(layers.changed, layers.originals, earlier.originals if earlier else {})
         passages = groundwork.settled(layers.files, left_out)
         return Built(names, sources, passages, layers.edits, links, written, originals, program.definitions)
 
@@ -125,7 +125,7 @@ def _layered(
     packs: list[Pack], files: list[Reading], earlier: Built | None, report: Report
 ) -> tuple[Layers, Mapping[str, Layered]]:
     layers = layer_passages([pack.facts() for pack in packs], files, report, earlier.layers if earlier else Earlier())
-    return layers, Carried(layers.ids, layers.anew, earlier.written if earlier else {})
+    return layers, Patched(layers.ids, layers.anew, earlier.written if earlier else {})
 
 
 def _check_bulk(packs: list[Pack]) -> None:

@@ -13,7 +13,7 @@ from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, 
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import Names, PackFacts
-from throwbook.program.cache import Checked, Patched, Stored
+from throwbook.program.cache import Checked, Patched
 from throwbook.program.definitions import Definition, Preset
 from throwbook.syntax import tree
 from throwbook.syntax.parts import nodes_in
@@ -23,18 +23,6 @@ _WORD = re.compile(r"\w+")
 _NAMING_NOTHING = (tree.Text, tree.Modifier, tree.Row)
 """Their own words are never looked up."""
 _HOLE = re.compile(r"\{[^{}]*\}")
-
-
-class Carried(Patched[Stored]):
-    """It refers to no earlier one of its sort, so a long run of builds leaves no chain behind."""
-
-    def __init__(self, keys: Iterable[str], fresh: Mapping[str, Stored], earlier: Mapping[str, Stored]) -> None:
-        keys = list(keys)
-        if isinstance(earlier, Carried):
-            fresh, earlier = {**earlier.fresh, **fresh}, earlier.stored
-        self.fresh: Mapping[str, Stored] = {key: fresh[key] for key in keys if key in fresh}
-        self.stored: Mapping[str, Stored] = earlier
-        super().__init__(keys, self.fresh, earlier)
 
 
 class Built(NamedTuple):
@@ -83,7 +71,7 @@ def recalled(checked: Checked) -> Built | None:
         dict(whole.edits),
         {each.id: each for each in whole.links},
         checked.written,
-        Carried((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
+        Patched((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
         checked.program.definitions,
     )
 

@@ -143,10 +143,18 @@ class _LazyDefinitions(_Lazy[Definition]):
 
 
 class Patched(Mapping[str, Stored]):
-    """Fresh values among earlier ones, which are neither decoded nor encoded again until that is needed."""
+    """Fresh values among earlier ones, which are neither decoded nor encoded again until that is needed.
+
+    It refers to no earlier one of its sort, so a long run of builds leaves no chain behind.
+    """
 
     def __init__(self, keys: Iterable[str], fresh: Mapping[str, Stored], earlier: Mapping[str, Stored]) -> None:
-        self.homes = {key: fresh if key in fresh else earlier for key in keys}
+        keys = list(keys)
+        if isinstance(earlier, Patched):
+            fresh, earlier = {**earlier._fresh, **fresh}, earlier._earlier
+        self._fresh: Mapping[str, Stored] = {key: fresh[key] for key in keys if key in fresh}
+        self._earlier: Mapping[str, Stored] = earlier
+        self.homes = {key: self._fresh if key in self._fresh else earlier for key in keys}
 
     def __getitem__(self, key: str) -> Stored:
         return self.homes[key][key]
