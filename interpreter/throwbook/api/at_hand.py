@@ -12,12 +12,11 @@ from throwbook.packs.files import (
     PackFiles,
     bundled_names,
     decode,
-    is_pack,
     listing,
     location_of,
     locations_in,
-    read,
     read_file,
+    read_if_there,
 )
 from throwbook.packs.names import PackFacts
 
@@ -52,10 +51,9 @@ def on_disk(locations: Iterable[Location]) -> list[tuple[Location, PackFiles | l
     found: list[tuple[Location, PackFiles | list[Problem]]] = []
 
     def noting(location: Location) -> PackFiles | None:
-        if location.draft is None and not is_pack(location.path):
-            return None
         try:
-            found.append((location, contents := read(location)))
+            if (contents := read_if_there(location)) is not None:
+                found.append((location, contents))
         except ThrowbookError as error:
             found.append((location, error.problems))
             raise

@@ -131,6 +131,10 @@ def listing(folder: Path) -> list[Path]:
         return []
 
 
+def read_if_there(location: Location) -> PackFiles | None:
+    return read(location) if location.draft is not None or is_pack(location.path) else None
+
+
 def read(location: Location) -> PackFiles:
     if location.draft is not None:
         _check_size(location.label, len(location.draft))

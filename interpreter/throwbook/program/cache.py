@@ -66,7 +66,7 @@ class RecordingReader:
     def __call__(self, location: Location) -> PackFiles | None:
         state = "unreadable"
         try:
-            state = fingerprint(found := _read(location))
+            state = fingerprint(found := files.read_if_there(location))
         finally:
             self.seen.append(Seen(str(location.path), location.label, location.draft, state))
         return found
@@ -75,10 +75,6 @@ class RecordingReader:
         found = files.packs_in(folder)
         self.seen.append(Seen(str(folder), None, None, digest(repr(found).encode())))
         return found
-
-
-def _read(location: Location) -> PackFiles | None:
-    return files.read(location) if location.draft is not None or files.is_pack(location.path) else None
 
 
 def fingerprint(found: PackFiles | None) -> str:
