@@ -64,11 +64,11 @@ class RecordingReader:
         self.seen: list[Seen] = []
 
     def __call__(self, location: Location) -> PackFiles | None:
-        state = "unreadable"
+        fingerprint = "unreadable"
         try:
-            state = fingerprint(found := files.read_if_there(location))
+            fingerprint = _fingerprint(found := files.read_if_there(location))
         finally:
-            self.seen.append(Seen(str(location.path), location.label, location.draft, state))
+            self.seen.append(Seen(str(location.path), location.label, location.draft, fingerprint))
         return found
 
     def beside(self, folder: Path) -> list[Path]:
@@ -77,7 +77,7 @@ class RecordingReader:
         return found
 
 
-def fingerprint(found: PackFiles | None) -> str:
+def _fingerprint(found: PackFiles | None) -> str:
     contents = [found.manifest or ("", b""), *found.rules.items()] if found else []
     return digest(repr([(name, digest(data)) for name, data in contents]).encode())
 

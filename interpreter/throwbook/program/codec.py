@@ -23,7 +23,6 @@ _HOMES = {
     "h": "throwbook.packs.names",
     "i": "throwbook.packs.layered",
     "j": "throwbook.syntax.tree",
-    "k": "throwbook.program.cache",
 }
 _LETTERS = {module: letter for letter, module in _HOMES.items()}
 _SIGNS: dict[type, str] = {Span: "@", tuple: "*", list: "*"}
