@@ -11,6 +11,7 @@ from throwbook.editor.documents import Columns
 from throwbook.editor.read_lines import ReadLine, Word, blocks_of, read_lines
 from throwbook.syntax.blocks import parse_text
 from throwbook.syntax.lines import LineReader
+from throwbook.syntax.reading import is_json
 from throwbook.syntax.tokens import QUOTES, leading_space
 
 INDENT = 2
@@ -22,7 +23,7 @@ _PLAIN_TEXT = re.compile(rf"[{QUOTES}]([^{QUOTES}\\{{}}]*)[{QUOTES}]")
 
 def tidied(text: str, file: str) -> str:
     """A BOM and the sort of line ending are kept."""
-    if file.lower().endswith(".json"):
+    if is_json(file):
         fail("bad-input", "Only rules that are written as text can be tidied.", Span("", file))
     lines = Columns(text).read
     _must_be_readable(lines, file)

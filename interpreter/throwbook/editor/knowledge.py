@@ -47,10 +47,7 @@ class Knowledge:
     def __init__(self, document: Document, line: int) -> None:
         location, own_file = document.location, document.file
 
-        def read(wanted: files.Location) -> files.PackFiles | None:
-            return files.read(wanted) if wanted.draft is not None or files.is_pack(wanted.path) else None
-
-        self.packs = gather(layered([location], document.among), read, Silence())
+        self.packs = gather(layered([location], document.among), files.read_if_there, Silence())
         self.pack = next((pack.name for pack in self.packs if own_file in pack.files.rules), "")
 
         def is_the_change(entry: object) -> bool:

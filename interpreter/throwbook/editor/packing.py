@@ -19,6 +19,7 @@ from throwbook.packs import files
 from throwbook.packs.files import Location
 from throwbook.packs.manifest import read_manifest
 from throwbook.packs.names import PackFacts
+from throwbook.syntax.reading import is_json
 
 FIRST_VERSION = "1.0.0"
 _PAPERS = re.compile(r"(?i)(readme|licen[cs]e|copying|changelog)(\.md|\.txt)?")
@@ -88,7 +89,7 @@ def _from_lone_file(location: Location, required: Sequence[PackFacts], version: 
     requires = [f"{each.name} ^{each.version}" if each.version else each.name for each in required]
     facts = {"name": name, "title": name.replace("-", " ").capitalize(), "version": version}
     contents = {file: text.encode() for file, text in manifest_files(facts, requires).items()}
-    ending = ".rules.json" if location.label.lower().endswith(".json") else ".rules"
+    ending = ".rules.json" if is_json(location.label) else ".rules"
     contents[name + ending] = files.read(location).rules[location.label]
     if files.is_pack(location.path) and (examples := files.read(location._replace(draft=None)).examples):
         [contents["examples.yaml"]] = examples.values()
