@@ -7,7 +7,9 @@ import pytest
 
 from throwbook.base import limits
 from throwbook.base.problems import Report, ThrowbookError
-from throwbook.packs.layering import layer
+from throwbook.packs.layered import Passage, Reading
+from throwbook.packs.layering import layer_passages
+from throwbook.packs.layers import Earlier
 from throwbook.packs.names import PackFacts
 from throwbook.syntax.printer import as_text
 from throwbook.syntax.reading import read_rules
@@ -63,7 +65,11 @@ class Layers:
             name: [read_rules(dedent(text), name, f"{name}.rules", self.report)] for name, text in written.items()
         }
         assert not self.report.problems
-        self.names, self.layered = layer(packs, self.files, self.report)
+        whole = [
+            Reading(name, "", [Passage(1, 0, 0, file.entries, file.incomplete)]) for name, [file] in self.files.items()
+        ]
+        layers = layer_passages(packs, whole, self.report, Earlier())
+        self.names, self.layered = layers.names, {id_: layers.anew[id_] for id_ in layers.ids}
         self.codes = [found.code for found in self.report.problems]
 
     def __getitem__(self, name):

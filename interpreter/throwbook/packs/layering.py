@@ -1,6 +1,6 @@
 """Enters every pack's definitions, finds what each change is aimed at, and then changes one definition at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, assert_never
 
@@ -12,13 +12,13 @@ from throwbook.base.words import listed
 from throwbook.packs.amend import Amended, Amendment, may_title, title_over
 from throwbook.packs.amend_every import EveryRule
 from throwbook.packs.elsewhere import bundled_pack_with
-from throwbook.packs.layered import Layered, Passage, Reading, Removal
+from throwbook.packs.layered import Layered, Reading, Removal
 from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import NAMESPACES, Heading, Names, Namespace, PackFacts, ambiguity
 from throwbook.packs.picking import Picker, changes_to
 from throwbook.syntax import tree
 from throwbook.syntax.parts import sort_of, with_row_names
-from throwbook.syntax.tree import AddWhole, Amend, AmendEvery, Definition, File, RemoveWhole, ReplaceWhole
+from throwbook.syntax.tree import AddWhole, Amend, AmendEvery, Definition, RemoveWhole, ReplaceWhole
 
 _SORTS: dict[str, Namespace] = {sort.lower(): space for sort, space in NAMESPACES.items()}
 _SORTS |= {"choice": "type", "rule": "rule"}
@@ -35,18 +35,6 @@ class _Edit(NamedTuple):
     incomplete: bool
     general: bool = False
     """It holds however the definition is written, so it waits for an unrelated pack's `replace` or `remove`."""
-
-
-def layer(
-    packs: Sequence[PackFacts], files: Mapping[str, Sequence[File]], report: Report
-) -> tuple[Names, dict[str, Layered]]:
-    """`packs` are in layering order. A removed definition stays among the names, and is not among the results."""
-    whole = [
-        Reading(pack, "", [Passage(1, 0, 0, each.entries, each.incomplete) for each in read])
-        for pack, read in files.items()
-    ]
-    layers = layer_passages(packs, whole, report, Earlier())
-    return layers.names, {id_: layers.anew[id_] for id_ in layers.ids}
 
 
 def layer_passages(packs: Sequence[PackFacts], files: Sequence[Reading], report: Report, earlier: Earlier) -> Layers:
