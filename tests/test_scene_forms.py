@@ -1,5 +1,6 @@
 """The forms by which rules lean on a scene: `scene kind`, `helper` fields, `name of`, and defaults that read below."""
 
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,17 @@ def test_a_default_reads_an_input_below_it():
           result p(3) + p(3, c = 7)
     """)
     assert [roll(ruleset, line).result for line in ("p", "p a=2", "p c=5", "p b=1 c=5", "q")] == [20, 30, 50, 1, 110]
+
+
+@pytest.mark.parametrize("order", list(permutations(["a: number = b * 2", "b: number = c * 3", "c: number = 5"])))
+def test_defaults_lean_on_each_other_in_any_order(order):
+    ruleset = rules("procedure p\n" + "".join(f"  given {each}\n" for each in order) + "  result a")
+    assert [roll(ruleset, line).result for line in ("p", "p c=1", "p b=1 c=1")] == [30, 6, 2]
+
+
+def test_an_input_that_is_filled_early_still_reads_those_above_it():
+    inputs = "given a: number = c\n  given b: number = 2\n  given c: number = b"
+    assert roll(rules(f"value b = 9\nprocedure p\n  {inputs}\n  result a"), "p").result == 2
 
 
 def test_any_other_meaning_wins_over_an_input_below():

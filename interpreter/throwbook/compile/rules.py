@@ -50,15 +50,25 @@ def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
 
 
 def _filling_order(variables: Sequence[Variable], scope: Scope) -> list[int]:
-    """From the top down, except that an input comes before one above it whose default names it."""
+    """From the top down, except that the inputs which a default names come before its own."""
     if len(variables) < 2:
         return list(range(len(variables)))
     slots = {variable.declared.name.lower(): slot for slot, variable in enumerate(variables)}
+
+    def named_by(slot: int) -> set[int]:
+        default = variables[slot].part.default
+        names = find_all(tree.Name, default) if default else ()
+        named = ((slots.get(each.name.lower(), slot), each) for each in names)
+        return {other for other, name in named if other < slot or (other > slot and _is_free(name, scope))}
+
     order: dict[int, None] = {}
-    for slot, variable in enumerate(variables):
-        names = find_all(tree.Name, variable.part.default) if variable.part.default else ()
-        below = (each for each in names if slots.get(each.name.lower(), slot) > slot and _is_free(each, scope))
-        order |= dict.fromkeys([*sorted(slots[each.name.lower()] for each in below), slot])
+    begun, waiting = set[int](), [*reversed(range(len(variables)))]
+    while waiting:
+        if (slot := waiting[-1]) in begun:
+            order[waiting.pop()] = None
+        else:
+            begun.add(slot)
+            waiting += sorted(named_by(slot) - begun, reverse=True)
     return list(order)
 
 
