@@ -36,6 +36,6 @@ def _rearranged(plan: Plan, pruned: Program, budget: Budget) -> tuple[Program, s
         return totalled
     if not any(is_wide(each.block.body, every_call=True) for each in plans):
         return None
-    program = pruned.with_routines(pruned.routines.__getitem__)
+    program = pruned.extendable()
     whole, survey = plan.id if circles else Deferring(program, budget).copy(plan.id, ()), Survey(program)
     return program.with_routines(lambda id_: gathered(program.routines[id_], survey, every_call=True)), whole

@@ -76,7 +76,7 @@ class _Keeper:
     def __init__(self, program: Program, how: How, size: int, budget: Budget) -> None:
         """`size` is that of the question's frame."""
         self.how, self.size, self.budget = how, size, budget
-        self.program = program.with_routines(program.routines.__getitem__)
+        self.program = program.extendable()
         self.survey = Survey(self.program)
         self.shares: list[str] = []
         """The routine that gives each term as it would end if nothing else changed."""

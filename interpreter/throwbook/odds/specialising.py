@@ -31,7 +31,7 @@ class Specialiser:
         Past so much `work`, what is left stays as it is, which is slower and as right.
         """
         self.machine, self.unrolling = machine, unrolling
-        self.program: Program = machine.program.with_routines(machine.program.routines.__getitem__)
+        self.program: Program = machine.program.extendable()
         self.survey, self.budget, self.run = Survey(self.program), Budget(work), Run()
         self.run.roots = roots
         self.slots_read: dict[str, set[int]] = {}

@@ -169,6 +169,10 @@ class Program:
         vars(other).update(vars(self), routines=OnDemand(make))
         return other
 
+    def extendable(self) -> Program:
+        """A copy to which routines can be added."""
+        return self.with_routines(self.routines.__getitem__)
+
     def is_helper(self, thing: Thing, key: str) -> bool:
         """Whether that field of a thing, or entry of a keyed field, is one that the rules keep for themselves."""
         owner, name = (thing, key) if thing.kind else (thing.holder, thing.label)
