@@ -42,8 +42,9 @@ class Chunk:
             self.operands = [compiler.value(node) for node in expressions(statement)]
         if head and isinstance(statement, (code.Draw, code.Call)):
             self.slot = size + 1 if statement.slot is None else statement.slot
+        if head and type(statement) is code.Draw:
             self.opening = Reading(head.touches, size)
-            if type(statement) is code.Draw and not head.after.issuperset(self.opening.slots):
+            if not head.after.issuperset(self.opening.slots):
                 self.after_draw = _selecting(*[slot if slot in head.after else size for slot in range(size + 2)])
         self.then: Evaluate | None = compiler.block([step.statement for step in rest]) if rest else None
         self.cost = 1 + compiler.weight // 8 + size // 100

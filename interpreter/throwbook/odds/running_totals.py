@@ -37,13 +37,15 @@ def with_running_total(whole: str, program: Program, budget: Budget) -> tuple[Pr
     nodes = [(node, place) for step, place in steps for node in walk(*expressions(step)) if _may_total(node, step)]
     summary, end = max(nodes, key=lambda each: len(_terms(each[0])[1]), default=(code.ZERO, 0))
     how, terms = _terms(summary)
+    if len(terms) < 2:
+        return None
     keeper = _Keeper(program, how, routine.size, budget)
     # The tail is what can be tried out for each thing at any time, such as its `when` lines.
     start = end
     while start and not (effects := keeper.survey.of_body([routine.body[start - 1]])).draws and not effects.slots:
         start -= 1
     head, tail = routine.body[:start], routine.body[start:end]
-    if len(terms) < 2 or not start or leaves(tail) or not keeper.share_out(terms, tail):
+    if not start or leaves(tail) or not keeper.share_out(terms, tail):
         return None
     total, head = routine.size, Deferring(keeper.program, budget).block(head)
 
