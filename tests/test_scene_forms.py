@@ -89,6 +89,19 @@ def test_an_input_that_is_filled_early_still_reads_those_above_it():
     assert roll(rules(f"value b = 9\nprocedure p\n  {inputs}\n  result a"), "p").result == 2
 
 
+@pytest.mark.parametrize(
+    "order",
+    list(
+        permutations(["a: number = b.load * 10 + b.wheels + extra", "b: cart = c.ride", "c: hand", "extra: number = 0"])
+    ),
+)
+def test_a_default_sees_all_that_is_given_for_the_inputs_it_reads(order):
+    kinds = "kind cart\n  load: number = 4\n  wheels: number = 2\nkind hand\n  ride: cart\n"
+    ruleset = rules(f"{kinds}procedure p\n" + "".join(f"  given {each}\n" for each in order) + "  result a")
+    lines = ("p", "p b.load=1", "p b.load=1 c.ride.wheels=3", "p b.load=1 extra=100")
+    assert [roll(ruleset, line).result for line in lines] == [42, 12, 13, 112]
+
+
 def test_any_other_meaning_wins_over_an_input_below():
     ruleset = rules("value c = 4\nprocedure p\n  given b: number = c\n  given c: number = 9\n  result b + c")
     assert roll(ruleset, "p").result == 13

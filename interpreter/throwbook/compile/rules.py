@@ -89,9 +89,9 @@ def _inputs(scope: Scope) -> tuple[list[Declared], list[Stmt]]:
     variables = list(scope.catalogue.variables(scope.owner.id).values())
     scope.size = len(variables)
     inputs, body = [variable.declared for variable in variables], list[Stmt]()
-    for slot in _filling_order(variables, scope):
+    for turn, slot in enumerate(_filling_order(variables, scope)):
         variable = variables[slot]
-        inputs[slot] = declared = with_default(variable, scope, "an input's default")
+        inputs[slot] = declared = replace(with_default(variable, scope, "an input's default"), turn=turn)
         scope.declare(Local(slot, declared, added_with=passes_with(variable)))
         default = code.New("", absent=declared.default, by=declared.type.by) if declared.type.by else declared.default
         if default:

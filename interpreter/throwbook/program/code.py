@@ -213,6 +213,8 @@ class Declared(Node):
     waits: bool = False
     """The default reads other inputs or fields."""
     helper: bool = False
+    turn: int = 0
+    """An input's place in the order of filling, in which it follows those that its default reads."""
 
 
 # What can be drawn

@@ -32,6 +32,7 @@ class Binder:
         """The rule without the statements that fill in its defaults, since binding does that."""
         machine.program.routines.setdefault(self.bound.id, self.bound)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
+        self.filling = sorted(range(len(self.inputs)), key=lambda slot: self.inputs[slot].turn)
         self.inputs_read = {
             slot: sorted({read.slot for read in find_all(code.Slot, given.default) if read.slot < len(self.inputs)})
             for slot, given in enumerate(self.inputs)
@@ -58,9 +59,10 @@ class Binder:
     def in_turn(self, paths: tuple[str, ...]) -> Paths:
         """A whole comes before its parts, and several fields in one word before each alone."""
         if (found := self._orders.get(paths)) is None:
-            slots, digits = self.slots, self.machine.program.digit_names
+            turns = {self.inputs[slot].name.lower(): turn for turn, slot in enumerate(self.filling)}
+            digits = self.machine.program.digit_names
             found = [(tuple([name_key(key) for key in path.split(".")]), path) for path in paths]
-            found.sort(key=lambda each: (slots.get(each[0][0], -1), len(each[0]), each[0][-1] not in digits, each[0]))
+            found.sort(key=lambda each: (turns.get(each[0][0], -1), len(each[0]), each[0][-1] not in digits, each[0]))
             self._orders = {paths: found}
         return found
 
@@ -158,7 +160,7 @@ class _Binding:
     def _give(self, slot: int, keys: list[str], value: Input) -> None:
         given = self.binder.inputs[slot]
         if slot not in self.settled and (keys or given.type.by or is_mapping(value)):
-            for earlier in range(slot if given.waits else 0):
+            for earlier in self.binder.filling[: given.turn if given.waits else 0]:
                 self._default(earlier)
                 self.builder.finish(self.frame[earlier])
             self._default(slot)
