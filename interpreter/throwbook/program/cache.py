@@ -94,7 +94,7 @@ def unchanged(seen: Sequence[Seen]) -> bool:
 def _program_stamp() -> str:
     """Changes with the program, even in a checkout where the version stays the same."""
     root, found = os.path.dirname(os.path.dirname(__file__)), [VERSION]
-    for stage in ("base", "syntax", "packs", "program", "compile", os.path.join("compile", "lints")):
+    for stage in ("base", "syntax", "packs", "program", "compile", os.path.join("compile", "lints"), "api"):
         sources = (entry for entry in os.scandir(os.path.join(root, stage)) if entry.is_file())
         found += sorted(f"{entry.name} {entry.stat().st_size} {entry.stat().st_mtime_ns}" for entry in sources)
     return repr(found)
