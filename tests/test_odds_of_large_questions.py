@@ -86,6 +86,30 @@ QUESTIONS = {
         f"{lets('1D20', 'xyz')} | set x = x + z | if y above 10 |   set y = 0 | result x + y - z",
         lambda: d(20) + d(20).map(lambda y: 0 if y > 10 else y),
     ),
+    "two large dice added": (
+        "result 1D10000 + 1D100",
+        lambda: Die({n: min(n - 1, 100, 10_101 - n) for n in range(2, 10_101)}),
+    ),
+    "two large dice compared": (
+        "let x = 1D1000 | result x + 5 at least 1D1000 - 2",
+        lambda: Die({False: comb(993, 2), True: 10**6 - comb(993, 2)}),
+    ),
+    "a difference of sums": ("result 3 - 12D10 + 20D", lambda: 3 - 12 @ d(10) + 20 @ d(6)),
+    "the higher of two large dice": (
+        "result highest of (1D1000, 7, 1D500)",
+        lambda: icepool.highest(d(1000), d(500), Die([7])),
+    ),
+    "the lower of two, below zero": (
+        "let x = 3D - 30 | result lowest of (x, 1D20 - 30) + 1",
+        lambda: icepool.lowest(3 @ d(6), d(20)) - 29,
+    ),
+    "a number that is added and also kept": (
+        "let x = 1D20 | let y = x + 1D20 | result y * x",
+        lambda: d(20).map(lambda x: (x + d(20)) * x),
+    ),
+    "many dice with gaps": ("result 30D(0, 0, 1, 5, 6, 7, 8, 9)", lambda: 30 @ Die([0, 0, 1, 5, 6, 7, 8, 9])),
+    "many dice read as tens and units": ("result 5D66", lambda: 5 @ (10 * d(6) + d(6))),
+    "many large dice": ("result 12D100", lambda: 12 @ d(100)),
     "the top of a large pool": ("let r = faces of 30D10 | result r.1 + r.2 + r.3", lambda: d(10).highest(30, 3)),
     "two pools by place": (
         "let x = faces of 9D | let y = faces of 8D | let n = 0 | for each k in 1 to 3"

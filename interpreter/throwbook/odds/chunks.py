@@ -1,9 +1,11 @@
 """Cuts a plan's blocks at each uncertain statement, and makes closures of the certain ones in between."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import TypeAlias, cast
 
+from throwbook.odds.convolving import Pairing, pairing_in
 from throwbook.odds.liveness import NOTHING, Block, Live, Planned, places
 from throwbook.program import code
 from throwbook.program.definitions import OnDemand
@@ -60,6 +62,10 @@ class Chunk:
         self.merged = _selecting(*sources)
         """The live slots afterwards, from those before followed by the changes."""
 
+    @cached_property
+    def pairing(self) -> Pairing | None:
+        return pairing_in(self.rest, self.slot)
+
 
 class Chunks(OnDemand[tuple[Block, int], list[Chunk]]):
     """Those of each block, in a frame of some size."""
@@ -67,14 +73,6 @@ class Chunks(OnDemand[tuple[Block, int], list[Chunk]]):
     def __init__(self, machine: Machine) -> None:
         super().__init__(self._cut)
         self.machine = machine
-        self._remainders: dict[Chunk, Chunk] = {}
-
-    def after_first(self, chunk: Chunk, size: int) -> Chunk:
-        """What is left of a chunk once its first certain statement has been dealt with."""
-        if chunk not in self._remainders:
-            nothing = Planned(code.Assign(None, code.ZERO), chunk.rest[0].after, NOTHING)
-            self._remainders[chunk] = Chunk(None, chunk.rest[1:] or [nothing], size, self.machine)
-        return self._remainders[chunk]
 
     def _cut(self, key: tuple[Block, int]) -> list[Chunk]:
         runs: list[tuple[Planned | None, list[Planned]]] = []

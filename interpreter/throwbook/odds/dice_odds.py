@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from throwbook.base import limits
 from throwbook.base.nodes import replace
+from throwbook.odds.polynomials import added, power
 from throwbook.odds.weights import Budget, Key, Mass, arithmetic
 from throwbook.program.dice import DiceSum, Pool, Suffix
 
@@ -22,7 +23,6 @@ Join: TypeAlias = Callable[[Key, Key], Key]
 
 NEGLIGIBLE = 1e-13
 """Dice that explode are followed until the chance of their going on is less than this."""
-_LONGEST_POWER = 300_000
 _JOIN: dict[str, Callable[[int, int], int]] = {
     "sum": operator.add,
     "count": operator.add,
@@ -43,7 +43,7 @@ class DiceOdds:
         if (found := self._totals.get(dice)) is None:
             for pool in dice.pools:
                 one = self._total(pool) if pool.sign > 0 else self._total(pool).mapped(operator.neg)
-                found = found.combined(one, operator.add, self.budget) if found else one
+                found = added(found, one, self.budget) if found else one
             found = found or Mass({0: 1})
             self._totals[dice] = found = found.mapped(dice.bonus.__add__) if dice.bonus else found
         return found
@@ -93,7 +93,7 @@ class DiceOdds:
 
     def _total(self, pool: Pool) -> Mass[int]:
         if not any(suffix.cuts for suffix in pool.suffixes):
-            return self._power(self._scored(pool, pool.suffixes, sum, operator.add), pool.count)
+            return power(self._scored(pool, pool.suffixes, sum, operator.add), pool.count, self.budget)
         return self._dealt(pool, sum, operator.add) or self._faces(pool).mapped(sum)
 
     def _faces(self, pool: Pool) -> Mass[Faces]:
@@ -173,29 +173,11 @@ class DiceOdds:
             found = found.combined(die, join, self.budget)
         return found
 
-    def _power(self, die: Mass[int], count: int) -> Mass[int]:
-        """The sum of so many, by J. C. P. Miller's recurrence for the power of a polynomial."""
-        lowest = min(die.weights)
-        span = (max(die.weights) - lowest) * count
-        if count < 2 or span > _LONGEST_POWER:
-            return self._repeated(die, count, operator.add, 0)
-        terms = sorted((value - lowest, ways) for value, ways in die.weights.items() if value > lowest)
-        self.budget.spend(span * len(terms) * arithmetic(count * die.whole.bit_length()) // 3)
-        first, ways = die.weights[lowest], [die.weights[lowest] ** count]
-        for place in range(1, span + 1):
-            total = 0
-            for step, weight in terms:
-                if step > place:
-                    break
-                total += ((count + 1) * step - place) * weight * ways[place - step]
-            ways.append(total // (place * first))
-        return Mass({lowest * count + place: weight for place, weight in enumerate(ways) if weight}, die.whole**count)
-
     def _added(self, die: Mass[Faces], count: int) -> Mass[Faces]:
         """Several sums at once, each as one digit of a number."""
         columns = list(zip(*die.weights, strict=True))
         if len(columns) == 1:
-            sums = self._power(die.mapped(sum), count)
+            sums = power(die.mapped(sum), count, self.budget)
             return Mass(dict(zip(zip(sums.weights), sums.weights.values(), strict=True)), sums.whole)
         lows = [min(column) for column in columns]
         bases = [(max(column) - low) * count + 1 for column, low in zip(columns, lows, strict=True)]
@@ -205,7 +187,7 @@ class DiceOdds:
             return sum((figure - low) * place for figure, low, place in zip(figures, lows, places, strict=True))
 
         digits = list(zip(places, bases, (low * count for low in lows), strict=True))
-        sums = self._power(die.mapped(packed), count)
+        sums = power(die.mapped(packed), count, self.budget)
         return sums.mapped(lambda number: tuple([number // place % base + low for place, base, low in digits]))
 
     def _dealt(self, pool: Pool, score: Score[Key], join: Join[Key]) -> Mass[Key] | None:

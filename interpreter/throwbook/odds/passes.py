@@ -12,11 +12,11 @@ from typing import Protocol, TypeAlias, assert_never, cast
 from throwbook.base import limits
 from throwbook.odds.chains import Chain, Rounds
 from throwbook.odds.chunks import Chunk, Chunks, Reading, Slots
-from throwbook.odds.convolving import convolved, sum_in
+from throwbook.odds.convolving import Pairing
 from throwbook.odds.liveness import Block, Plan, Planned, places
 from throwbook.odds.moves import Moves, Outcomes, State, Stop, Way
 from throwbook.odds.steering import steering
-from throwbook.odds.weights import Mass, TooMuchWork, arithmetic
+from throwbook.odds.weights import Budget, Mass, TooMuchWork, arithmetic
 from throwbook.odds.world import Heap, World
 from throwbook.program import code
 from throwbook.program.effects import Place, Survey
@@ -103,9 +103,8 @@ class Pass:
 
     def _spread(self, ways: Sequence[Way], chunk: Chunk, whole: int) -> Mass[State]:
         """Takes each state through the chunk's certain statements, with each of its outcomes."""
-        if len(ways) > _MANY_STATES and chunk.rest and (adding := sum_in(chunk.rest[0], chunk.slot)):
-            sums = convolved(ways, adding, self.world.budget).over(whole)
-            return self._onward(sums, self.context.chunks.after_first(chunk, self.size))
+        if len(ways) > _MANY_STATES and ways[0][1] is not _SURE and chunk.pairing:
+            ways = _paired(ways, chunk.pairing, self.world.budget)
         world, moves, budget = self.world, self.context.moves, self.world.budget
         known, reading, on_things, merged = moves.known, chunk.reading.of, chunk.reading.things, chunk.merged
         common = ways[0][1].whole if len(ways) == 1 else lcm(*{way[1].whole for way in ways})
@@ -272,6 +271,22 @@ class Pass:
         ]
         self.exits.append(Mass(out[1], ways.whole))
         return Mass(cast("dict[State, int]", out[0]), ways.whole)
+
+
+def _paired(ways: Sequence[Way], pairing: Pairing, budget: Budget) -> list[Way]:
+    """Those that differ only in the number that is paired with the draw become one."""
+    slot, groups = pairing.other, dict[tuple[Slots, Slots, Heap, Outcomes], dict[Value, int]]()
+    for (slots, heap), outcomes, weight in ways:
+        numbers = groups.setdefault((slots[:slot], slots[slot + 1 :], heap, outcomes), {})
+        numbers[slots[slot]] = numbers.get(slots[slot], 0) + weight
+    budget.spend(len(ways) // 2)
+    found: list[Way] = []
+    for (before, after, heap, outcomes), numbers in groups.items():
+        if len(numbers) > 2 and None not in numbers and None not in outcomes.weights:
+            number, joined = pairing.joined(cast("Mass[int]", Mass(numbers)), cast("Mass[int]", outcomes), budget)
+            numbers, outcomes = {number: 1}, cast(Outcomes, joined)
+        found += [(((*before, each, *after), heap), outcomes, weight) for each, weight in numbers.items()]
+    return found
 
 
 def _parted(endings: Mass[Ending]) -> Parted:
