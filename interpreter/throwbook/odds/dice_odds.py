@@ -91,6 +91,9 @@ class DiceOdds:
         self.budget.spend(len(die.weights) ** 2 * pool.count * len(hows))
         return self._repeated(die, pool.count, join, nothing).mapped(_with_zeros)
 
+    def one_die(self, pool: Pool) -> Mass[Faces]:
+        return self._one_die(pool, pool.suffixes)
+
     def _total(self, pool: Pool) -> Mass[int]:
         if not any(suffix.cuts for suffix in pool.suffixes):
             return power(self._scored(pool, pool.suffixes, sum, operator.add), pool.count, self.budget)

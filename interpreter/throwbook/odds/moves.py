@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias, assert_never, cast
 
 from throwbook.base import limits
 from throwbook.base.problems import Refused
 from throwbook.odds.chunks import Chunk, Slots
 from throwbook.odds.dice_odds import DiceOdds
+from throwbook.odds.stocks import Deal, Stocks
 from throwbook.odds.weights import Mass
 from throwbook.odds.world import Heap, World
 from throwbook.program import code
@@ -76,6 +78,8 @@ class Moves:
                     return tuple([bool(test(frame, self.world)) for test in tests])
 
                 return cast(Outcomes, self.dice.tallied(dice, [each.how for each in tallies], OnDemand(counts)))
+            case code.Dealt():
+                return cast(Outcomes, self._dealt(source, self.read(chunk.operands, state)[0]))
             case code.Chance():
                 times, out_of = cast("list[int]", self.read(chunk.operands, state)[0])
                 sure = not 0 < times < out_of
@@ -88,6 +92,18 @@ class Moves:
                 raise AssertionError("An answer is certain.")
             case _:
                 assert_never(source)
+
+    def _dealt(self, source: code.Dealt, operands: Frame) -> Mass[Deal] | Mass[tuple[int, int]]:
+        if source.how == "open":
+            return self._stocks.opened(cast(DiceSum, operands[0]))
+        stock, *face = cast("list[int]", operands)
+        if source.how == "face":
+            return self._stocks.face(stock, *face)
+        return self._stocks.top_face(stock) if source.how == "top face" else self._stocks.top_die(stock)
+
+    @cached_property
+    def _stocks(self) -> Stocks:
+        return Stocks(self.dice)
 
     def work_out(self, key: Situation, slots: Slots) -> tuple[Onward, Leaving, int]:
         """Runs the chunk's certain statements with each outcome in its slot. Also gives how many moves there are."""

@@ -11,15 +11,10 @@ from throwbook.program.definitions import Routine
 from throwbook.program.shapes import assigned, expressions, operands, statements, with_blocks
 
 
-def cut_short(routine: Routine) -> Routine:
+def cut_short(routine: Routine, draws: Sequence[code.Draw]) -> Routine:
+    """`draws` are those of its faces."""
     every, filled = statements(routine.body), Counter(assigned(routine.body))
-    pools = {
-        each.slot: 0
-        for each in every
-        if type(each) is code.Draw and type(each.source) is code.Rolled and each.source.faces
-    }
-    if not pools:
-        return routine
+    pools = {draw.slot: 0 for draw in draws}
 
     def most(node: Expr) -> int:
         match node:

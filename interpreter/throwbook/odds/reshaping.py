@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from throwbook.base.nodes import replace
+from throwbook.odds.dealing import dealt
 from throwbook.odds.gathering import gathered
 from throwbook.odds.liveness import is_single
 from throwbook.odds.places import cut_short
@@ -15,24 +16,26 @@ from throwbook.program.shapes import assigned, statements, with_blocks, with_exp
 
 
 def reshaped(routine: Routine, survey: Survey) -> Routine:
-    pools: list[code.Draw] = []
-    loops, draws = False, 0
-    for statement in statements(routine.body):
-        draws += type(statement) is code.Draw or type(statement) is code.Call
-        if type(statement) is code.Draw:
-            loops |= type(source := statement.source) is code.Picked
-            if type(source) is code.Rolled and source.faces:
-                pools.append(statement)
-        loops |= type(statement) is code.While or (type(statement) is code.Loop and bool(pools))
-    if pools:
+    every = statements(routine.body)
+    sorts = [type(each.source if type(each) is code.Draw else each) for each in every]
+    if pools := _pools(every):
         routine = replace(routine, body=tallied(routine.body, pools, survey))
-        routine = cut_short(routine)
-    if draws > 2:
+        if listed := _pools(statements(routine.body)):
+            routine = cut_short(routine, listed)
+            routine = dealt(routine, _pools(statements(routine.body)))
+    if sum(map(sorts.count, (code.Rolled, code.Picked, code.Asked, code.Call))) > 2:
         routine = gathered(routine, survey)
-    if not loops:
+    if not (code.Picked in sorts or code.While in sorts or (pools and code.Loop in sorts)):
         return routine
     reshaping = _Loops(routine.size, survey, {pool.slot for pool in pools})
     return replace(routine, body=reshaping.block(routine.body), size=reshaping.size)
+
+
+def _pools(every: Sequence[Stmt]) -> list[code.Draw]:
+    """The draws of faces."""
+    return [
+        each for each in every if type(each) is code.Draw and type(each.source) is code.Rolled and each.source.faces
+    ]
 
 
 class _Loops:

@@ -267,7 +267,19 @@ class Tallied(Node):
     tallies: Sequence[Tally]
 
 
-Source: TypeAlias = Rolled | Picked | Asked | Chance | Tallied
+class Dealt(Node):
+    """Takes some dice from a stock of them, which is known by a number that is 0 once none is left.
+
+    It gives a list: the stock that is left, the faces taken, and the face that was looked for. With `open`, `of` is the
+    dice, and the second item is how many they are.
+    """
+
+    how: Literal["open", "face", "top face", "top die"]
+    of: Expr
+    face: Expr | None = None
+
+
+Source: TypeAlias = Rolled | Picked | Asked | Chance | Tallied | Dealt
 
 # Statements
 

@@ -71,6 +71,11 @@ class Pool(Alike):
         return any(suffix.takes(min(self.faces), max(self.faces)) for suffix in exploding)
 
     @property
+    def falls_singly(self) -> bool:
+        """Whether each die gives one face, whatever the others do."""
+        return all(suffix.verb.startswith("rerolling") for suffix in self.suffixes)
+
+    @property
     def simple(self) -> bool:
         return not (self.own_faces or self.paired or self.suffixes) and self.sign == 1
 

@@ -37,7 +37,7 @@ def drawer(draw: code.Draw, compiler: Compiler) -> Evaluate:
             return _picked(source, draw.slot, compiler)
         case code.Asked():
             return _asked(source, draw.slot, compiler)
-        case code.Chance() | code.Tallied():
+        case code.Chance() | code.Tallied() | code.Dealt():
             raise AssertionError("Only exact odds make these draws.")
         case _:
             assert_never(source)

@@ -142,7 +142,7 @@ class Flow(Reckoner):
                 self.of(source.default)
                 self.of(source.question)
                 return self.library.declared(source.declared)
-            case code.Chance() | code.Tallied():
+            case code.Chance() | code.Tallied() | code.Dealt():
                 return ANYTHING
             case _:
                 assert_never(source)

@@ -1,0 +1,161 @@
+"""Where one loop reads a pool a face or a die at a time, each turn is dealt just the dice that it reads.
+
+The ways that the whole pool can fall are then never listed, and the dice that a turn is done with are forgotten.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from math import comb
+from typing import Literal
+
+from throwbook.base.nodes import replace
+from throwbook.program import code
+from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
+from throwbook.program.definitions import Routine
+from throwbook.program.dice import DiceSum
+from throwbook.program.shapes import (
+    assigned,
+    blocks,
+    expressions,
+    operands,
+    statements,
+    with_blocks,
+    with_expressions,
+    with_operands,
+)
+
+Use = Literal["count", "face", "place", "other"]
+
+_FEW_WAYS = 60
+
+
+def dealt(routine: Routine, pools: Sequence[code.Draw]) -> Routine:
+    """`pools` are its draws of faces."""
+    filled = Counter(assigned(routine.body))
+    for pool in pools:
+        if filled[pool.slot] == 1 and not _has_few_ways(pool.source):
+            routine = _Dealing(routine, pool.slot).done([slot for slot, times in filled.items() if times == 1])
+    return routine
+
+
+def _has_few_ways(source: code.Source) -> bool:
+    """Whether the faces that are read are sure to be quicker listed than dealt."""
+    match source:
+        case code.Rolled(Const(DiceSum([pool])), places=int(places)) if pool.falls_singly:
+            count, sides = min(places, pool.count), len(pool.faces)
+        case code.Rolled(code.MakeDice(_, Const(int(sides)), pool), places=int(count)) if pool.simple and sides > 0:
+            count = min(count, _FEW_WAYS)
+        case _:
+            return False
+    return comb(count + sides - 1, count) <= _FEW_WAYS
+
+
+class _Dealing:
+    def __init__(self, routine: Routine, pool: int) -> None:
+        self.routine, self.pool = routine, pool
+        self.stock, self.count, self.deal, self.face = range(routine.size, routine.size + 4)
+        self._loop: code.Loop | None = None
+        self._how: Literal["face", "top face", "top die"] = "face"
+
+    def done(self, filled_once: Collection[int]) -> Routine:
+        every = statements(self.routine.body)
+        reading = {each for each in every if self._uses(expressions(each), None) - {"count"}}
+        for loop in self._loops_after_the_draw(self.routine.body):
+            inside = statements(loop.body)
+            if loop.slot not in filled_once or not reading or not reading <= {loop, *inside}:
+                continue
+            uses = self._uses([node for each in inside for node in expressions(each)], loop.slot) - {"count"}
+            if type(loop.items) is Slot and loop.items.slot == self.pool and uses <= {"face"}:
+                self._how = "top face"
+            elif loop not in reading and uses == {"face"} and _are_distinct(loop.items):
+                self._how = "face"
+            elif loop not in reading and uses == {"place"} and _count_from_one(loop.items):
+                self._how = "top die"
+            else:
+                continue
+            self._loop = loop
+            return replace(self.routine, body=self._block(self.routine.body), size=self.face + 1)
+        return self.routine
+
+    def _loops_after_the_draw(self, body: Sequence[Stmt], drawn: bool = False) -> list[code.Loop]:
+        """Those that are come to at most once for each time that the dice are thrown."""
+        found: list[code.Loop] = []
+        for statement in body:
+            drawn |= type(statement) is code.Draw and statement.slot == self.pool
+            if drawn and type(statement) is code.Loop:
+                found.append(statement)
+            elif not drawn or type(statement) is code.Branch:
+                found += [loop for block in blocks(statement) for loop in self._loops_after_the_draw(block, drawn)]
+        return found
+
+    def _uses(self, nodes: Sequence[Expr], item: int | None) -> set[Use]:
+        """`item` is the slot of the loop."""
+        found: set[Use] = set()
+        for node in nodes:
+            found |= {use} if (use := self._use(node, item)) else self._uses(operands(node), item)
+        return found
+
+    def _use(self, node: Expr, item: int | None) -> Use | None:
+        match node:
+            case Slot(self.pool):
+                return "other"
+            case code.Summary("count", Slot(self.pool)):
+                return "count"
+            case code.Item(Slot(self.pool), Slot(place)) if place == item:
+                return "place"
+            case Binary("is one of", Slot(face), Slot(self.pool)) if face == item:
+                return "face"
+            case code.Through("where", Slot(self.pool), each, Binary("is", Slot(one), Slot(other))):
+                return "face" if {one, other} == {each, item} else "other"
+        return None
+
+    def _block(self, body: Sequence[Stmt]) -> list[Stmt]:
+        found: list[Stmt] = []
+        for statement in body:
+            changed = with_blocks(with_expressions(statement, self._expression), self._block)
+            if type(changed) is code.Draw and changed.slot == self.pool:
+                found += self._dealing(code.Dealt("open", *expressions(changed)), self.count)
+            elif statement is self._loop and type(changed) is code.Loop:
+                found.append(self._dealing_loop(changed))
+            else:
+                found.append(changed)
+        return found
+
+    def _dealing_loop(self, loop: code.Loop) -> Stmt:
+        source = code.Dealt(self._how, Slot(self.stock), Slot(loop.slot) if self._how == "face" else None)
+        if self._how != "top face":
+            return replace(loop, body=[*self._dealing(source, self.pool, self.face), *loop.body])
+        # The dice that show one face only count the turns, so that states with more and fewer can share them.
+        turns = [*self._dealing(source, self.pool, loop.slot), replace(loop, slot=self.face)]
+        return code.While(Binary("is not", Slot(self.stock), code.ZERO), turns, loop.at)
+
+    def _dealing(self, source: code.Dealt, *slots: int) -> list[Stmt]:
+        items = enumerate((self.stock, *slots), 1)
+        taken = [code.Assign(slot, code.Item(Slot(self.deal), Const(place))) for place, slot in items]
+        return [code.Draw(self.deal, source), *taken]
+
+    def _expression(self, node: Expr) -> Expr:
+        match node:
+            case code.Summary("count", Slot(self.pool)):
+                return Slot(self.count)
+            case code.Item(Slot(self.pool), place):
+                too_far = replace(node, of=Binary("to", Const(1), Slot(self.count)))
+                return code.Choose(Binary("at most", place, Slot(self.count)), Slot(self.face), too_far)
+        return with_operands(node, self._expression)
+
+
+def _count_from_one(items: Expr) -> bool:
+    return type(items) is Binary and items.operator == "to" and type(items.left) is Const and items.left.value == 1
+
+
+def _are_distinct(items: Expr) -> bool:
+    match items:
+        case Binary("to"):
+            return True
+        case code.Through("where" | "by highest" | "by lowest", among):
+            return _are_distinct(among)
+        case code.ListOf(listed):
+            return len({each.value for each in listed if type(each) is Const}) == len(listed)
+        case Const(tuple(values)):
+            return len(set(values)) == len(values)
+    return False
