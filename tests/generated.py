@@ -65,6 +65,14 @@ procedure heal
 procedure countdown
   given left: number
   result 0 if left at most 0 else 1D2 + countdown(left - 1)
+procedure strike
+  given u: unit
+  given hard: flag = no
+  increase u.gear[u.mood] by 1 if hard else 0
+  if check(u) is failure
+    decrease u.hp by u.gear.calm + 1
+    increase u.mood by 1
+  result u.hp
 task check
   given u: unit
   throw 1D2 for 2+
@@ -375,6 +383,8 @@ class Generator:
                 ),
                 lambda: block(f"if {self.flag(names)}", may_end=True),
                 lambda: block(f"for each {name} in {self.units(names)}", may_end=True, units=True),
+                lambda: [f"for each {name} in {self.units(names)}", f"  do strike({name}, {self.flag(names)})"],
+                lambda: [f"pick 1D2 from s.units as {name}", f"  increase s.score by strike({name})"],
                 lambda: block(f"for each {name} in s.units by {self.one_of('highest', 'lowest')} hp", units=True),
                 lambda: block(f"for each {name} in {self.one_of('1 to 1D2', self.numbers(names))}", numbers=True),
                 lambda: [f"for each {name} in mood", f"  increase u.gear[{name}] by {self.one_of('n', '1D2')}"],

@@ -14,7 +14,7 @@ from helpers import draft, every_way, words
 from throwbook.base.nodes import Node, walk
 from throwbook.base.problems import Report
 from throwbook.compile.lints.flow import Flows
-from throwbook.odds import world
+from throwbook.odds import exact, passes, specialising, world
 from throwbook.odds.answers import Odds
 from throwbook.odds.questions import Oracle
 from throwbook.syntax import tree
@@ -24,6 +24,11 @@ SEEDS = 160
 ROLLS = 200
 WORK = 20_000
 """A small budget, so that odds with no end are given up quickly."""
+EAGER = [
+    *((world, "CROWDED", 0), (specialising, "_SMALLEST_CROWD", 1), (passes, "_MANY_STATES", 1)),
+    *((passes, "_MANY_CALLS", 1), (exact, "_TRIED_ALONE", 1), (exact, "_SLOW_CALL", 0)),
+]
+"""Settings with which small questions go the ways of large ones."""
 QUESTIONS = [
     *("s.score", "u.hp", "n", "u.gear.calm", "u.hurt", "u.down", "s.units.2.hp", "s.units.1.mood", "s.leader.hp"),
     *("sum of s.bag", "count of s.extras", "sum of s.units.hp", "count of s.units where down"),
@@ -147,7 +152,8 @@ def check_generated(seed, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Oracle, "exact", partialmethod(Oracle.exact, units=WORK))
         compared = [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
-        patch.setattr(world, "CROWDED", 0)
+        for module, threshold, lowest in EAGER[: 1 if seed % 3 == 0 else None]:
+            patch.setattr(module, threshold, lowest)
         compared += [assert_same_odds(ruleset, "r0", inputs, ways, question, **options) for question in questions]
     assert_plausible_sample(ruleset, "r0", inputs, ways, questions[seed % 2], **options)
     return all(compared) and sum(chance for _, chance in ways) == 1

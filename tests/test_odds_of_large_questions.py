@@ -244,3 +244,20 @@ def test_twenty_shots_are_twenty_single_ones(overlays):
     packs, inputs = throwbook.load(overlays=[*overlays, draft(text)]), {"target": "heavy_apc", "target.occupants": 8}
     one = packs.odds("attack", {**inputs, "weapon": "fgmp", "range": "medium"}, of="target.wrecked").chances[False]
     assert packs.odds("barrage", inputs, of="target.wrecked").chances[False] == one**20
+
+
+def test_personal_combat_kills_as_many_of_twenty():
+    # However the points are shared out, 7-7-7 dies of the twenty-first.
+    inputs = {"weapon": "fgmp", "target": "heavy_apc", "target.occupants": 20}
+    plain, personal = (
+        throwbook.load(overlays=overlays).odds("vehicle_hit", inputs, of="count of target.occupants where dead")
+        for overlays in ([], ["personal-combat"])
+    )
+    assert len(plain.chances) == 21
+    assert personal == plain
+
+
+def test_three_shots_at_one_person():
+    text = "procedure p\n  given who: character\n  repeat 3 times\n    if 2D 8+\n      do wound(who, 3D)\n"
+    odds = throwbook.load(overlays=["personal-combat", draft(text)]).odds("p", of="who.wounds")
+    assert_as(odds, (3 @ (2 @ d(6) >= 8).if_else(3 @ d(6), 0)).clip(None, 21))

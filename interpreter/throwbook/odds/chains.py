@@ -1,6 +1,8 @@
 """The chances of each way out of a loop."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from typing import Generic, TypeAlias, TypeVar
 
 from throwbook.base import limits
@@ -59,48 +61,69 @@ class Chain(Generic[State, Exit]):
 
     def _solved(self, start: Mass[State]) -> Mass[Exit] | None:
         """Exactly, by how often each state is expected to come up. None if there are too many."""
-        rows: dict[State, tuple[Mass[State], Mass[Exit]]] = {}
-        spare, waiting = self.budget.left // 20, list(start.weights)
-        sources: dict[State, dict[State | None, int]] = {state: {None: start.weights[state]} for state in waiting}
-        for state in waiting:
-            if len(rows) > _MOST_STATES or self.budget.left < 5 * spare:
+        rows, spare = _Rows(self.round, self.budget), self.budget.left // 20
+        sources: dict[int, dict[int | None, int]] = defaultdict(dict)
+        for state, weight in start.weights.items():
+            sources[rows.numbers[state]][None] = weight
+        while (number := len(rows)) < len(rows.states):
+            if number > _MOST_STATES or self.budget.left < 5 * spare:
                 return None
-            onward, _ = rows[state] = self.round(Mass({state: 1}))
-            self.budget.spend(20 + len(onward.weights) // 2)
-            for following, weight in onward.weights.items():
-                if following not in sources:
-                    waiting.append(following)
-                sources.setdefault(following, {})[state] = weight
+            for following, weight in rows[number][0].weights.items():
+                sources[following][number] = weight
+        leaving = [number for number, (_, out) in rows.items() if out.weights]
         # Each unknown is the visits to a state over the whole of its moves, so that the equations are in whole numbers.
-        equations = [(state, Mass(sources[state], rows[state][0].whole)) for state in self._ending(rows, sources)]
+        equations = [(number, Mass(sources[number], rows[number][0].whole)) for number in _leading_to(leaving, sources)]
         try:
             shares = solve(equations, self.budget, spare)
             ways = [
-                (shares[state].weights[None] * onward.whole, out.over(shares[state].whole))
-                for state, (onward, out) in rows.items()
-                if out.weights
+                (shares[number].weights[None] * rows[number][0].whole, rows[number][1].over(shares[number].whole))
+                for number in leaving
             ]
             return Mass.mixed(ways, self.budget).over(start.whole).reduced()
         except TooMuchWork:
             return None
 
-    def _ending(
-        self, rows: dict[State, tuple[Mass[State], Mass[Exit]]], sources: dict[State, dict[State | None, int]]
-    ) -> list[State]:
-        """The states from which there is a way out, each as far as can be after those that lead to it."""
-        order: list[State] = []
-        seen: set[State | None] = {None}
-        stack: list[tuple[list[State], Iterator[State | None]]] = [
-            ([], (each for each in rows if rows[each][1].weights))
-        ]
-        while stack:
-            earlier = next((each for each in stack[-1][1] if each not in seen), None)
-            if earlier is None:
-                order += stack.pop()[0]
-            else:
-                seen.add(earlier)
-                stack.append(([earlier], iter(sources[earlier])))
-        return order
+
+def _leading_to(ends: Sequence[int], sources: Mapping[int, Iterable[int | None]]) -> list[int]:
+    """The states from which one of these can be reached, each as far as can be after those that lead to it."""
+    order: list[int] = []
+    seen: set[int | None] = {None}
+    stack: list[tuple[list[int], Iterator[int | None]]] = [([], iter(ends))]
+    while stack:
+        if (earlier := next(filterfalse(seen.__contains__, stack[-1][1]), None)) is None:
+            order += stack.pop()[0]
+        else:
+            seen.add(earlier)
+            stack.append(([earlier], iter(sources[earlier])))
+    return order
+
+
+class _Numbers(dict[State, int]):
+    """Numbers are quicker to look up than states."""
+
+    def __init__(self) -> None:
+        self.states: list[State] = []
+
+    def __missing__(self, state: State) -> int:
+        self.states.append(state)
+        return self.setdefault(state, len(self))
+
+
+class _Rows(dict[int, tuple[Mass[int], Mass[Exit]]], Generic[State, Exit]):
+    """What one round comes to from each state alone, by the states' numbers."""
+
+    def __init__(self, round_: Round[State, Exit], budget: Budget) -> None:
+        self.round, self.budget, self.numbers = round_, budget, _Numbers[State]()
+        self.states = self.numbers.states
+
+    def numbered(self, states: Mass[State]) -> Mass[int]:
+        numbers = map(self.numbers.__getitem__, states.weights)
+        return Mass(dict(zip(numbers, states.weights.values(), strict=True)), states.whole)
+
+    def __missing__(self, number: int) -> tuple[Mass[int], Mass[Exit]]:
+        onward, out = self.round(Mass({self.states[number]: 1}))
+        self.budget.spend(15 + len(onward.weights) // 3)
+        return self.setdefault(number, (self.numbered(onward.reduced()), out))
 
 
 class Rounds(Generic[State, Exit]):
@@ -109,10 +132,7 @@ class Rounds(Generic[State, Exit]):
     def __init__(self, round_: Round[State, Exit], budget: Budget) -> None:
         self.round, self.budget = round_, budget
         self.ways_out: list[Mass[Exit]] = []
-        self._numbers: dict[State, int] = {}
-        """Numbers are quicker to look up than states."""
-        self._states: list[State] = []
-        self._rows: dict[int, tuple[Mass[int], Mass[Exit]]] = {}
+        self._rows = _Rows(round_, budget)
         self._seen: set[State] = set()
         self._visits = 0
 
@@ -120,7 +140,7 @@ class Rounds(Generic[State, Exit]):
         while rounds and states.weights:
             if rounds >= _MANY_ROUNDS:
                 if self._visits > 3 * len(self._seen):
-                    return self._by_rows(rounds, states.mapped(self._number))
+                    return self._by_rows(rounds, self._rows.numbered(states))
                 self._seen |= states.weights.keys()
                 self._visits += len(states.weights)
             states, out = self.round(states)
@@ -131,20 +151,10 @@ class Rounds(Generic[State, Exit]):
     def _by_rows(self, rounds: int, states: Mass[int]) -> Mass[State]:
         for _ in range(rounds):
             self.budget.spend(8 + len(states.weights) // 2)
-            rows = [(weight, self._rows.get(state) or self._row(state)) for state, weight in states.weights.items()]
+            rows = [(weight, self._rows[state]) for state, weight in states.weights.items()]
             if leaving := [(weight, out) for weight, (_, out) in rows if out.weights]:
                 self.ways_out.append(Mass.mixed(leaving, self.budget).over(states.whole))
             states = Mass.mixed([(weight, row[0]) for weight, row in rows], self.budget).over(states.whole).reduced()
             if len(states.weights) > limits.ANSWERS:
                 raise TooMuchWork
-        return states.mapped(self._states.__getitem__)
-
-    def _number(self, state: State) -> int:
-        if (number := self._numbers.setdefault(state, len(self._states))) == len(self._states):
-            self._states.append(state)
-        return number
-
-    def _row(self, number: int) -> tuple[Mass[int], Mass[Exit]]:
-        onward, out = self.round(Mass({self._states[number]: 1}))
-        self.budget.spend(8 + len(onward.weights) // 2)
-        return self._rows.setdefault(number, (onward.reduced().mapped(self._number), out))
+        return states.mapped(self._rows.states.__getitem__)

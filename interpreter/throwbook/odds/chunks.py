@@ -36,18 +36,17 @@ class Chunk:
 
     def __init__(self, head: Planned | None, rest: Sequence[Planned], size: int, machine: Machine) -> None:
         compiler, statement = Statements(machine), head and head.statement
-        self.head, self.rest, self.slot = head, rest, size + 1
+        self.head, self.rest, self.size, self.slot = head, rest, size, size + 1
         self.operands: list[Evaluate] = []
         self.after_draw: Select | None = None
         """Forgets the slots that only settled which dice were thrown, if there are any."""
-        if statement and type(statement) is not code.Branch:
-            self.operands = [compiler.value(node) for node in expressions(statement)]
+        if head and type(statement) is not code.Branch:
+            self.operands = [compiler.value(node) for node in expressions(head.statement)]
+            self.opening = Reading(head.opening, size)
         if head and isinstance(statement, (code.Draw, code.Call)):
             self.slot = size + 1 if statement.slot is None else statement.slot
-        if head and type(statement) is code.Draw:
-            self.opening = Reading(head.touches, size)
-            if not head.after.issuperset(self.opening.slots):
-                self.after_draw = _selecting(*[slot if slot in head.after else size for slot in range(size + 2)])
+        if head and type(statement) is code.Draw and not head.after.issuperset(self.opening.slots):
+            self.after_draw = self.keeping(head.after)
         self.then: Evaluate | None = compiler.block([step.statement for step in rest]) if rest else None
         self.cost = 1 + compiler.weight // 8 + size // 100
 
@@ -61,6 +60,9 @@ class Chunk:
             sources[slot] = source
         self.merged = _selecting(*sources)
         """The live slots afterwards, from those before followed by the changes."""
+
+    def keeping(self, live: Live) -> Select:
+        return _selecting(*[slot if slot in live else self.size for slot in range(self.size + 2)])
 
     @cached_property
     def pairing(self) -> Pairing | None:

@@ -45,9 +45,12 @@ class Deferring:
                 continue
             if inside and _can_wait(step, effects) and all(effects.writes <= self._touched[each][1] for each in inside):
                 # More for the same things goes after them, and all can wait together.
-                call = self._together([*inside, replace(step, routine=self.copy(step.routine, ()))])
+                call = self._together([*inside, self._taking(step, ())])
+            elif step.within:
+                found += inside
+                call = step
             else:
-                call = replace(step, routine=self.copy(step.routine, tuple(inside)))
+                call = self._taking(step, tuple(inside))
             own = self.survey.of_body([call]) if inside else effects
             # Where nothing later comes back to the same things, waiting would only keep their state for longer.
             if _can_wait(call, own) and any(last_use.get(place, 0) > index for place in own.writes):
@@ -68,6 +71,9 @@ class Deferring:
         self.program.routines[id_] = Routine(id_, (), 0, calls)
         return code.Call(None, id_, ())
 
+    def _taking(self, call: code.Call, waiting: tuple[code.Call, ...]) -> code.Call:
+        return call if call.within else replace(call, routine=self.copy(call.routine, waiting))
+
     def copy(self, id_: str, waiting: tuple[code.Call, ...]) -> str:
         if (id_, waiting) not in self._copies:
             routine = self.program.routines[id_]
@@ -78,5 +84,5 @@ class Deferring:
 
 def _can_wait(call: code.Call, effects: Effects) -> bool:
     named = all(isinstance(place, tuple) for place in effects.writes | effects.reads)
-    alone = not (effects.slots or effects.fails or effects.refuses or effects.asks)
+    alone = not (effects.slots or effects.fails or effects.refuses)
     return call.slot is None and not call.hands_on and effects.draws and named and alone

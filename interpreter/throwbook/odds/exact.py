@@ -4,13 +4,13 @@ A rule that leads back to itself once on any way through gives linear equations,
 that, it is followed to a set depth, and what lies deeper is unresolved.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias, cast
 
 from throwbook.base import limits
 from throwbook.odds.chunks import Chunks, Slots
 from throwbook.odds.liveness import Plan, Planned
-from throwbook.odds.moves import Moves
+from throwbook.odds.moves import Moves, State
 from throwbook.odds.passes import Ending, Invocation, NotLinear, Parted, Pass
 from throwbook.odds.solver import solve
 from throwbook.odds.weights import NEGLIGIBLE, Mass, TooMuchWork
@@ -20,6 +20,8 @@ from throwbook.program.values import things_in
 _DEPTHS = (1, 2, 4, 6, 8, 12, 16, 32, limits.CALL_DEPTH)
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60
+_TRIED_ALONE = 3
+_SLOW_CALL = 300
 
 Alike: TypeAlias = Mapping[Plan, Plan]
 """For some plans, another whose odds from the start are the same."""
@@ -53,11 +55,32 @@ class Calls:
         self.parted: dict[Mass[Ending], Parted] = {}
         self.endless: set[Planned] = set()
         self._known: dict[tuple[Invocation, int | None], Mass[Ending]] = {}
+        self._spent_merged: dict[Plan, int] = {}
         self._systems: list[_System] = []
 
     def direct(self, call: Invocation) -> Mass[Ending]:
         self.world.budget.spend(20)
-        return Pass(self, call[0], call[2]).run(call[1], call[2])
+        return Pass(self, call[0], call[2]).run(Mass({call[1:]: 1}))
+
+    def worth_merging(self, plan: Plan, calls: Sequence[Invocation]) -> Collection[Invocation]:
+        """A few are tried alone. If that is slow, the rest share one pass, in which their states can merge.
+
+        Endings that are found alone can be used again, so that is done once merged passes have cost as much.
+        """
+        unknown = [call for call in dict.fromkeys(calls) if (call, self.depth) not in self._known]
+        if self._systems or plan.circular or len(unknown) < max(len(calls) // 3, _TRIED_ALONE):
+            return ()
+        for _ in range(_TRIED_ALONE):
+            before = self.world.budget.left
+            self.endings(unknown.pop())
+        cost = before - self.world.budget.left
+        return {*unknown} if cost > _SLOW_CALL and cost * len(unknown) > self._spent_merged.get(plan, 0) else ()
+
+    def merged(self, plan: Plan, starts: Mass[State]) -> Mass[Ending]:
+        before = self.world.budget.left
+        endings = Pass(self, plan, next(iter(starts.weights))[1]).run(starts)
+        self._spent_merged[plan] = self._spent_merged.get(plan, 0) + before - self.world.budget.left
+        return endings
 
     def endings(self, call: Invocation) -> Mass[Ending]:
         plan = call[0]

@@ -49,8 +49,8 @@ class _Flattening:
             statement = self._with_its_sums(step, steps)
             if isinstance(statement, code.Call) and step.callee:
                 statement = _handing_on(statement, steps)
-                if self._can_write_out(statement, step.callee, depth):
-                    found += self._written_out(statement, step.callee, slots, depth)
+                if self._can_write_out(statement, step.callee.plan, depth):
+                    found += self._written_out(statement, step.callee.plan, slots, depth)
                     continue
             statement = with_expressions(statement, lambda node: _moved(node, slots))
             if isinstance(statement, (code.Assign, code.Draw, code.Call, code.Loop)) and statement.slot is not None:

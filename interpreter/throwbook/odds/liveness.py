@@ -6,7 +6,7 @@ does anything that may fail, so that the odds never hide a fault that can stop a
 
 from collections.abc import Sequence
 from operator import invert
-from typing import Literal, TypeAlias, assert_never
+from typing import Literal, NamedTuple, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
 from throwbook.odds.weights import Budget
@@ -24,12 +24,12 @@ Wanted: TypeAlias = Literal["nothing", "gist", "all"]
 """The gist of a row's result is its name, and that of a list is its items in any order."""
 
 NOTHING: Live = frozenset()
-_MORE: Live = frozenset(["#more"])
+_MORE: frozenset[Place] = frozenset(["#more"])
 """Live while any statement that matters is still to come, so that an early result matters too."""
 
 
 def places(live: Live) -> frozenset[Place]:
-    return frozenset([item for item in live if not isinstance(item, int) and item not in _MORE])
+    return frozenset([item for item in live if not isinstance(item, int)]) - _MORE
 
 
 class Block:
@@ -47,14 +47,16 @@ class Block:
 
 class Planned:
     def __init__(
-        self, statement: Stmt, after: Live, touches: Live, blocks: Sequence[Block] = (), callee: "Plan | None" = None
+        self, statement: Stmt, after: Live, touches: Live, blocks: Sequence[Block] = (), callee: "Callee | None" = None
     ) -> None:
         self.statement, self.after, self.blocks, self.callee = statement, after, blocks, callee
+        self.opening = callee.arguments if callee else touches
+        """For an uncertain statement, what its own expressions read."""
         self.touches = touches
         """What it reads or writes. For a draw, that is only what it reads."""
         rolls = type(statement) is code.Draw and type(statement.source) is not code.Asked
         self.uncertain: bool = (
-            callee.uncertain if callee else rolls or (type(statement) is code.Loop and statement.stepwise)
+            callee.plan.uncertain if callee else rolls or (type(statement) is code.Loop and statement.stepwise)
         )
         for block in blocks:
             self.uncertain |= block.uncertain
@@ -84,6 +86,15 @@ class Plan:
             found |= fresh
             fresh = set[Plan]().union(*(each.callees for each in fresh)) - found
         return found
+
+
+class Callee(NamedTuple):
+    """A plan, with the places that one call hands to it and takes from it."""
+
+    plan: Plan
+    given: frozenset[Place]
+    given_back: frozenset[Place]
+    arguments: Live
 
 
 Left: TypeAlias = tuple[Sequence[Planned], Live, Sequence[Expr]]
@@ -117,10 +128,14 @@ class Planner:
         self._final |= self._done
         return plan
 
-    def _plan(self, id_: str, after: frozenset[Place], wanted: Wanted) -> Plan:
-        at_exit = frozenset(overlap(self.survey.of_routine(id_).writes, after)) if after else after
-        if LINKS in after and LINKS in self.survey.of_routine(id_).writes:
-            at_exit |= {LINKS}
+    def _given_back(self, call: code.Call, after: Live) -> frozenset[Place]:
+        """What it may change that is live afterwards, as its routine names that."""
+        if all(type(each) is int or each in _MORE for each in after):
+            return frozenset()
+        changed = overlap(self.survey.of_call(call).writes, after)
+        return frozenset(map(name_of, changed) if call.within else changed)
+
+    def _plan(self, id_: str, at_exit: frozenset[Place], wanted: Wanted) -> Plan:
         if (plan := self._plans.get((id_, at_exit, wanted))) is None:
             plan = Plan(self.source.routines[id_], at_exit, wanted, f"{id_} #{len(self._plans)}")
             self._plans[id_, at_exit, wanted] = self._by_id[plan.id] = plan
@@ -275,20 +290,25 @@ class Planner:
 
     def _call(self, call: code.Call, live: Live) -> Left:
         caller = self._open[-1]
+        self._budget.spend(10 + 3 * len(call.within))
         wanted: Wanted = "nothing" if call.slot not in live else "all" if ~(call.slot or 0) in live else "gist"
         after = live - {call.slot, ~call.slot} if call.slot is not None else live
         if call.hands_on:
             wanted, after = caller.wanted, caller.at_exit
-        callee = self._plan(call.routine, places(after), wanted)
-        entry = callee.block.entry
+        plan = self._plan(call.routine, self._given_back(call, after), wanted)
+        entry = plan.block.entry
         if wanted == "nothing" and not entry >= _MORE:
             return _leaving(live) if call.hands_on else (), after, call.arguments
-        caller.callees.add(callee)
+        caller.callees.add(plan)
         arguments = [each if slot in entry else code.UNKNOWN_VALUE for slot, each in enumerate(call.arguments)]
         unused = [each for slot, each in enumerate(call.arguments) if slot not in entry]
-        kept = replace(call, routine=callee.id, arguments=arguments, slot=None if wanted == "nothing" else call.slot)
-        read = places(entry) | self._read(arguments)
-        touches = read.union(callee.at_exit, () if kept.slot is None else [kept.slot])
+        kept = replace(call, routine=plan.id, arguments=arguments, slot=None if wanted == "nothing" else call.slot)
+        given, given_back = places(entry), plan.at_exit
+        if call.within:
+            given, given_back = (frozenset(self.survey.cells(each, call.within)) for each in (given, given_back))
+        callee = Callee(plan, given, given_back, self._read(arguments))
+        read = given | callee.arguments
+        touches = read.union(callee.given_back, () if kept.slot is None else [kept.slot])
         return [Planned(kept, live, touches, callee=callee)], after | read, unused
 
 

@@ -45,31 +45,40 @@ class Moves:
         self.world, self.machine, self.dice = world, machine, DiceOdds(world.budget)
         self.known: dict[Situation, tuple[Onward, Leaving, int]] = {}
         self._drawn: dict[tuple[Chunk, Slots, Heap | None], Outcomes] = {}
+        self._read: dict[tuple[Chunk, Slots, Heap | None], tuple[Slots, Heap | None]] = {}
         self._held = 0
 
-    def read(self, operands: Sequence[Evaluate], state: State) -> tuple[Frame, Heap]:
-        """The values of some expressions, and the heap once any fresh things in them are made."""
+    def read(self, chunk: Chunk, state: State) -> tuple[Slots, Heap]:
+        """What a loop or a call starts from, and the heap once any fresh things in that are made."""
+        key = chunk, chunk.opening.of(state[0]), state[1] if chunk.opening.things else None
+        if (found := self._read.get(key)) is None:
+            values = (*self._values(chunk.operands, state),)
+            found = self._read[key] = values, self.world.commit() if self.world.journal else None
+        return found[0], found[1] or state[1]
+
+    def _values(self, operands: Sequence[Evaluate], state: State) -> Frame:
         world, frame = self.world, list(state[0])
         if state[1] is not world.heap:
             world.load(state[1])
         world.steps = 0
         values = [operand(frame, world) for operand in operands]
         world.budget.spend(2 + world.steps // 8)
-        return values, world.commit() if world.journal else state[1]
+        return values
 
     def outcomes(self, source: code.Source, chunk: Chunk, state: State) -> Outcomes:
         key = chunk, chunk.opening.of(state[0]), state[1] if chunk.opening.things else None
         if (found := self._drawn.get(key)) is None:
             found = self._drawn[key] = self._outcomes(source, chunk, state)
+            self.world.roll_back()
         return found
 
     def _outcomes(self, source: code.Source, chunk: Chunk, state: State) -> Outcomes:
         match source:
             case code.Rolled():
-                dice = cast(DiceSum, self.read(chunk.operands, state)[0][0])
+                dice = cast(DiceSum, self._values(chunk.operands, state)[0])
                 return cast(Outcomes, self.dice.faces(dice, source.places) if source.faces else self.dice.total(dice))
             case code.Tallied():
-                dice = cast(DiceSum, self.read(chunk.operands[:1], state)[0][0])
+                dice = cast(DiceSum, self._values(chunk.operands[:1], state)[0])
                 frame, tallies, tests = list(state[0]), source.tallies, chunk.operands[1:]
 
                 def counts(face: int) -> "tuple[bool, ...]":
@@ -79,13 +88,13 @@ class Moves:
 
                 return cast(Outcomes, self.dice.tallied(dice, [each.how for each in tallies], OnDemand(counts)))
             case code.Dealt():
-                return cast(Outcomes, self._dealt(source, self.read(chunk.operands, state)[0]))
+                return cast(Outcomes, self._dealt(source, self._values(chunk.operands, state)))
             case code.Chance():
-                times, out_of = cast("list[int]", self.read(chunk.operands, state)[0])
+                times, out_of = cast("list[int]", self._values(chunk.operands, state))
                 sure = not 0 < times < out_of
                 return Mass({times > 0: 1}) if sure else Mass({True: times, False: out_of - times}, out_of)
             case code.Picked():
-                items = cast("Sequence[Value]", self.read(chunk.operands, state)[0][1])
+                items = cast("Sequence[Value]", self._values(chunk.operands, state)[1])
                 self.world.budget.spend(len(items) // 4)
                 return Mass(dict(Counter(zip(items))), len(items)) if items else Mass({(): 1})
             case code.Asked():

@@ -3,7 +3,7 @@
 Only what is uncertain is handled here. Each run of other statements is the same closure that a roll would use.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import partial
 from math import lcm
 from operator import itemgetter
@@ -13,7 +13,7 @@ from throwbook.base import limits
 from throwbook.odds.chains import Chain, Rounds
 from throwbook.odds.chunks import Chunk, Chunks, Reading, Slots
 from throwbook.odds.convolving import Pairing
-from throwbook.odds.liveness import Block, Plan, Planned, places
+from throwbook.odds.liveness import Block, Callee, Plan, Planned, places
 from throwbook.odds.moves import Moves, Outcomes, State, Stop, Way
 from throwbook.odds.steering import steering
 from throwbook.odds.weights import Budget, Mass, TooMuchWork, arithmetic
@@ -29,6 +29,7 @@ Parted: TypeAlias = "list[tuple[Heap, bool, Mass[Value | Stop]]]"
 
 _NOWHERE: frozenset[Place] = frozenset()
 _MANY_STATES = 8
+_MANY_CALLS = 20
 _SURE: Outcomes = Mass({None: 1})
 _NO_WAY: Mass[Ending] = Mass({})
 
@@ -47,6 +48,10 @@ class Context(Protocol):
 
     def endings(self, call: Invocation) -> Mass[Ending]: ...
 
+    def worth_merging(self, plan: Plan, calls: Sequence[Invocation]) -> Collection[Invocation]: ...
+
+    def merged(self, plan: Plan, starts: Mass[State]) -> Mass[Ending]: ...
+
 
 class Pass:
     """One pass through one plan."""
@@ -58,9 +63,10 @@ class Pass:
         self._returns: dict[tuple[Chunk, Mass[Ending], Slots, Heap], tuple[Mass[State], Mass[Ending]]] = {}
         """Where each call has led, since a loop comes to the same call in the same state again and again."""
 
-    def run(self, arguments: Slots, heap: Heap) -> Mass[Ending]:
-        start = (*arguments, *[None] * (self.size + 2 - len(arguments))), heap
-        left = self._block(self.plan.block, Mass({start: 1}))
+    def run(self, starts: Mass[State]) -> Mass[Ending]:
+        """The slots of each start are just the arguments."""
+        spare = (None,) * (self.size + 2)
+        left = self._block(self.plan.block, starts.mapped(lambda start: (start[0] + spare[len(start[0]) :], start[1])))
         self.exits.append(left.mapped(lambda state: self._ending(None, state[1])))
         return Mass.sum(self.exits).reduced()
 
@@ -107,6 +113,7 @@ class Pass:
             ways = _paired(ways, chunk.pairing, self.world.budget)
         world, moves, budget = self.world, self.context.moves, self.world.budget
         known, reading, on_things, merged = moves.known, chunk.reading.of, chunk.reading.things, chunk.merged
+        live = chunk.places
         common = ways[0][1].whole if len(ways) == 1 else lcm(*{way[1].whole for way in ways})
         whole *= common
         cost = arithmetic(whole.bit_length()) + self.size // 40
@@ -115,7 +122,7 @@ class Pass:
         # A state is as slow to look up as its lists are long.
         bulk = sum([len(each) for each in ways[0][0][0] if type(each) is tuple]) // 100 if len(ways) > 1 else 0
         cost += 2 * bulk
-        budget.spend(4 + len(ways) * (1 + bulk))
+        budget.spend(4 + len(ways) * (1 + bulk + cost // 2))
         for (slots, heap), outcomes, weight in ways:
             key = chunk, outcomes, reading(slots), heap if on_things else None
             onward, leaving, count = known.get(key) or moves.work_out(key, slots)
@@ -125,13 +132,14 @@ class Pass:
                 ending = self._ending(result, moved or heap)
                 exits[ending] = exits.get(ending, 0) + share * weight
             if heap.cells and not on_things:
-                heap = world.only(heap, chunk.places)
+                heap = heap.parts.get(live) or world.only(heap, live)
             for (changes, moved), share in onward:
                 state = merged(slots + changes), moved or heap
                 found[state] = found.get(state, 0) + share * weight
-            budget.left -= count * cost // 2
-            if budget.left < 0 or len(found) + len(exits) > limits.ANSWERS:
-                raise TooMuchWork
+            if count > 1:
+                budget.left -= count * cost // 2
+                if budget.left < 0 or len(found) + len(exits) > limits.ANSWERS:
+                    raise TooMuchWork
         if exits:
             self.exits.append(Mass(exits, whole))
         if world.made:
@@ -166,30 +174,25 @@ class Pass:
 
     def _grouped(self, chunk: Chunk, states: Mass[State]) -> dict[Value, Mass[State]]:
         groups: dict[Value, Mass[State]] = {}
+        self.world.budget.spend(len(states.weights))
         for state, weight in states.weights.items():
-            [value], heap = self.context.moves.read(chunk.operands, state)
+            [value], heap = self.context.moves.read(chunk, state)
             group = (groups.get(value) or groups.setdefault(value, Mass({}, states.whole))).weights
             group[state[0], heap] = group.get((state[0], heap), 0) + weight
         return groups
 
     def _call(self, call: code.Call, chunk: Chunk, states: Mass[State]) -> Mass[State]:
-        """The callee is given only the cells that it needs, so that many states share its endings."""
-        world, context, callee = self.world, self.context, cast(Plan, chunk.head and chunk.head.callee)
-        needed = places(callee.block.entry)
+        world, context = self.world, self.context
         ways: list[Way] = []
         onward: list[tuple[int, Mass[State]]] = []
         exits: list[tuple[int, Mass[Ending]]] = []
-        for state, weight in states.weights.items():
-            arguments, heap = context.moves.read(chunk.operands, state)
-            inside = world.only(heap, needed)
-            endings = context.endings((callee, tuple(arguments), world.marked(inside, None)))
+        for (slots, outside), endings, weight in self._entered(chunk, states):
             parted = context.parted.get(endings) or context.parted.setdefault(endings, _parted(endings))
-            outside = world.without(heap, callee.at_exit)
             if len(parted) == 1 and parted[0][:2] == (world.start, False) and not call.hands_on:
                 # It only gives a result, as a draw does.
-                ways.append(((state[0], outside), parted[0][2], weight))
+                ways.append(((slots, outside), parted[0][2], weight))
                 continue
-            key = chunk, endings, state[0], outside
+            key = chunk, endings, slots, outside
             back, out = self._returns.get(key) or self._returns.setdefault(key, self._returned(call, *key))
             onward.append((weight, back))
             exits += [(weight, out)] if out.weights else []
@@ -197,6 +200,36 @@ class Pass:
             self.exits.append(Mass.mixed(exits, world.budget).over(states.whole))
         drawn = [self._spread(ways, chunk, states.whole)] if ways else []
         return Mass.sum([*drawn, Mass.mixed(onward, world.budget).over(states.whole)])
+
+    def _entered(self, chunk: Chunk, states: Mass[State]) -> list[tuple[State, Mass[Ending], int]]:
+        """What waits outside a call, with the call's endings and their weight.
+
+        The callee is given only the cells that it needs, so that many states share its endings.
+        """
+        world, context, head = self.world, self.context, cast(Planned, chunk.head)
+        callee, given, given_back, _ = cast(Callee, head.callee)
+        world.budget.spend(2 * len(states.weights))
+        calls: list[tuple[State, Invocation, int]] = []
+        for state, weight in states.weights.items():
+            arguments, heap = context.moves.read(chunk, state)
+            invocation = callee, arguments, world.marked(world.only(heap, given), None)
+            calls.append(((state[0], world.without(heap, given_back)), invocation, weight))
+        merging = context.worth_merging(callee, [call for _, call, _ in calls]) if len(calls) > _MANY_CALLS else ()
+        found = [(outside, context.endings(call), weight) for outside, call, weight in calls if call not in merging]
+        if not merging:
+            return found
+        groups: dict[tuple[State, int], dict[State, int]] = {}
+        forgetting, kept = chunk.keeping(head.after - {chunk.slot}), places(head.after)
+        for (slots, outside), call, weight in calls:
+            if call in merging:
+                starts = groups.setdefault(
+                    ((forgetting(slots), world.only(outside, kept)), world.count_made(call[2])), {}
+                )
+                starts[call[1:]] = starts.get(call[1:], 0) + weight
+        return found + [
+            (outside, context.merged(callee, Mass(starts, states.whole)), states.whole)
+            for (outside, _), starts in groups.items()
+        ]
 
     def _returned(
         self, call: code.Call, chunk: Chunk, endings: Mass[Ending], slots: Slots, outside: Heap

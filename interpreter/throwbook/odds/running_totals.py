@@ -4,7 +4,7 @@ A thing's share is taken in just after the last step that can change it. Each ro
 has taken in, so that its odds do not depend on the total so far.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import Literal, TypeAlias
 
 from throwbook.base.nodes import replace, walk
@@ -14,8 +14,8 @@ from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
-from throwbook.program.effects import LINKS, Place, Survey, name_of, overlap, place_of
-from throwbook.program.shapes import expressions, leaves, statements, with_blocks, with_expressions, with_operands
+from throwbook.program.effects import LINKS, Cell, Place, Survey, name_of, overlap
+from throwbook.program.shapes import expressions, leaves, with_blocks, with_expressions, with_operands
 from throwbook.program.types import NUMBER
 
 How: TypeAlias = Literal["sum", "highest", "lowest"]
@@ -74,6 +74,14 @@ def _terms(node: object) -> tuple[How, Sequence[Expr]]:
     return "sum", ()
 
 
+def _written_as(cell: Cell) -> code.Field | code.Entry | None:
+    """None for the order of a list, which is no field of its own."""
+    thing, key = cell
+    if not thing.kind:
+        return code.Entry(Const(thing), Const(key), "unknown", thing.by)
+    return code.Field(Const(thing), thing.kind, key) if key in thing.fields else None
+
+
 class _Keeper:
     def __init__(self, program: Program, how: How, size: int, budget: Budget) -> None:
         """`size` is that of the question's frame."""
@@ -84,7 +92,7 @@ class _Keeper:
         """The routine that gives each term as it would end if nothing else changed."""
         self._readers: dict[Place, set[str]] = {}
         self._readers_by_name: dict[Place, set[str]] = {}
-        self._made: dict[tuple[str, Shares, Wanted], str] = {}
+        self._made: dict[tuple[str | code.Call, Shares, Wanted], str] = {}
 
     def share_out(self, terms: Sequence[Expr], tail: Sequence[Stmt]) -> bool:
         """`tail` runs before the terms are read. False, if a term cannot safely be tried out in mid-roll."""
@@ -101,17 +109,9 @@ class _Keeper:
                 return False
             if any(isinstance(place, str) for place in found.writes):
                 return False
-            changed = list({place_of(place): place for place in self._changed_by(needed, set())}.values())
+            changed = [place for cell in found.writes if not isinstance(cell, str) and (place := _written_as(cell))]
             self._add_share(term, needed, changed, reads)
         return True
-
-    def _changed_by(self, body: Sequence[Stmt], seen: set[str]) -> Iterator[code.Field | code.Entry]:
-        for step in statements(body):
-            if isinstance(step, code.Store):
-                yield replace(step.place, absent="unknown") if isinstance(step.place, code.Entry) else step.place
-            elif isinstance(step, code.Call) and step.routine not in seen:
-                seen.add(step.routine)
-                yield from self._changed_by(self.program.routines[step.routine].body, seen)
 
     def _add_share(
         self, term: Expr, needed: Sequence[Stmt], changed: Sequence[code.Field | code.Entry], reads: set[Place]
@@ -176,19 +176,20 @@ class _Keeper:
             return [call]
         spare, slot = total + 1, call.slot
         wanted: Wanted = "total" if slot is None else "both"
-        if (id_ := self._made.get((call.routine, due, wanted))) is None:
+        if (id_ := self._made.get(key := (call if call.within else call.routine, due, wanted))) is None:
             routine, id_ = self.program.routines[call.routine], f"totalling {len(self._made)}"
-            self._made[call.routine, due, wanted], own = id_, routine.size
-            if len(due) > 1:
+            self._made[key], own = id_, routine.size
+            if len(due) > 1 and not call.within:
                 body = self.totalling([*routine.body, code.Return(code.UNKNOWN_VALUE)], due, own, wanted)
             else:
                 # For one thing alone, its share is taken in once the routine has run as it stands.
-                whole = code.Call(own + 2, call.routine, [*map(Slot, range(len(routine.inputs)))])
+                known = (each if call.within and type(each) is Const else None for each in call.arguments)
+                whole = replace(call, slot=own + 2, arguments=[each or Slot(place) for place, each in enumerate(known)])
                 body = [whole, *self.totalling([code.Return(Slot(own + 2))], due, own, wanted)]
             self.program.routines[id_] = replace(routine, size=own + 3, body=body)
         taken = self._joined(total, Slot(spare) if slot is None else code.Item(Slot(spare), Const(2)))
         result = [] if slot is None else [code.Assign(slot, code.Item(Slot(spare), Const(1)))]
-        return [replace(call, slot=spare, routine=id_), taken, *result]
+        return [replace(call, slot=spare, routine=id_, within=()), taken, *result]
 
     def _taking_in(self, shares: Shares, total: int) -> list[Stmt]:
         if len(shares) < 2:

@@ -1,7 +1,7 @@
 """Makes a copy of a program for one set of inputs, in which all that follows from those is already worked out."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import assert_never
 
@@ -11,13 +11,14 @@ from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
-from throwbook.program.effects import LINKS, Place, Survey, overlap, place_of
+from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap, place_of
 from throwbook.program.shapes import assigned, ends, leaves, with_expressions
 from throwbook.program.types import UNKNOWN
-from throwbook.program.values import Thing, Value
+from throwbook.program.values import Thing, Value, reachable, things_in
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Run
 
+_SMALLEST_CROWD = 4
 _WORK = 300_000
 _DEEPEST = 24
 _MOST_SWEEPS = 10
@@ -38,6 +39,8 @@ class Specialiser:
         """For each routine, as it was first called."""
         self._made: dict[tuple[str, tuple[Value, ...], frozenset[Place]], tuple[Routine, set[Place]]] = {}
         self._open: list[str] = []
+        self.crowd: Set[Value] = frozenset()
+        """The things of the loop that is being written out."""
 
     def for_inputs(self, id_: str, frame: Sequence[Value]) -> Routine:
         return self.specialised(id_, [Const(value) for value in frame], set())
@@ -61,6 +64,23 @@ class Specialiser:
         made, changed = self._made[key]
         written |= changed
         return made
+
+    def shared(self, call: code.Call, written: set[Place]) -> code.Call | None:
+        """A call on one of a crowd needs no copy of its routine, if what it is given tells which fields it changes."""
+        if len(self.crowd) < _SMALLEST_CROWD or LINKS in written:
+            return None
+        taken = zip(self.program.routines[call.routine].inputs, call.arguments, strict=True)
+        given = [argument for declared, argument in taken if declared.type.sort == "kind" or declared.type.by]
+        effects = self.survey.of_routine(call.routine)
+        if effects.fails or effects.refuses or not {LINKS, MADE}.isdisjoint(effects.reads | effects.writes):
+            return None
+        things = reachable(each.value for each in given if isinstance(each, Const))
+        self.budget.left -= 30 + len(things)
+        if len(self.crowd & {*things}) != 1 or not all(isinstance(each, Const) for each in given):
+            return None
+        call = replace(call, within=tuple(things))
+        changed = {cell for cell in self.survey.of_call(call).writes if not isinstance(cell, str)}
+        return call if len({(cell[0], name_of(cell)) for cell in changed}) == len({*map(name_of, changed)}) else None
 
 
 class _Copy(Folding):
@@ -100,6 +120,8 @@ class _Copy(Folding):
     def _simple(self, statement: Stmt) -> Stmt:
         if isinstance(statement, code.Store):
             self.written.update((place_of(statement.place), LINKS) if statement.links else (place_of(statement.place),))
+        elif isinstance(statement, code.Call) and (shared := self.specialiser.shared(statement, self.written)):
+            self.written |= self.specialiser.survey.of_call(statement := shared).writes
         elif isinstance(statement, code.Call):
             routine = self.specialiser.specialised(statement.routine, statement.arguments, self.written)
             statement = replace(statement, routine=routine.id)
@@ -140,7 +162,9 @@ class _Copy(Folding):
         if isinstance(loop, code.Loop):
             loop = replace(loop, items=self.fold(loop.items))
             if (listed := listed_in(loop.items)) and self._unrolls(loop, listed[0]):
-                return self._unrolled(loop)
+                outer, self.specialiser.crowd = self.specialiser.crowd, self._crowd(listed[0])
+                turns, self.specialiser.crowd = self._unrolled(loop), outer
+                return turns
         changing = {*assigned([loop])}
         known = {slot: each for slot, each in self.known.items() if slot not in changing}
         while True:
@@ -151,6 +175,9 @@ class _Copy(Folding):
             self.written |= written
             if self.written == written:
                 return [done]
+
+    def _crowd(self, items: Sequence[Value]) -> Set[Value]:
+        return {*items} if self.specialiser.unrolling and things_in(tuple(items[:1])) else self.specialiser.crowd
 
     def _unrolls(self, loop: code.Loop, items: Sequence[Value]) -> bool:
         """Numbers that only count the rounds are left as they are, unless each of a few rounds goes over a list."""
@@ -164,6 +191,7 @@ class _Copy(Folding):
         own = self._own_slots(loop) if self.specialiser.unrolling and values and _is_named(values) else None
         before, turns, changed = list[Stmt](), list[Stmt](), set[Place]()
         for item, test in zip(values, tests, strict=True):
+            self.setting.budget.left -= 10
             # A test that the turns before it cannot sway waits for its own, so that it need not be remembered.
             if (found := survey.of(test)).slots or found.fails or found.writes or overlap(changed, found.reads):
                 before.append(code.Assign(self.size, test))

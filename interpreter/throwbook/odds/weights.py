@@ -53,10 +53,11 @@ class Mass(Generic[Key]):
         """The sum of so many times each."""
         weights: dict[Other, int] = {}
         whole = lcm(*{part.whole for _, part in parts})
+        if budget and parts:
+            products = len(parts) // 2 + sum([len(part.weights) for _, part in parts]) // 5
+            budget.spend(products * arithmetic(whole.bit_length() + parts[0][0].bit_length()))
         for times, part in parts:
             scale = times * (whole // part.whole)
-            if budget:
-                budget.spend((len(part.weights) // 6 + 1) * arithmetic(whole.bit_length() + times.bit_length()))
             for key, weight in part.weights.items():
                 weights[key] = weights.get(key, 0) + weight * scale
         return Mass(weights, whole)

@@ -13,7 +13,7 @@ from throwbook.base.spans import NOWHERE, Span
 from throwbook.program.dice import Pool
 from throwbook.program.marks import Mark, Origin
 from throwbook.program.types import Type
-from throwbook.program.values import Value
+from throwbook.program.values import Thing, Value
 
 
 class Code(Node, kw_only=True):
@@ -337,6 +337,8 @@ class Call(Node):
     hands_on: bool = False
     """Its result is this routine's too."""
     changed_by: str = ""
+    within: tuple[Thing, ...] = ()
+    """The only things that it can reach, if the odds have found that."""
 
 
 class Return(Node):

@@ -23,6 +23,7 @@ REFEREE = "#referee"
 """Whether the referee's DM has been used."""
 MADE = "#made"
 """How many fresh things there are."""
+_ORDER = " #order"
 
 
 def place_of(node: code.Field | code.Entry) -> Place:
@@ -34,19 +35,18 @@ def place_of(node: code.Field | code.Entry) -> Place:
 
 def order_of(place: Place) -> Place:
     """The order of a list's items counts as a place of its own, since many rules never read it."""
-    return f"{place} #order" if isinstance(place, str) else (place[0], f"{place[1]} #order")
+    return place + _ORDER if isinstance(place, str) else (place[0], place[1] + _ORDER)
 
 
 def name_of(place: Place) -> str:
     return place if isinstance(place, str) else place[1] if place[0].kind else place[0].by
 
 
-def overlap(written: Set[Place], read: Set[Place]) -> set[Place]:
-    """The places that may be among both, each as closely as either side names it."""
-    found = set(written & read)
-    for one, other in ((written, read), (read, written)):
-        if names := {place for place in one if type(place) is str}:
-            found.update([place for place in other if type(place) is not str and name_of(place) in names])
+def overlap(written: Set[Place], read: Set[Place | int]) -> set[Place]:
+    """The places that may be among both, each as closely as either side names it. `read` may be far the larger."""
+    found = {place for place in written if place in read or name_of(place) in read}
+    if str in map(type, written):
+        found.update([place for place in read if type(place) is tuple and name_of(place) in written])
     return found
 
 
@@ -125,6 +125,7 @@ class Survey:
     def __init__(self, program: Program) -> None:
         self.program = program
         self._routines: dict[str, Effects] = {}
+        self._narrowed: dict[tuple[str, tuple[Thing, ...]], Effects] = {}
 
     def of(self, *nodes: Expr, in_order: bool = True) -> Effects:
         """Without `in_order`, each is a list whose order does not matter."""
@@ -165,6 +166,27 @@ class Survey:
             self._routines.update(fresh)
         return self._routines[id_]
 
+    def of_call(self, call: code.Call) -> Effects:
+        """Those of its routine, on just the things that it can reach."""
+        if not call.within:
+            return self.of_routine(call.routine)
+        if (found := self._narrowed.get(key := (call.routine, call.within))) is None:
+            found = self._narrowed[key] = Effects()
+            found.absorb(self.of_routine(call.routine))
+            found.reads, found.writes = self.cells(found.reads, call.within), self.cells(found.writes, call.within)
+        return found
+
+    def cells(self, places: Set[Place], things: Sequence[Thing]) -> set[Place]:
+        """The fields and entries of those things that have these names."""
+        found: set[Place] = {REFEREE} if REFEREE in places else set()
+        names = [(place, place.removesuffix(_ORDER)) for place in places if type(place) is str]
+        for thing in things:
+            if thing.kind:
+                found.update([(thing, place) for place, name in names if name in thing.fields])
+            elif thing.by in places:
+                found.update([(thing, member) for member in self.program.members[thing.by]])
+        return found
+
     def _own(self, body: Sequence[Stmt]) -> Effects:
         found = Effects()
         for statement in statements(body):
@@ -180,6 +202,8 @@ class Survey:
                     found.asks.add(declared.name.lower())
                 case code.Draw():
                     found.draws = True
+                case code.Call() if statement.within:
+                    found.absorb(self.of_call(statement))
                 case code.Call():
                     found.calls.add(statement.routine)
                 case code.Refuse():
