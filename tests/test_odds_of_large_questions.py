@@ -82,6 +82,11 @@ QUESTIONS = {
         + " and ".join(f"who.stats.{each} 9+" for each in ("STR", "DEX", "END", "INT", "EDU", "SOC")),
         lambda: icepool.lowest([3 @ d(6)] * 6) >= 9,
     ),
+    "a keyed value that a roll chooses": (
+        "for each s in stat |   set who.stats[s] = 1D + rank of s * 1D | pick 1 from stat as s"
+        " |   result who.stats[s] - who.stats.STR | result 0",
+        lambda: Die([0, *(d(6) + rank * d(6) - 2 @ d(6) for rank in range(2, 7))]),
+    ),
     "a value that changes before it is read": (
         f"{lets('1D20', 'xyz')} | set x = x + z | if y above 10 |   set y = 0 | result x + y - z",
         lambda: d(20) + d(20).map(lambda y: 0 if y > 10 else y),
@@ -210,6 +215,14 @@ def test_the_best_of_dice_that_explode():
     assert odds.chances[3] == Fraction(1, 10**6)
     fewer_tens = sum(comb(tens + 5, tens) * Fraction(9, 10) ** 6 / 10**tens for tens in range(3))
     assert 0 <= 1 - fewer_tens - odds.chances[30] <= odds.unresolved < 1e-12
+
+
+def test_a_rule_that_calls_itself_on_the_way_to_its_end():
+    text = (
+        "procedure p\n  given pot: number = 0\n  let r = 1D\n  result pot if pot 50+ else 0 if r is 1 else p(pot + r)\n"
+    )
+    turn = Die([0]).map(lambda pot: pot if pot >= 50 or pot < 0 else Die([-1, *range(pot + 2, pot + 7)]), repeat=25)
+    assert_as(rules(text).odds("p"), turn.clip(0))
 
 
 def test_a_loop_with_no_end_says_what_is_left():

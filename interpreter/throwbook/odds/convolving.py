@@ -32,7 +32,7 @@ class Pairing(NamedTuple):
             numbers.whole * drawn.whole,
             sorted({*numbers.weights, *drawn.weights}, reverse=self.how == "lowest"),
         )
-        budget.spend(len(order) * arithmetic(whole.bit_length()) // 2)
+        budget.spend(len(order) * arithmetic(numbers.bits() + drawn.bits()) // 2)
         weights: dict[int, int] = {}
         first = second = before = 0
         for number in order:

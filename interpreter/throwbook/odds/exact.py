@@ -20,6 +20,7 @@ from throwbook.program.values import things_in
 _DEPTHS = (1, 2, 4, 6, 8, 12, 16, 32, limits.CALL_DEPTH)
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60
+_DEEPEST_COUNTDOWN = 30
 _TRIED_ALONE = 3
 _SLOW_CALL = 300
 
@@ -56,6 +57,8 @@ class Calls:
         self.endless: set[Planned] = set()
         self._known: dict[tuple[Invocation, int | None], Mass[Ending]] = {}
         self._spent_merged: dict[Plan, int] = {}
+        self._open: list[Invocation] = []
+        self._going_round: set[Plan] = set()
         self._systems: list[_System] = []
 
     def direct(self, call: Invocation) -> Mass[Ending]:
@@ -94,16 +97,40 @@ class Calls:
 
     def _circular(self, call: Invocation) -> Mass[Ending]:
         if self.depth is None:
-            self._systems.append(_System(self, call[0]))
-            endings = self._systems[-1].solve(call)
-            self._systems.pop()
-            return endings
+            return self._ending_soon(call) or self._solved(call)
         if not self.depth:
             return Mass({})
         self.depth -= 1
         endings = self.direct(call)
         self.depth += 1
         return endings
+
+    def _ending_soon(self, call: Invocation) -> Mass[Ending] | None:
+        """A rule that counts down to its end needs no equations. None, if it turns out to be no such rule."""
+        if self._open and (call in self._open or len(self._open) > _DEEPEST_COUNTDOWN or call[0] in self._going_round):
+            raise _GoesRound
+        if call[0] in self._going_round:
+            return None
+        self._open.append(call)
+        try:
+            return self.direct(call)
+        except _GoesRound:
+            if self._open[1:]:
+                raise
+            self._going_round.add(call[0])
+            return None
+        finally:
+            self._open.pop()
+
+    def _solved(self, call: Invocation) -> Mass[Ending]:
+        self._systems.append(_System(self, call[0]))
+        endings = self._systems[-1].solve(call)
+        self._systems.pop()
+        return endings
+
+
+class _GoesRound(Exception):
+    pass
 
 
 class _System:

@@ -17,7 +17,7 @@ def added(first: Mass[int], second: Mass[int], budget: Budget) -> Mass[int]:
     shorter, longer = sorted((_span(ones), _span(others)))
     # Python multiplies by Karatsuba's method.
     cost = (shorter + longer) // 2 + int(longer * width * (shorter * width) ** 0.585) // 700
-    if cost >= pairs * arithmetic(whole.bit_length()) // 6:
+    if cost >= pairs * arithmetic(8 * width) // 6:
         return first.combined(second, add, budget)
     budget.spend(10 + cost)
     digits = (_packed(ones, width) * _packed(others, width)).to_bytes((shorter + longer + 1) * width, "little")

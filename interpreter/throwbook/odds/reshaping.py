@@ -38,6 +38,11 @@ def _pools(every: Sequence[Stmt]) -> list[code.Draw]:
     ]
 
 
+def _at_most_once(loop: code.Loop) -> Stmt:
+    taken = code.Assign(loop.slot, code.Item(loop.items, Const(1)))
+    return code.when(code.Summary("count", loop.items), [taken, *loop.body])
+
+
 class _Loops:
     def __init__(self, size: int, survey: Survey, pools: set[int]) -> None:
         self.size, self.survey, self.pools = size, survey, pools
@@ -52,10 +57,8 @@ class _Loops:
             match with_blocks(statement, self.block), found[-1:]:
                 case code.While() as repeat, _:
                     found += self._hoisted(repeat)
-                case code.Loop(_, Slot(slot)) as loop, [code.Draw(drawn, code.Picked() as pick)] if (
-                    slot == drawn and not is_single(pick)
-                ):
-                    found[-1:] = self._picked(pick, loop)
+                case code.Loop(_, Slot(slot)) as loop, [code.Draw(drawn, code.Picked() as pick)] if slot == drawn:
+                    found[-1:] = [found[-1], _at_most_once(loop)] if is_single(pick) else self._picked(pick, loop)
                 case code.Loop(_, Slot(slot), inner) as loop, _ if slot in self.pools:
                     found.append(replace(loop, stepwise=bool(self.survey.of_body(inner).writes)))
                 case other, _:

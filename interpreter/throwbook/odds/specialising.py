@@ -9,10 +9,10 @@ from throwbook.base.nodes import replace
 from throwbook.odds.folding import Folding, alike, listed_in
 from throwbook.odds.weights import Budget
 from throwbook.program import code
-from throwbook.program.code import Const, Expr, Slot, Stmt
+from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
 from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap, place_of
-from throwbook.program.shapes import assigned, ends, leaves, with_expressions
+from throwbook.program.shapes import assigned, ends, expressions, leaves, operands, with_expressions, with_operands
 from throwbook.program.types import UNKNOWN
 from throwbook.program.values import Thing, Value, reachable, things_in
 from throwbook.runtime.machine import Machine
@@ -22,6 +22,7 @@ _SMALLEST_CROWD = 4
 _WORK = 300_000
 _DEEPEST = 24
 _MOST_SWEEPS = 10
+_MOST_KEYS = 12
 _ANY_INPUT = code.Declared("", UNKNOWN)
 
 
@@ -93,10 +94,30 @@ class _Copy(Folding):
     def block(self, body: Sequence[Stmt]) -> list[Stmt]:
         found: list[Stmt] = []
         for statement in body:
-            found += (more := self._statement(statement))
+            found += (more := self._by_key(statement) or self._statement(statement))
             if ends(more):
                 break
         return found
+
+    def _by_key(self, statement: Stmt) -> list[Stmt]:
+        """An entry that is chosen by a roll is read in one arm for each key, where the others can be forgotten."""
+        if not self.specialiser.unrolling or isinstance(statement, code.While) or self.setting.budget.left < 0:
+            return []
+        for entry in _entries_in(*expressions(statement)):
+            keyed, key, members = (
+                self.fold(entry.of),
+                self.fold(entry.key),
+                self.setting.survey.program.members[entry.by],
+            )
+            if isinstance(key, Const) or not isinstance(keyed, Const) or len(members) > _MOST_KEYS:
+                continue
+            if (found := self.setting.survey.of(key)).fails or found.writes:
+                continue
+            if any((keyed.value, member) in self.written for member in members):
+                place = Binary("-", code.OnScale("rank", key, entry.by), Const(1))
+                arms = [code.Arm(_with_key(statement, entry, Const(member))) for member in members]
+                return self._branch(code.Branch(place, arms))
+        return []
 
     def _statement(self, statement: Stmt) -> list[Stmt]:
         match statement:
@@ -222,6 +243,21 @@ class _Copy(Folding):
         id_, taken = f"turn @{len(routines)}", range(max(reads, default=-1) + 1)
         routines[id_] = Routine(id_, [_ANY_INPUT] * len(taken), self.size, turn)
         return code.Call(None, id_, [Slot(slot) if slot in reads else code.UNKNOWN_VALUE for slot in taken])
+
+
+def _entries_in(*nodes: Expr) -> list[code.Entry]:
+    """Those whose keys are worked out, other than for each item of a list."""
+    inner = [entry for node in nodes if type(node) is not code.Through for entry in _entries_in(*operands(node))]
+    return [*inner, *(node for node in nodes if type(node) is code.Entry and type(node.key) is not Const)]
+
+
+def _with_key(statement: Stmt, entry: code.Entry, key: Const) -> list[Stmt]:
+    def expression(node: Expr) -> Expr:
+        return replace(entry, key=key) if node is entry else with_operands(node, expression)
+
+    if type(entry.key) is Slot:
+        return [code.Assign(entry.key.slot, key), statement]
+    return [with_expressions(statement, expression)]
 
 
 def _is_named(items: Sequence[Value]) -> bool:

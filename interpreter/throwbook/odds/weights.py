@@ -65,6 +65,10 @@ class Mass(Generic[Key]):
     def over(self, divisor: int) -> "Mass[Key]":
         return Mass(self.weights, self.whole * divisor)
 
+    def bits(self) -> int:
+        """About how long its weights are."""
+        return max(self.whole, next(iter(self.weights.values()), 0)).bit_length()
+
     def missing(self) -> int:
         return self.whole - sum(self.weights.values())
 
@@ -87,7 +91,7 @@ class Mass(Generic[Key]):
         """Of two that are independent."""
         whole = self.whole * other.whole
         pairs = len(self.weights) * len(other.weights)
-        budget.spend(2 + pairs * arithmetic(whole.bit_length()) // 3 + (0 if join is add else pairs))
+        budget.spend(2 + pairs * arithmetic(self.bits() + other.bits()) // 3 + (0 if join is add else pairs))
         weights: dict[Key, int] = {}
         for left, first in self.weights.items():
             for right, second in other.weights.items():
