@@ -14,7 +14,7 @@ from helpers import draft, every_way, words
 from throwbook.base.nodes import Node, walk
 from throwbook.base.problems import Report
 from throwbook.compile.lints.flow import Flows
-from throwbook.odds import exact, passes, specialising, world
+from throwbook.odds import exact, passes, world
 from throwbook.odds.answers import Odds
 from throwbook.odds.questions import Oracle
 from throwbook.syntax import tree
@@ -25,7 +25,7 @@ ROLLS = 200
 WORK = 20_000
 """A small budget, so that odds with no end are given up quickly."""
 EAGER = [
-    *((world, "CROWDED", 0), (specialising, "_SMALLEST_CROWD", 1), (passes, "_MANY_STATES", 1)),
+    *((world, "CROWDED", 0), (passes, "_MANY_STATES", 1)),
     *((passes, "_MANY_CALLS", 1), (exact, "_TRIED_ALONE", 1), (exact, "_SLOW_CALL", 0)),
 ]
 """Settings with which small questions go the ways of large ones."""

@@ -3,7 +3,7 @@
 Only what is uncertain is handled here. Each run of other statements is the same closure that a roll would use.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
 from math import lcm
 from operator import itemgetter
@@ -193,7 +193,9 @@ class Pass:
                 ways.append(((slots, outside), parted[0][2], weight))
                 continue
             key = chunk, endings, slots, outside
-            back, out = self._returns.get(key) or self._returns.setdefault(key, self._returned(call, *key))
+            if key not in self._returns:
+                self._returns[key] = self._apart(partial(self._returned, call, *key))
+            back, out = self._returns[key]
             onward.append((weight, back))
             exits += [(weight, out)] if out.weights else []
         if exits:
@@ -233,10 +235,9 @@ class Pass:
 
     def _returned(
         self, call: code.Call, chunk: Chunk, endings: Mass[Ending], slots: Slots, outside: Heap
-    ) -> tuple[Mass[State], Mass[Ending]]:
+    ) -> Mass[State]:
         world, marked = self.world, self.world.pending(outside)
         ways: list[Way] = []
-        outer, self.exits = self.exits, []
         for inside, stops, results in self.context.parted[endings]:
             if marked and world.pending(inside):
                 raise NotLinear
@@ -246,9 +247,7 @@ class Pass:
                 self.exits.append(results.mapped(lambda result: self._ending(result, heap)))  # noqa: B023
             else:
                 ways.append(((slots, heap), results, 1))
-        back = self._spread(ways, chunk, 1)
-        exits, self.exits = self.exits, outer
-        return back, Mass.sum(exits) if exits else _NO_WAY
+        return self._spread(ways, chunk, 1)
 
     def _each(self, loop: code.Loop, body: Block, groups: dict[Value, Mass[State]]) -> Mass[State]:
         lists = cast("dict[Sequence[Value], Mass[State]]", groups)
@@ -275,9 +274,12 @@ class Pass:
         return states
 
     def _round(self, body: Block, states: Mass[State]) -> tuple[Mass[State], Mass[Ending]]:
-        """The states that come through, and the ways out of the routine."""
+        return self._apart(partial(self._block, body, states))
+
+    def _apart(self, steps: Callable[[], Mass[State]]) -> tuple[Mass[State], Mass[Ending]]:
+        """The states that come through some steps, and the ways out of the routine that those take."""
         outer, self.exits = self.exits, []
-        states = self._block(body, states)
+        states = steps()
         exits, self.exits = self.exits, outer
         return states, Mass.sum(exits) if exits else _NO_WAY
 

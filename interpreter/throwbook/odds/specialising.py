@@ -11,14 +11,13 @@ from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
-from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap, place_of
+from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap
 from throwbook.program.shapes import assigned, ends, expressions, leaves, operands, with_expressions, with_operands
 from throwbook.program.types import UNKNOWN
 from throwbook.program.values import Thing, Value, reachable, things_in
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Run
 
-_SMALLEST_CROWD = 4
 _WORK = 300_000
 _DEEPEST = 24
 _MOST_SWEEPS = 10
@@ -68,7 +67,7 @@ class Specialiser:
 
     def shared(self, call: code.Call, written: set[Place]) -> code.Call | None:
         """A call on one of a crowd needs no copy of its routine, if what it is given tells which fields it changes."""
-        if len(self.crowd) < _SMALLEST_CROWD or LINKS in written:
+        if not self.crowd or LINKS in written:
             return None
         taken = zip(self.program.routines[call.routine].inputs, call.arguments, strict=True)
         given = [argument for declared, argument in taken if declared.type.sort == "kind" or declared.type.by]
@@ -140,7 +139,7 @@ class _Copy(Folding):
 
     def _simple(self, statement: Stmt) -> Stmt:
         if isinstance(statement, code.Store):
-            self.written.update((place_of(statement.place), LINKS) if statement.links else (place_of(statement.place),))
+            self.written.update(self.specialiser.survey.places_of(statement.place), [LINKS] * statement.links)
         elif isinstance(statement, code.Call) and (shared := self.specialiser.shared(statement, self.written)):
             self.written |= self.specialiser.survey.of_call(statement := shared).writes
         elif isinstance(statement, code.Call):

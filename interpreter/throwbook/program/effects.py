@@ -176,6 +176,13 @@ class Survey:
             found.reads, found.writes = self.cells(found.reads, call.within), self.cells(found.writes, call.within)
         return found
 
+    def places_of(self, node: code.Field | code.Entry) -> Set[Place]:
+        """An entry of a known thing is one of that thing's own, whatever its key comes to."""
+        place = place_of(node)
+        if type(place) is str and type(node.of) is code.Const and type(node.of.value) is Thing:
+            return self.cells({place}, [node.of.value])
+        return {place}
+
     def cells(self, places: Set[Place], things: Sequence[Thing]) -> set[Place]:
         """The fields and entries of those things that have these names."""
         found: set[Place] = {REFEREE} if REFEREE in places else set()
@@ -196,8 +203,8 @@ class Survey:
                 case code.Assign() | code.Branch() | code.Return() | code.Loop() | code.While() | code.Note():
                     pass
                 case code.Store(place, _, links):
-                    found.writes.add(written := place_of(place))
-                    found.writes.update([LINKS] if links else [order_of(written)] if self.is_bag(place) else [])
+                    found.writes |= self.places_of(place)
+                    found.writes.update([LINKS] if links else [order_of(place_of(place))] if self.is_bag(place) else [])
                 case code.Draw(_, code.Asked(declared)):
                     found.asks.add(declared.name.lower())
                 case code.Draw():
@@ -231,7 +238,9 @@ class Survey:
                 return
             case code.Choose():
                 pass
-            case code.Field() | code.Entry():
+            case code.Entry():
+                found.reads |= self.places_of(node)
+            case code.Field():
                 found.reads.add(place := place_of(node))
                 if whole and self.is_bag(node):
                     found.reads.add(order_of(place))
