@@ -348,6 +348,13 @@ class Generator:
                 sort += [name] * 2
             return [line]
 
+        def growing():
+            asked = [f"{how} of {name}" for how in ("sum", "count", "highest", "lowest", "first")]
+            asked += [f"{how} of ({name} where it {test})" for how in ("count", "lowest") for test in ("2+", "is n")]
+            read = " + ".join(f"({self.one_of(*asked)} otherwise 0)" for _ in range(2))
+            loop = [self.one_of("repeat 2 times", "repeat 1D2 - 1 times"), f"  put {self.number(names)} in {name}"]
+            return [f"let {name} = ()", *loop, f"increase s.score by {read}"]
+
         def until():
             return [f"let {name} = 0", *block(f"repeat until {name} at least 2"), f"  increase {name} by 1D2"]
 
@@ -392,6 +399,11 @@ class Generator:
                 lambda: block(f"pick {self.one_of('1', '2')} from s.bag as {name}", numbers=True),
                 lambda: block(self.one_of("repeat 2 times", "repeat 1D2 times", f"step {name}")),
                 until,
+                growing,
+                lambda: [
+                    "repeat 4 times",
+                    f"  increase n by {self.one_of('1D2', 'u.hp', 'heal(u)', lambda: self.number(names))}",
+                ],
                 *[lambda: block("repeat until 1D3 above 1", may_end=True)] * 3 * self.endless,
             ]
         return self.one_of(*options)

@@ -77,6 +77,13 @@ QUESTIONS = {
         " |   increase n by (who.stats[s] - 10) / 2 | result n",
         lambda: 6 @ ((3 @ d(6) - 10) // 2),
     ),
+    "keyed values that a second loop reads twice": (
+        "for each s in stat |   set who.stats[s] = 2D | let n = 0 | let top = 0 | for each s in stat"
+        " |   increase n by who.stats[s] / 4 |   set top = highest of (top, who.stats[s]) | result n 9- or top 9-",
+        lambda: icepool.map(
+            lambda so_far, x: (so_far[0] + x // 4, max(so_far[1], x)), (0, 0), 2 @ d(6), repeat=6, star=False
+        ).map(lambda n, top: n <= 9 or top <= 9),
+    ),
     "keyed values that are each compared": (
         "for each s in stat |   set who.stats[s] = 3D | result "
         + " and ".join(f"who.stats.{each} 9+" for each in ("STR", "DEX", "END", "INT", "EDU", "SOC")),
@@ -133,6 +140,34 @@ QUESTIONS = {
     "a long loop": (
         "let n = 0 | repeat 120 times |   if 1D 3+ and 1D 4+ and 1D below 5 |     increase n by 1D3 | result n",
         lambda: 120 @ Die({0: 21, 1: 2, 2: 2, 3: 2}),
+    ),
+    "a thousand rounds": (
+        "let n = 5 | repeat 1000 times |   if 1D2 is 1 |     decrease n by 1 | result n",
+        lambda: Die({5 - n: comb(1000, n) for n in range(1001)}),
+    ),
+    "rounds that add what another changes": (
+        "let n = 0 | repeat 6 times |   increase n by who.hp |   decrease who.hp by 1D2 - 1 | result n",
+        lambda: 36 - sum(times * (d(2) - 1) for times in range(1, 6)),
+    ),
+    "a list that is only added up": (
+        "let l = () | repeat 40 times |   put 2D + 1 in l | result sum of (l where it below 13)",
+        lambda: 40 @ (2 @ d(6) + 1).map({13: 0}),
+    ),
+    "the best in a list": (
+        "let l = () | repeat 6 times |   put 4D drop lowest 1 in l | result highest of l",
+        lambda: d(6).highest(4, 3).highest(6),
+    ),
+    "two values that a loop only compares": (
+        "let x = 1D100 | let y = 1D100 | let n = 0 | repeat until n 40+ |   increase n by 1D2 if x above y else 1D3"
+        " | result n",
+        lambda: (d(100) > d(100)).map(
+            lambda first: Die([0]).map(lambda n: n if n >= 40 else n + d(3 - first), repeat=40)
+        ),
+    ),
+    "a keyed value that a roll chooses and changes": (
+        "for each s in stat |   set who.stats[s] = 3D | pick 1 from stat as s |   increase who.stats[s] by 2"
+        " |   result who.stats[s] + who.stats.END | result 0",
+        lambda: Die([6 @ d(6) + 2] * 5 + [(3 @ d(6) + 2) * 2]),
     ),
     "a long loop with a way out": (
         "let n = 0 | repeat 40 times |   set n = n + 1 if 1D2 is 1 else 0 |   if n is 5 |     result 1 | result 0",

@@ -25,6 +25,10 @@ BY_FACE = [
     "repeat 2 times |   increase x by count of (r where it is f)",
 ]
 BY_DIE = [
+    "increase x by f * f",
+    "set x = 2 + x - (1D2 if f is 2 else 0)",
+    "increase x by f | increase n by x",
+    "increase x by f + n | increase n by 1",
     "set x = x * 2 + f",
     "if f above 1 |   increase x by 1D2",
     "if f is 2 |   result x",
@@ -98,9 +102,15 @@ RUNS = (
             "let q = faces of 8D | for each i in 1 to 8 |   if r[i] above q[i] |     increase x by 1",
             lambda: d(6).pool(8).sort_pair(">", d(6).pool(8)).size(),
         ),
+        ("30D10", "for each f in r |   increase x by f / 4", lambda: 30 @ (d(10) // 4)),
+        (
+            "10D10",
+            "let q = faces of 8D10 | set x = count of r where it above highest of q",
+            lambda: d(10).highest(8).map(lambda best: 10 @ (d(10) > best).if_else(1, 0)),
+        ),
         ("mixed", SETS, lambda: Pool([d(6)] * 4 + [d(8)] * 3 + [d(10)] * 2).largest_count()),
     ],
-    ids=["sets", "runs", "each die", "by place", "mixed dice"],
+    ids=["sets", "runs", "each die", "by place", "in any order", "against a later pool", "mixed dice"],
 )
 def test_a_pool_too_large_to_list(dice, steps, expected):
     lines = f"let r = faces of {dice} | let x = 0 | {steps} | result x".split(" | ")

@@ -5,10 +5,12 @@ from functools import cached_property
 from operator import itemgetter
 from typing import TypeAlias, cast
 
+from throwbook.odds.accumulating import only_added_to
 from throwbook.odds.convolving import Pairing, pairing_in
 from throwbook.odds.liveness import NOTHING, Block, Live, Planned, places
 from throwbook.program import code
 from throwbook.program.definitions import OnDemand
+from throwbook.program.effects import Survey
 from throwbook.program.shapes import expressions
 from throwbook.program.values import Value
 from throwbook.runtime.machine import Machine
@@ -37,6 +39,7 @@ class Chunk:
     def __init__(self, head: Planned | None, rest: Sequence[Planned], size: int, machine: Machine) -> None:
         compiler, statement = Statements(machine), head and head.statement
         self.head, self.rest, self.size, self.slot = head, rest, size, size + 1
+        self._program = machine.program
         self.operands: list[Evaluate] = []
         self.after_draw: Select | None = None
         """Forgets the slots that only settled which dice were thrown, if there are any."""
@@ -63,6 +66,11 @@ class Chunk:
 
     def keeping(self, live: Live) -> Select:
         return _selecting(*[slot if slot in live else self.size for slot in range(self.size + 2)])
+
+    @cached_property
+    def totals(self) -> list[int]:
+        """The slots that a loop only adds to."""
+        return only_added_to(self.head.blocks[0].body, Survey(self._program)) if self.head else []
 
     @cached_property
     def pairing(self) -> Pairing | None:

@@ -4,19 +4,22 @@ The ways that the whole pool can fall are then never listed, and the dice that a
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from math import comb
 from typing import Literal
 
 from throwbook.base.nodes import replace
+from throwbook.odds.accumulating import only_added_to
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine
 from throwbook.program.dice import DiceSum
+from throwbook.program.effects import Survey
 from throwbook.program.shapes import (
     assigned,
     blocks,
     expressions,
+    leaves,
     operands,
     statements,
     with_blocks,
@@ -29,12 +32,12 @@ Use = Literal["count", "face", "place", "other"]
 _FEW_WAYS = 60
 
 
-def dealt(routine: Routine, pools: Sequence[code.Draw]) -> Routine:
+def dealt(routine: Routine, pools: Sequence[code.Draw], survey: Survey) -> Routine:
     """`pools` are its draws of faces."""
     filled = Counter(assigned(routine.body))
     for pool in pools:
         if filled[pool.slot] == 1 and not _has_few_ways(pool.source):
-            routine = _Dealing(routine, pool.slot).done([slot for slot, times in filled.items() if times == 1])
+            routine = _Dealing(routine, pool.slot, survey).done(filled)
     return routine
 
 
@@ -51,22 +54,22 @@ def _has_few_ways(source: code.Source) -> bool:
 
 
 class _Dealing:
-    def __init__(self, routine: Routine, pool: int) -> None:
-        self.routine, self.pool = routine, pool
+    def __init__(self, routine: Routine, pool: int, survey: Survey) -> None:
+        self.routine, self.pool, self.survey = routine, pool, survey
         self.stock, self.count, self.deal, self.face = range(routine.size, routine.size + 4)
         self._loop: code.Loop | None = None
-        self._how: Literal["face", "top face", "top die"] = "face"
+        self._how: Literal["face", "top face", "top die", "any die"] = "face"
 
-    def done(self, filled_once: Collection[int]) -> Routine:
+    def done(self, filled: Counter[int]) -> Routine:
         every = statements(self.routine.body)
         reading = {each for each in every if self._uses(expressions(each), None) - {"count"}}
         for loop in self._loops_after_the_draw(self.routine.body):
             inside = statements(loop.body)
-            if loop.slot not in filled_once or not reading or not reading <= {loop, *inside}:
+            if filled[loop.slot] > 1 or not reading or not reading <= {loop, *inside}:
                 continue
             uses = self._uses([node for each in inside for node in expressions(each)], loop.slot) - {"count"}
             if type(loop.items) is Slot and loop.items.slot == self.pool and uses <= {"face"}:
-                self._how = "top face"
+                self._how = "top face" if uses or not self._in_any_order(loop, filled) else "any die"
             elif loop not in reading and uses == {"face"} and _are_distinct(loop.items):
                 self._how = "face"
             elif loop not in reading and uses == {"place"} and _count_from_one(loop.items):
@@ -76,6 +79,14 @@ class _Dealing:
             self._loop = loop
             return replace(self.routine, body=self._block(self.routine.body), size=self.face + 1)
         return self.routine
+
+    def _in_any_order(self, loop: code.Loop, filled: Counter[int]) -> bool:
+        """Whether its turns only add to some numbers."""
+        effects, own = self.survey.of_body(loop.body), Counter(assigned(loop.body))
+        carried = {slot for slot, times in own.items() if times < filled[slot] or slot < len(self.routine.inputs)}
+        if effects.writes or effects.refuses or leaves(loop.body):
+            return False
+        return carried.issubset(only_added_to(loop.body, self.survey))
 
     def _loops_after_the_draw(self, body: Sequence[Stmt], drawn: bool = False) -> list[code.Loop]:
         """Those that are come to at most once for each time that the dice are thrown."""
@@ -123,6 +134,9 @@ class _Dealing:
 
     def _dealing_loop(self, loop: code.Loop) -> Stmt:
         source = code.Dealt(self._how, Slot(self.stock), Slot(loop.slot) if self._how == "face" else None)
+        if self._how == "any die":
+            turn = [*self._dealing(source, self.pool, loop.slot), *loop.body]
+            return code.Loop(self.face, Binary("to", Const(1), Slot(self.count)), turn, loop.at)
         if self._how != "top face":
             return replace(loop, body=[*self._dealing(source, self.pool, self.face), *loop.body])
         # The dice that show one face only count the turns, so that states with more and fewer can share them.

@@ -251,7 +251,8 @@ class Planner:
         if not (_is_live(place, live) or (store.links and LINKS in live)):
             return (), live, expressions(store)
         any_order = self.survey.is_bag(store.place) and not _is_live(order_of(place), live)
-        read = (self._gists if any_order else self._reads)[store.value] | self._read(operands(store.place))
+        value, _, read = self._as_wanted(store.value, "gist" if any_order else "all")
+        store, read = replace(store, value=value), read | self._read(operands(store.place))
         return [Planned(store, live, read | {place})], (live if isinstance(place, str) else live - {place}) | read, ()
 
     def _branch(self, branch: code.Branch, live: Live) -> Left:

@@ -108,6 +108,8 @@ class Moves:
         stock, *face = cast("list[int]", operands)
         if source.how == "face":
             return self._stocks.face(stock, *face)
+        if source.how == "any die":
+            return self._stocks.any_die(stock)
         return self._stocks.top_face(stock) if source.how == "top face" else self._stocks.top_die(stock)
 
     @cached_property

@@ -12,11 +12,11 @@ from typing import Protocol, TypeAlias, assert_never, cast
 from throwbook.base import limits
 from throwbook.odds.chains import Chain, Rounds
 from throwbook.odds.chunks import Chunk, Chunks, Reading, Slots
-from throwbook.odds.convolving import Pairing
+from throwbook.odds.in_bulk import added_up, paired
 from throwbook.odds.liveness import Block, Callee, Plan, Planned, places
 from throwbook.odds.moves import Moves, Outcomes, State, Stop, Way
 from throwbook.odds.steering import steering
-from throwbook.odds.weights import Budget, Mass, TooMuchWork, arithmetic
+from throwbook.odds.weights import Mass, TooMuchWork, arithmetic
 from throwbook.odds.world import Heap, World
 from throwbook.program import code
 from throwbook.program.effects import Place, Survey
@@ -30,6 +30,7 @@ Parted: TypeAlias = "list[tuple[Heap, bool, Mass[Value | Stop]]]"
 _NOWHERE: frozenset[Place] = frozenset()
 _MANY_STATES = 8
 _MANY_CALLS = 20
+_MANY_ROUNDS = 4
 _SURE: Outcomes = Mass({None: 1})
 _NO_WAY: Mass[Ending] = Mass({})
 
@@ -58,7 +59,7 @@ class Pass:
 
     def __init__(self, context: Context, plan: Plan, start: Heap) -> None:
         self.context, self.world, self.plan, self.size = context, context.world, plan, plan.routine.size
-        self.floor = self.world.count_made(start)
+        self.floor = start.made
         self.exits: list[Mass[Ending]] = []
         self._returns: dict[tuple[Chunk, Mass[Ending], Slots, Heap], tuple[Mass[State], Mass[Ending]]] = {}
         """Where each call has led, since a loop comes to the same call in the same state again and again."""
@@ -95,7 +96,7 @@ class Pass:
                 case code.Call():
                     states = self._call(statement, chunk, states)
                 case code.Loop():
-                    states = self._onward(self._each(statement, head.blocks[0], self._grouped(chunk, states)), chunk)
+                    states = self._onward(self._each(statement, head.blocks[0], chunk, states), chunk)
                 case code.While():
                     states = self._onward(self._while(head, chunk, states), chunk)
                 case code.Assign() | code.Store() | code.Return() | code.Refuse() | code.Note():
@@ -110,7 +111,7 @@ class Pass:
     def _spread(self, ways: Sequence[Way], chunk: Chunk, whole: int) -> Mass[State]:
         """Takes each state through the chunk's certain statements, with each of its outcomes."""
         if len(ways) > _MANY_STATES and ways[0][1] is not _SURE and chunk.pairing:
-            ways = _paired(ways, chunk.pairing, self.world.budget)
+            ways = paired(ways, chunk.pairing, self.world.budget)
         world, moves, budget = self.world, self.context.moves, self.world.budget
         known, reading, on_things, merged = moves.known, chunk.reading.of, chunk.reading.things, chunk.merged
         live = chunk.places
@@ -142,7 +143,7 @@ class Pass:
                     raise TooMuchWork
         if exits:
             self.exits.append(Mass(exits, whole))
-        if world.made:
+        if world.made and any(heap.made > self.floor for _, heap in found):
             return Mass(found, whole).mapped(lambda each: (each[0], world.collected(each[1], each[0], self.floor)))
         return Mass(found, whole)
 
@@ -224,9 +225,7 @@ class Pass:
         forgetting, kept = chunk.keeping(head.after - {chunk.slot}), places(head.after)
         for (slots, outside), call, weight in calls:
             if call in merging:
-                starts = groups.setdefault(
-                    ((forgetting(slots), world.only(outside, kept)), world.count_made(call[2])), {}
-                )
+                starts = groups.setdefault(((forgetting(slots), world.only(outside, kept)), call[2].made), {})
                 starts[call[1:]] = starts.get(call[1:], 0) + weight
         return found + [
             (outside, context.merged(callee, Mass(starts, states.whole)), states.whole)
@@ -238,6 +237,7 @@ class Pass:
     ) -> Mass[State]:
         world, marked = self.world, self.world.pending(outside)
         ways: list[Way] = []
+        world.budget.spend(len(self.context.parted[endings]))
         for inside, stops, results in self.context.parted[endings]:
             if marked and world.pending(inside):
                 raise NotLinear
@@ -249,10 +249,11 @@ class Pass:
                 ways.append(((slots, heap), results, 1))
         return self._spread(ways, chunk, 1)
 
-    def _each(self, loop: code.Loop, body: Block, groups: dict[Value, Mass[State]]) -> Mass[State]:
-        lists = cast("dict[Sequence[Value], Mass[State]]", groups)
+    def _each(self, loop: code.Loop, body: Block, chunk: Chunk, states: Mass[State]) -> Mass[State]:
+        lists = cast("dict[Sequence[Value], Mass[State]]", self._grouped(chunk, states))
         if loop.slot not in body.entry:
-            return self._rounds(body, [(len(items), group) for items, group in lists.items()])
+            counts = [(len(items), group) for items, group in lists.items()]
+            return (len(counts) == 1 and self._added_up(body, chunk, *counts[0])) or self._rounds(body, counts)
         slot, done = loop.slot, []
         for items, states in lists.items():
             for item in items:
@@ -262,6 +263,19 @@ class Pass:
                     break
             done.append(states)
         return Mass.sum(done)
+
+    def _added_up(self, body: Block, chunk: Chunk, count: int, states: Mass[State]) -> Mass[State] | None:
+        """Rounds that only add to a number are independent, so one stands for all."""
+
+        def round_(state: "State") -> "Mass[State] | None":
+            after, exits = self._round(body, Mass({state: 1}))
+            return None if exits.weights else after
+
+        if count < _MANY_ROUNDS or len(chunk.totals) != 1:
+            return None
+        keeping, fields = chunk.keeping(body.entry), places(body.entry)
+        states = states.mapped(lambda state: (keeping(state[0]), self.world.only(state[1], fields)))
+        return added_up(states, chunk.totals[0], count, round_, self.world.budget)
 
     def _rounds(self, body: Block, counts: list[tuple[int, Mass[State]]]) -> Mass[State]:
         """Counting down lets the states with different counts share their last rounds."""
@@ -306,22 +320,6 @@ class Pass:
         ]
         self.exits.append(Mass(out[1], ways.whole))
         return Mass(cast("dict[State, int]", out[0]), ways.whole)
-
-
-def _paired(ways: Sequence[Way], pairing: Pairing, budget: Budget) -> list[Way]:
-    """Those that differ only in the number that is paired with the draw become one."""
-    slot, groups = pairing.other, dict[tuple[Slots, Slots, Heap, Outcomes], dict[Value, int]]()
-    for (slots, heap), outcomes, weight in ways:
-        numbers = groups.setdefault((slots[:slot], slots[slot + 1 :], heap, outcomes), {})
-        numbers[slots[slot]] = numbers.get(slots[slot], 0) + weight
-    budget.spend(len(ways) // 2)
-    found: list[Way] = []
-    for (before, after, heap, outcomes), numbers in groups.items():
-        if len(numbers) > 2 and None not in numbers and None not in outcomes.weights:
-            number, joined = pairing.joined(cast("Mass[int]", Mass(numbers)), cast("Mass[int]", outcomes), budget)
-            numbers, outcomes = {number: 1}, cast(Outcomes, joined)
-        found += [(((*before, each, *after), heap), outcomes, weight) for each, weight in numbers.items()]
-    return found
 
 
 def _parted(endings: Mass[Ending]) -> Parted:

@@ -6,6 +6,7 @@ from throwbook.base.nodes import replace
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Stmt
 from throwbook.program.definitions import Routine
+from throwbook.program.marks import Changed
 from throwbook.program.shapes import with_blocks, with_expressions, with_operands
 
 
@@ -25,7 +26,7 @@ def quiet(routine: Routine, referee: bool) -> Routine:
         found: list[Stmt] = []
         for statement in body:
             if type(statement) is code.Note:
-                found += block(statement.body)
+                found += block(_directly(statement.body) if type(statement.mark) is Changed else statement.body)
                 for each in statement.values:
                     if type(each) is not Const and type(each) is not code.Slot:
                         found.append(code.Assign(None, expression(each)))
@@ -37,6 +38,20 @@ def quiet(routine: Routine, referee: bool) -> Routine:
         return found
 
     return replace(routine, body=block(routine.body))
+
+
+def _directly(change: Sequence[Stmt]) -> Sequence[Stmt]:
+    """A change, without the slots that keep its old and its unbounded value for the trace."""
+    last = change[-1]
+    steps = change[: -2 if type(last) is code.Assign else -1]
+    if not isinstance(last, (code.Assign, code.Store)) or type(raw := steps[-1]) is not code.Assign:
+        return [*steps, last]
+    match last.value:
+        case code.Slot(raw.slot):
+            return [*steps[:-1], replace(last, value=raw.value)]
+        case code.Bounded(code.Slot(raw.slot)) as held:
+            return [*steps[:-1], replace(last, value=replace(held, of=raw.value))]
+    return [*steps, last]
 
 
 def without_zeros(node: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from throwbook.base.nodes import replace
+from throwbook.odds.accumulating import with_lists_summed
 from throwbook.odds.dealing import dealt
 from throwbook.odds.gathering import gathered
 from throwbook.odds.liveness import is_single
@@ -18,16 +19,18 @@ from throwbook.program.shapes import assigned, statements, with_blocks, with_exp
 def reshaped(routine: Routine, survey: Survey) -> Routine:
     every = statements(routine.body)
     sorts = [type(each.source if type(each) is code.Draw else each) for each in every]
+    if code.Loop in sorts or code.While in sorts:
+        every = statements((routine := with_lists_summed(routine, survey)).body)
     if pools := _pools(every):
         routine = replace(routine, body=tallied(routine.body, pools, survey))
         if listed := _pools(statements(routine.body)):
             routine = cut_short(routine, listed)
-            routine = dealt(routine, _pools(statements(routine.body)))
+            routine = dealt(routine, _pools(statements(routine.body)), survey)
     if sum(map(sorts.count, (code.Rolled, code.Picked, code.Asked, code.Call))) > 2:
         routine = gathered(routine, survey)
     if not (code.Picked in sorts or code.While in sorts or (pools and code.Loop in sorts)):
         return routine
-    reshaping = _Loops(routine.size, survey, {pool.slot for pool in pools})
+    reshaping = _Loops(routine, survey, {pool.slot for pool in pools})
     return replace(routine, body=reshaping.block(routine.body), size=reshaping.size)
 
 
@@ -44,8 +47,8 @@ def _at_most_once(loop: code.Loop) -> Stmt:
 
 
 class _Loops:
-    def __init__(self, size: int, survey: Survey, pools: set[int]) -> None:
-        self.size, self.survey, self.pools = size, survey, pools
+    def __init__(self, routine: Routine, survey: Survey, pools: set[int]) -> None:
+        self.size, self.inputs, self.survey, self.pools = routine.size, range(len(routine.inputs)), survey, pools
 
     def _slot(self) -> int:
         self.size += 1
@@ -82,13 +85,15 @@ class _Loops:
         ]
 
     def _hoisted(self, loop: code.While) -> list[Stmt]:
-        """What every round works out alike from some fields is worked out once, and those can be forgotten."""
+        """What every round works out alike from some values is worked out once, and those can be forgotten."""
         inside, filled, before = self.survey.of_body([loop]), set(assigned(loop.body)), list[Stmt]()
-        if inside.reads <= inside.writes:
+        if inside.reads <= inside.writes and not inside.slots.difference(filled, self.inputs):
             return [loop]
 
         def expression(node: Expr) -> Expr:
-            if isinstance(node, (Const, Slot, code.Field, code.Entry)) or not (found := self.survey.of(node)).reads:
+            if isinstance(node, (Const, Slot, code.Field, code.Entry)):
+                return node
+            if not ((found := self.survey.of(node)).reads or found.slots.difference(filled, self.inputs)):
                 return node
             if found.fails or found.writes or not found.slots.isdisjoint(filled) or overlap(inside.writes, found.reads):
                 return node if isinstance(node, code.Through) else with_operands(node, expression)

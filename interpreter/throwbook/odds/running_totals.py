@@ -37,7 +37,7 @@ def with_running_total(whole: str, program: Program, budget: Budget) -> tuple[Pr
     nodes = [(node, place) for step, place in steps for node in walk(*expressions(step)) if _may_total(node, step)]
     summary, end = max(nodes, key=lambda each: len(_terms(each[0])[1]), default=(code.ZERO, 0))
     how, terms = _terms(summary)
-    if len(terms) < 2:
+    if sum(type(term) is not Const for term in terms) < 2:
         return None
     keeper = _Keeper(program, how, routine.size, budget)
     # The tail is what can be tried out for each thing at any time, such as its `when` lines.

@@ -92,31 +92,38 @@ class _Copy(Folding):
 
     def block(self, body: Sequence[Stmt]) -> list[Stmt]:
         found: list[Stmt] = []
-        for statement in body:
-            found += (more := self._by_key(statement) or self._statement(statement))
+        for place, statement in enumerate(body):
+            if self.specialiser.unrolling and (entry := self._chosen_entry(statement)):
+                return [*found, *self._by_key(entry, body[place:])]
+            found += (more := self._statement(statement))
             if ends(more):
                 break
         return found
 
-    def _by_key(self, statement: Stmt) -> list[Stmt]:
-        """An entry that is chosen by a roll is read in one arm for each key, where the others can be forgotten."""
-        if not self.specialiser.unrolling or isinstance(statement, code.While) or self.setting.budget.left < 0:
-            return []
+    def _chosen_entry(self, statement: Stmt) -> code.Entry | None:
+        """One whose key is rolled, among a few entries that have been changed."""
+        if isinstance(statement, code.While) or self.setting.budget.left < 0:
+            return None
         for entry in _entries_in(*expressions(statement)):
-            keyed, key, members = (
-                self.fold(entry.of),
-                self.fold(entry.key),
-                self.setting.survey.program.members[entry.by],
-            )
-            if isinstance(key, Const) or not isinstance(keyed, Const) or len(members) > _MOST_KEYS:
+            keyed, key = self.fold(entry.of), self.fold(entry.key)
+            members, found = self.setting.survey.program.members[entry.by], self.setting.survey.of(key)
+            if isinstance(key, Const) or found.fails or found.writes or len(members) > _MOST_KEYS:
                 continue
-            if (found := self.setting.survey.of(key)).fails or found.writes:
-                continue
-            if any((keyed.value, member) in self.written for member in members):
-                place = Binary("-", code.OnScale("rank", key, entry.by), Const(1))
-                arms = [code.Arm(_with_key(statement, entry, Const(member))) for member in members]
-                return self._branch(code.Branch(place, arms))
-        return []
+            if isinstance(keyed, Const) and any((keyed.value, member) in self.written for member in members):
+                return entry
+        return None
+
+    def _by_key(self, entry: code.Entry, body: Sequence[Stmt]) -> list[Stmt]:
+        """The steps that use the key go in one arm for each, where the other entries can be forgotten."""
+        survey, key, end = self.setting.survey, entry.key, 1
+        members = [Const(member) for member in survey.program.members[entry.by]]
+        if type(key) is Slot:
+            end += max(place for place, step in enumerate(body) if key.slot in survey.of_body([step]).slots)
+            arms = [code.Arm([code.Assign(key.slot, member), *body[:end]]) for member in members]
+        else:
+            arms = [code.Arm([_with_key(body[0], entry, member)]) for member in members]
+        split = self._branch(code.Branch(Binary("-", code.OnScale("rank", key, entry.by), Const(1)), arms))
+        return split if ends(split) else [*split, *self.block(body[end:])]
 
     def _statement(self, statement: Stmt) -> list[Stmt]:
         match statement:
@@ -250,13 +257,11 @@ def _entries_in(*nodes: Expr) -> list[code.Entry]:
     return [*inner, *(node for node in nodes if type(node) is code.Entry and type(node.key) is not Const)]
 
 
-def _with_key(statement: Stmt, entry: code.Entry, key: Const) -> list[Stmt]:
+def _with_key(statement: Stmt, entry: code.Entry, key: Const) -> Stmt:
     def expression(node: Expr) -> Expr:
         return replace(entry, key=key) if node is entry else with_operands(node, expression)
 
-    if type(entry.key) is Slot:
-        return [code.Assign(entry.key.slot, key), statement]
-    return [with_expressions(statement, expression)]
+    return with_expressions(statement, expression)
 
 
 def _is_named(items: Sequence[Value]) -> bool:

@@ -76,6 +76,18 @@ class Stocks:
             [weight], whole = (none := Mass({None: weight}, whole).reduced()).weights.values(), none.whole
         return Mass.mixed([(1, part) for part in parts], self.budget)
 
+    def any_die(self, number: int) -> Mass[Deal]:
+        """For a stock that is only ever dealt in this way."""
+        stock = self._stocks[number]
+        if stock.seen or not stock.dice:
+            return Mass({(self._number(stock._replace(seen=stock.seen[1:])), stock.seen[:1], stock.seen[0]): 1})
+        pool, (count, whole) = next(each for each in enumerate(stock.unseen) if each[1][0])
+        left = self._number(
+            stock._replace(unseen=(*stock.unseen[:pool], (count - 1, whole), *stock.unseen[pool + 1 :]))
+        )
+        self.budget.spend(5 + len(die := stock.dice.ways[pool]) // 4)
+        return Mass({(left, (face,), face): ways for face, ways in die.items()}, whole)
+
     def _top(self, stock: _Stock) -> tuple[int, Mass[tuple[_Stock, int]]]:
         faces = stock.dice.faces[stock.passed : stock.passed + 1] if stock.dice else []
         face = max((*faces, *stock.seen[:1]))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property, reduce
 
-from throwbook.base.nodes import replace
+from throwbook.base.nodes import find_all, replace
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.effects import Survey, overlap
@@ -16,6 +16,7 @@ _LONGEST_STRETCH = 100
 
 def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> Sequence[Stmt]:
     """`pools` are the draws of faces in the body."""
+    body = _put_off(body, {pool.slot for pool in pools}, survey) if len(pools) > 1 else body
     filled, stretches = Counter(assigned(body)), _Stretches(body, survey)
     draws: dict[int, list[code.Draw]] = {}
     for pool in pools:
@@ -37,6 +38,28 @@ def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) ->
         if not (fit := still):
             break
     return body
+
+
+def _put_off(body: Sequence[Stmt], pools: Collection[int], survey: Survey) -> list[Stmt]:
+    """A pool whose faces are tested against some other value is drawn as late as it can be, when that may be known."""
+    found = [with_blocks(statement, lambda inner: _put_off(inner, pools, survey)) for statement in body]
+    for draw in [each for each in found if type(each) is code.Draw and each.slot in pools]:
+        end = (start := found.index(draw)) + 1
+        while end < min(len(found), start + _LONGEST_STRETCH) and _may_go_first(found[end], draw, survey):
+            end += 1
+        for test in find_all(code.Through, *found[end:]):
+            if type(test.of) is Slot and test.of.slot == draw.slot and survey.of(test.value).slots - {test.slot}:
+                found[start:end] = [*found[start + 1 : end], draw]
+                break
+    return found
+
+
+def _may_go_first(step: Stmt, draw: code.Draw, survey: Survey) -> bool:
+    """A pick never does, since it must stay next to its loop."""
+    if not isinstance(step, (code.Assign, code.Draw)) or any(find_all(code.Picked, step)):
+        return False
+    filling, reading = {draw.slot, *survey.of(*expressions(draw)).slots}, survey.of(*expressions(step)).slots
+    return step.slot not in filling and draw.slot not in reading
 
 
 class _Stretches:

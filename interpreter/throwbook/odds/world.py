@@ -26,10 +26,11 @@ class Crowded(Exception):
 class Heap:
     """The cells that differ from how they started. There is one Heap for each such state."""
 
-    __slots__ = ("cells", "parts", "rests")
+    __slots__ = ("cells", "made", "parts", "rests")
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+    def __init__(self, cells: Cells, made: int = 0) -> None:
+        self.cells, self.made = cells, made
+        """`made` counts the makings of fresh things."""
         self.parts: dict[frozenset[Place], Heap] = {}
         """What is left of it where only some places are live."""
         self.rests: dict[frozenset[Place], Heap] = {}
@@ -104,7 +105,7 @@ class World(Run):
         self.budget.spend(2 + len(cells) // 2)
         if (heap := self._heaps.get(key := frozenset(cells.items()))) is None:
             self.budget.left -= 2 + len(cells)
-            heap = self._heaps[key] = Heap(cells)
+            heap = self._heaps[key] = Heap(cells, cast(int, cells.get((self._own, MADE), 0)))
             if self._crowded is not None and len(self._heaps) > self._crowded:
                 if len(self._heaps) > CROWDED or len({*map(name_of, self._originals)}) < len(self._originals):
                     raise Crowded
@@ -151,13 +152,11 @@ class World(Run):
         cells = {other: value for other, value in heap.cells.items() if other != cell}
         return self._heap(cells if mark is None else {**cells, cell: cast(Value, mark)})
 
-    def count_made(self, heap: Heap) -> int:
-        return cast(int, heap.cells.get((self._own, MADE), 0))
-
     def collected(self, heap: Heap, held: tuple[Value, ...], floor: int) -> Heap:
         """Without the fresh things, from the making `floor` on, that nothing holds any more."""
-        if self.count_made(heap) <= floor:
+        if heap.made <= floor:
             return heap
+        self.budget.spend(3 + len(heap.cells) // 2)
         alive: set[int] = set()
 
         def is_alive(thing: Thing) -> bool:

@@ -274,7 +274,7 @@ class Dealt(Node):
     dice, and the second item is how many they are.
     """
 
-    how: Literal["open", "face", "top face", "top die"]
+    how: Literal["open", "face", "top face", "top die", "any die"]
     of: Expr
     face: Expr | None = None
 
