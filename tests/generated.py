@@ -250,7 +250,7 @@ class Generator:
     def numbers(self, names):
         return self.one_of(
             *names.lists,
-            *("s.units.hp", "(s.bag where it at least n)"),
+            *("s.units.hp", "(s.units where not hurt).hp", "(s.bag where it at least n)"),
             lambda: f"faces of {self.one_of(*DICE, *LONG_DICE * self.endless)}",
             lambda: f"({self.one_of('2D2', '2D3', *names.lists)} where it {self.one_of('2+', 'is n', 'below 2')})",
             lambda: f"({self.number(names)}, {self.number(names)})",
@@ -356,7 +356,8 @@ class Generator:
             return [f"let {name} = ()", *loop, f"increase s.score by {read}"]
 
         def until():
-            return [f"let {name} = 0", *block(f"repeat until {name} at least 2"), f"  increase {name} by 1D2"]
+            by = self.one_of("1D2", "1 + count of (2D2 where it is 2)", "1 + count of (1D2 where it is u.hp)")
+            return [f"let {name} = 0", *block(f"repeat until {name} at least 2"), f"  increase {name} by {by}"]
 
         options = [
             *[lambda: [self.change(names)]] * 10,

@@ -169,6 +169,15 @@ QUESTIONS = {
         " |   result who.stats[s] + who.stats.END | result 0",
         lambda: Die([6 @ d(6) + 2] * 5 + [(3 @ d(6) + 2) * 2]),
     ),
+    "a pool that each round counts": (
+        "let n = 0 | let k = 0 | repeat until k is 3 |   increase k by 1"
+        " |   increase n by count of (4D where it 5+) + count of (2D where it is who.hp) | result n",
+        lambda: 12 @ (d(6) >= 5).if_else(1, 0) + 6 @ (d(6) == 6).if_else(1, 0),
+    ),
+    "a sum over some of a crowd": (
+        f"{BLAST.format('')} | result sum of (at.mooks where hp below 4).hp",
+        lambda: 20 @ blasted(1).map(lambda hp: hp if hp < 4 else 0),
+    ),
     "a long loop with a way out": (
         "let n = 0 | repeat 40 times |   set n = n + 1 if 1D2 is 1 else 0 |   if n is 5 |     result 1 | result 0",
         lambda: Die([0]).map(lambda n: 5 if n == 5 else Die([0, n + 1]), repeat=40).map(lambda n: int(n == 5)),

@@ -11,7 +11,7 @@ from throwbook.program import code
 from throwbook.program.code import Const, Expr
 from throwbook.program.definitions import Routine
 from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap, place_of
-from throwbook.program.shapes import operands, with_operands
+from throwbook.program.shapes import operands, renumbered, with_operands
 from throwbook.program.values import Thing, Value
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Missing, Run
@@ -60,6 +60,11 @@ class Folding:
                 return first if isinstance(first, Const) else code.Otherwise(first, self.fold(right))
             case code.Through():
                 return self._through(node)
+            case code.Summary("sum", code.Through("each", code.Through("where") as among) as each):
+                # With 0 for those left out, a sum over some known things is one over them all.
+                test, value = among.value, renumbered(each.value, each.slot, among.slot)
+                all_of = replace(among, how="each", value=code.Choose(test, value, code.ZERO))
+                return self.fold(replace(node, of=all_of))
         folded = with_operands(node, self.fold)
         waiting = next((each for each in operands(folded) if not isinstance(each, Const)), None)
         if waiting in self._unknown and waiting:

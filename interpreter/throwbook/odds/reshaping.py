@@ -41,6 +41,11 @@ def _pools(every: Sequence[Stmt]) -> list[code.Draw]:
     ]
 
 
+def _tallies(loop: code.While) -> list[code.Tally]:
+    sources = (each.source for each in statements(loop.body) if type(each) is code.Draw)
+    return [tally for source in sources if type(source) is code.Tallied for tally in source.tallies]
+
+
 def _at_most_once(loop: code.Loop) -> Stmt:
     taken = code.Assign(loop.slot, code.Item(loop.items, Const(1)))
     return code.when(code.Summary("count", loop.items), [taken, *loop.body])
@@ -86,7 +91,8 @@ class _Loops:
 
     def _hoisted(self, loop: code.While) -> list[Stmt]:
         """What every round works out alike from some values is worked out once, and those can be forgotten."""
-        inside, filled, before = self.survey.of_body([loop]), set(assigned(loop.body)), list[Stmt]()
+        inside, before = self.survey.of_body([loop]), list[Stmt]()
+        filled = {*assigned(loop.body), *(tally.slot for tally in _tallies(loop))}
         if inside.reads <= inside.writes and not inside.slots.difference(filled, self.inputs):
             return [loop]
 

@@ -8,7 +8,15 @@ from throwbook.base.nodes import find_all, replace
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.effects import Survey, overlap
-from throwbook.program.shapes import assigned, expressions, statements, with_blocks, with_expressions, with_operands
+from throwbook.program.shapes import (
+    assigned,
+    expressions,
+    renumbered,
+    statements,
+    with_blocks,
+    with_expressions,
+    with_operands,
+)
 
 _TRIES = 3
 _LONGEST_STRETCH = 100
@@ -142,14 +150,8 @@ class _Tallying:
         if not self.survey.of(*(each.value for each in filters)).slots.isdisjoint((*self._bound, of.slot)):
             return None
         slot = filters[0].slot if filters else of.slot
-        tests = [each.value if each.slot == slot else _renumbered(each.value, each.slot, slot) for each in filters]
+        tests = [each.value if each.slot == slot else renumbered(each.value, each.slot, slot) for each in filters]
         test = reduce(lambda rest, first: code.Choose(first, rest, code.NO), tests) if tests else code.YES
         test = self._within(slot, test)
         self.tallies[of.slot].append(code.Tally(node.how, slot, test))
         return code.Item(of, Const(len(self.tallies[of.slot])))
-
-
-def _renumbered(node: Expr, old: int, new: int) -> Expr:
-    if isinstance(node, Slot):
-        return Slot(new) if node.slot == old else node
-    return with_operands(node, lambda operand: _renumbered(operand, old, new))

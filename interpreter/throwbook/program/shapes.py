@@ -37,6 +37,12 @@ def with_operands(node: Holder, rewrite: Rewrite) -> Holder:
     return copy
 
 
+def renumbered(node: Expr, old: int, new: int) -> Expr:
+    if isinstance(node, code.Slot):
+        return replace(node, slot=new) if node.slot == old else node
+    return with_operands(node, lambda operand: renumbered(operand, old, new))
+
+
 def expressions(statement: Stmt) -> list[Expr]:
     """Those that the statement itself works out, and not those in its blocks."""
     if type(statement) is code.Store:
