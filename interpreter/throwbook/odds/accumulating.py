@@ -35,9 +35,9 @@ def _what_is_added(step: code.Assign) -> list[Expr] | None:
     return [term for _, term in terms if term is not own] if own and not own.optional else None
 
 
-def with_lists_summed(routine: Routine, survey: Survey) -> Routine:
-    """Each figure that is asked of a list which only grows is kept in place of the list."""
-    growing = {each.slot: None for each in statements(routine.body) if type(each) is code.Assign and _what_is_put(each)}
+def with_lists_summed(routine: Routine, every: Sequence[Stmt], survey: Survey) -> Routine:
+    """Each figure that is asked of a list which only grows is kept in its place. `every` has its statements."""
+    growing = {each.slot: None for each in every if type(each) is code.Assign and _what_is_put(each)}
     for slot in growing:
         if slot is not None and slot >= len(routine.inputs):
             routine = _Summing(routine, slot, survey).done()

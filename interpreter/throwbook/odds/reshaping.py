@@ -19,8 +19,10 @@ from throwbook.program.shapes import assigned, statements, with_blocks, with_exp
 def reshaped(routine: Routine, survey: Survey) -> Routine:
     every = statements(routine.body)
     sorts = [type(each.source if type(each) is code.Draw else each) for each in every]
-    if code.Loop in sorts or code.While in sorts:
-        every = statements((routine := with_lists_summed(routine, survey)).body)
+    if (code.Loop in sorts or code.While in sorts) and (
+        summed := with_lists_summed(routine, every, survey)
+    ) is not routine:
+        routine, every = summed, statements(summed.body)
     if pools := _pools(every):
         routine = replace(routine, body=tallied(routine.body, pools, survey))
         if listed := _pools(statements(routine.body)):

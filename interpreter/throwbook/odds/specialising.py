@@ -10,7 +10,7 @@ from throwbook.odds.folding import Folding, alike, listed_in
 from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
-from throwbook.program.definitions import Program, Routine
+from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap
 from throwbook.program.shapes import assigned, ends, expressions, leaves, operands, with_expressions, with_operands
 from throwbook.program.types import UNKNOWN
@@ -39,6 +39,7 @@ class Specialiser:
         """For each routine, as it was first called."""
         self._made: dict[tuple[str, tuple[Value, ...], frozenset[Place]], tuple[Routine, set[Place]]] = {}
         self._open: list[str] = []
+        self.entries: dict[Stmt, list[code.Entry]] = OnDemand(lambda statement: _entries_in(expressions(statement)))
         self.crowd: Set[Value] = frozenset()
         """The things of the loop that is being written out."""
 
@@ -102,9 +103,9 @@ class _Copy(Folding):
 
     def _chosen_entry(self, statement: Stmt) -> code.Entry | None:
         """One whose key is rolled, among a few entries that have been changed."""
-        if isinstance(statement, code.While) or self.setting.budget.left < 0:
+        if type(statement) is code.While or self.setting.budget.left < 0:
             return None
-        for entry in _entries_in(*expressions(statement)):
+        for entry in self.specialiser.entries[statement]:
             keyed, key = self.fold(entry.of), self.fold(entry.key)
             members, found = self.setting.survey.program.members[entry.by], self.setting.survey.of(key)
             if isinstance(key, Const) or found.fails or found.writes or len(members) > _MOST_KEYS:
@@ -251,10 +252,15 @@ class _Copy(Folding):
         return code.Call(None, id_, [Slot(slot) if slot in reads else code.UNKNOWN_VALUE for slot in taken])
 
 
-def _entries_in(*nodes: Expr) -> list[code.Entry]:
-    """Those whose keys are worked out, other than for each item of a list."""
-    inner = [entry for node in nodes if type(node) is not code.Through for entry in _entries_in(*operands(node))]
-    return [*inner, *(node for node in nodes if type(node) is code.Entry and type(node.key) is not Const)]
+def _entries_in(nodes: Sequence[Expr]) -> list[code.Entry]:
+    """Those whose keys are worked out, other than for each item of a list. Inner ones come first."""
+    found: list[code.Entry] = []
+    for node in nodes:
+        if not isinstance(node, (Const, Slot, code.Through)):
+            found += _entries_in(operands(node))
+        if type(node) is code.Entry and type(node.key) is not Const:
+            found.append(node)
+    return found
 
 
 def _with_key(statement: Stmt, entry: code.Entry, key: Const) -> Stmt:
