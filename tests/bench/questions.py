@@ -59,6 +59,24 @@ procedure contest
   let second = faces of 2D
   result (1 if first.1 above second.1 else 0) + (1 if first.2 above second.2 else 0)
 
+procedure matching
+  given pool: number
+  let rolled = faces of (pool)D10
+  let widest = 0
+  for each face in 1 to 10
+    set widest = highest of (widest, count of (rolled where it is face))
+  result widest
+
+procedure pairing_off
+  given pool: number
+  let ours = faces of (pool)D
+  let theirs = faces of (pool)D
+  let wins = 0
+  for each place in 1 to pool
+    if ours[place] above theirs[place]
+      increase wins by 1
+  result wins
+
 choice gift: wit, grit, grace, luck, lore, nerve
 kind hero
   gifts: number by gift = 0
@@ -207,6 +225,8 @@ QUESTIONS = [
     ("skirmish", {"ours": 3, "theirs": 4}, skirmish),
     ("skirmish", {"ours": 20, "theirs": 18}, skirmish),
     ("contest", {"pool": 4}, contest),
+    ("matching", {"pool": 10}, lambda pool: d(10).pool(pool).largest_count()),
+    ("pairing_off", {"pool": 8}, lambda pool: d(6).pool(pool).sort_pair(">", d(6).pool(pool)).size()),
     ("audition", {}, audition),
     ("fusillade", {"shots": 120}, lambda shots: shots @ ((d(6) >= 4) & (d(6) >= 3) & (d(6) < 5)).if_else(1, 0)),
     ("bursts", {"pool": 8}, lambda pool: pool @ Die([0, 0, 0, 0, 1, 1 + icepool.Again], again_depth=17)),

@@ -139,6 +139,10 @@ def crowds():
     for name, line in (
         ("The wounds of eight", f"{HIT} target.occupants=8 --of 'sum of target.occupants.wounds'"),
         ("The dead among twenty", f"{HIT} target.occupants=20 --of 'count of target.occupants where dead'"),
+        (
+            "The dead among twenty with personal combat",
+            f"{HIT} target.occupants=20 --of 'count of target.occupants where dead' --with personal-combat",
+        ),
         ("The status with eighty aboard", f"{HIT} target.occupants=80 --of target.status"),
         (
             "Twenty shots with personal combat",
