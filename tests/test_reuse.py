@@ -25,7 +25,7 @@ ONE_FILE = sorted(path.parent.name for path in BUNDLED.glob("*/pack.yaml") if le
 
 
 def outcome(packs, reusing):
-    report = Report()
+    report = pipeline.BuildReport()
     try:
         checked = pipeline.build(loading.locate(packs), report, reusing)
     except ThrowbookError as error:
@@ -173,6 +173,9 @@ def test_only_what_a_change_reaches_is_compiled_again(bundle, lowered):
     ground, _ = bundle(GROUND)
     lowered.clear()
     throwbook.load(ground, overlays=[draft("amend leap\n  add DM wind: 1")])
+    assert lowered == ["leap"]
+    lowered.clear()
+    throwbook.load(ground, overlays=[draft("amend leap\n  add given wind: number = 0\n  add DM wind: wind")])
     assert lowered == ["leap", "lands"]
 
 
@@ -303,6 +306,7 @@ def lowered(monkeypatch):
         ("for 9+", "for 7+", ["hide"]),
         ("member hiding", "member hiding # well", []),
         ("sitting", "squatting", []),
+        ("choice weather: dry, wet", "choice weather: dry, wet, icy", []),
         ("result fine", "result mild", []),
         ("result leap() is far", "result leap() is not far", ["lands"]),
     ],
@@ -344,6 +348,46 @@ task haul
     assert code in [found.code for found in assert_same(draft(text.replace(old, new)))]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "again"),
+    [
+        ("value step", "# Far\n\nvalue step", ["pace", "leap", "dive", "hide"]),
+        ("kind frog", "# A frog\nkind frog", []),
+        ("procedure hop", "\nprocedure hop", ["hop"]),
+        ("  roll 1D(odd)\n", "  roll 1D(odd)\n\n", ["catch"]),
+        ("  on success\n    result far\n", '  on success\n    say "Up"\n    result far\n', ["leap"]),
+    ],
+)
+def test_lines_that_only_move_are_not_compiled_again(lowered, old, new, again):
+    text = GAME + CHANGES
+    for before, after in (text, text.replace(old, new)), (text.replace(old, new), text):
+        earlier_builds.forget()
+        throwbook.load(draft(before))
+        lowered.clear()
+        throwbook.load(draft(after))
+        assert sorted(lowered) == sorted(again)
+        assert_same(draft(after))
+
+
+def test_a_problem_is_told_at_the_line_to_which_it_has_moved():
+    for blank in 0, 1, 2, 5, 3:
+        text = "value size = 4\n" + "\n" * blank + "value spare = 1\nprocedure share\n  result 12 / size\n"
+        throwbook.load(draft(text))
+        problems = assert_same(draft(text.replace("size = 4", "size = 0\n")))
+        assert [(found.code, found.place.line) for found in problems] == [
+            ("unused-value", blank + 3),
+            ("arithmetic", blank + 5),
+        ]
+
+
+def test_a_warning_does_not_make_each_keystroke_compile_its_rules_again(lowered):
+    for size in "7", "8":
+        lowered.clear()
+        text = GAME + f"amend every task\n  add DM ease: 20\nprocedure last\n  result {size}\n"
+        assert {found.code for found in throwbook.check(draft(text), rules=[draft(text)])} >= {"never-fails"}
+    assert lowered == ["last"]
+
+
 def test_a_fault_elsewhere_does_not_make_each_keystroke_start_again(lowered):
     for size in "7", "8":
         lowered.clear()
@@ -360,7 +404,7 @@ def test_another_process_builds_on_the_pack_that_was_not_edited(lowered):
         earlier_builds.forget()
         lowered.clear()
         throwbook.load(game, "house.rules")
-    assert lowered == ["leap", "lands"]
+    assert lowered == ["leap"]
     assert_same(game, "house.rules")
 
 

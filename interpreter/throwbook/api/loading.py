@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
-from throwbook.base.problems import Problem, Report, ThrowbookError, fail, with_sources
+from throwbook.base.problems import Problem, ThrowbookError, fail, with_sources
 from throwbook.packs import files
 from throwbook.packs.files import Draft, Location
 from throwbook.program import cache
@@ -34,10 +34,10 @@ def load(*rules: PackName, overlays: Iterable[PackName] = ()) -> Ruleset:
     cacheable = all(location.draft is None for location in chosen)
     checked = cache.recall(chosen) if cacheable else None
     if checked is None:
-        from throwbook.api.pipeline import build
+        from throwbook.api.pipeline import BuildReport, build
 
         try:
-            checked = build(chosen, Report())
+            checked = build(chosen, BuildReport())
         except ThrowbookError as error:
             raise ThrowbookError(found for found in error.problems if found.severity == "error") from None
         if cacheable:
@@ -59,9 +59,9 @@ def layered(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> list[L
 
 def check(*packs: PackName, rules: Iterable[PackName] = ()) -> list[Problem]:
     """Every error in the packs as they are layered together, and every warning that is theirs to mend."""
-    from throwbook.api.pipeline import build
+    from throwbook.api.pipeline import BuildReport, build
 
-    report, chosen = Report(), []
+    report, chosen = BuildReport(), []
     try:
         chosen = locate(packs)
         ruleset = Ruleset(build(layered(chosen, rules), report))

@@ -1,16 +1,17 @@
 """Takes packs through every stage, from their files to a checked ruleset."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
 from throwbook.api import earlier_builds
 from throwbook.base import limits
 from throwbook.base.collecting import without_cycle_collection
-from throwbook.base.problems import Report, Silence, ThrowbookError, fail
+from throwbook.base.problems import Edit, Problem, Report, Silence, ThrowbookError, fail, problem
 from throwbook.base.spans import Span
 from throwbook.compile import groundwork
+from throwbook.compile.carrying import Carried
 from throwbook.compile.compiler import Compiler
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.linter import Linter
@@ -25,13 +26,48 @@ from throwbook.packs.passages import read_passages
 from throwbook.packs.subjects import check_chapters
 from throwbook.packs.words import check_words
 from throwbook.program import cache
-from throwbook.program.cache import Checked, Patched, RecordingReader
+from throwbook.program.cache import Checked, RecordingReader
 from throwbook.syntax.reading import is_json
 
 _WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
 
 
-def build(chosen: Sequence[Location], report: Report, reusing: bool = True, founding: bool = False) -> Checked:
+class BuildReport(Report):
+    """Tells which stage met each problem, since that is the stage that a later build must go through again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hushed: list[Problem] = []
+        """The unknown names that were not reported, because a line that could not be read may define them."""
+        self._news: dict[Problem, None] = {}
+
+    def add(self, *problems: Problem) -> None:
+        super().add(*problems)
+        self._news |= dict.fromkeys(problems)
+
+    def unknown(
+        self,
+        message: str,
+        name: str,
+        known: Iterable[str],
+        at: Span,
+        otherwise: str = "",
+        code: str = "unknown-name",
+        also: Sequence[Span] = (),
+        advice: str = "",
+        edit: Edit | None = None,
+    ) -> None:
+        if name.lower() in self.lost_words:
+            self.hushed.append(problem(code, message, at, also))
+        super().unknown(message, name, known, at, otherwise, code, also, advice, edit)
+
+    def news(self) -> list[Problem]:
+        """The problems since this was last asked."""
+        found, self._news = [*self._news], {}
+        return found
+
+
+def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True, founding: bool = False) -> Checked:
     """Leaves the warnings in `report`, and raises ThrowbookError with every problem if any is an error.
 
     `reusing` an earlier build only saves time. With `founding`, the result holds what another process needs for that.
@@ -42,33 +78,37 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True, foun
         # Without all of its packs, a ruleset would show a host of faults that it does not have.
         report.stop_on_errors()
         _check_bulk(packs)
-        earlier = _earlier(packs, founding) if reusing else None
-        layers, written = _layered(packs, _read(packs, earlier, report), earlier, report)
+        files, earlier = _read(packs, _earlier(packs, founding) if reusing else None, report)
+        layers, written = _layered(packs, files, earlier, report)
         names, reuse = layers.names, earlier and Reuse(earlier, layers, written)
         try:
             compiler = Compiler(names, written, report, reuse)
             program = compiler.program()
+            of_lowering = [*report.news(), *report.hushed]
             (linter := Linter(program, layers, written, report, compiler.kept)).run()
+            of_lints = report.news()
             worded = check_words(reuse.with_words_to_check() if reuse else written, names, written, report)
+            of_words = report.news()
             check_chapters(packs, names, report)
         except RecursionError:
             fail("limit", "Values and derived fields depend on each other past the limit of nesting.")
-    problems, lost, sources, kept = report.problems, set(report.lost_words), dict(report.sources), compiler.kept.links
+    problems, sources = [*of_lowering, *of_lints, *of_words, *report.news()], dict(report.sources)
 
     def built() -> Built | None:
-        old = earlier.links if earlier else {}
-        made = groundwork.links_of(
-            layers, written, program.definitions, compiler.callees, compiler.circular, worded, old, kept.keys()
-        )
-        links = {each.id: each for each in made}
-        # An unknown name is not reported while a line that could not be read may be what defines it.
-        hushed = {id_ for id_ in links.keys() - kept.keys() if lost and not lost.isdisjoint(links[id_].words.split())}
-        left_out = groundwork.troubled(layers, problems, hushed | linter.faulty | linter.excused_values())
-        if left_out is None:
+        if not groundwork.can_be_built_on(layers, problems, linter.faulty):
             return None
-        originals = Patched(layers.changed, layers.originals, earlier.originals if earlier else {})
-        passages = groundwork.settled(layers.files, left_out)
-        return Built(names, sources, passages, layers.edits, links, written, originals, program.definitions)
+        return Built(
+            names,
+            sources,
+            groundwork.settled(layers.files, groundwork.troubled(layers, of_lowering, linter.faulty)),
+            layers.edits,
+            {each.id: each for each in compiler.links(program, worded)},
+            written,
+            Carried(layers.changed, layers.originals, earlier.originals if earlier else {}),
+            program.definitions,
+            groundwork.concerned(layers, of_lints) | linter.excused_values(),
+            groundwork.concerned(layers, of_words),
+        )
 
     is_bundled = len(earlier_builds.bundled_throughout(packs)) == len(packs)
     if reusing and not is_bundled:
@@ -80,7 +120,7 @@ def build(chosen: Sequence[Location], report: Report, reusing: bool = True, foun
 
 def layered_without(packs: list[Pack], is_left_out: Callable[[object], bool]) -> tuple[Names, Mapping[str, Layered]]:
     """The definitions, whatever their faults, as they would be without some entries."""
-    earlier, report = _earlier(packs, founding=False), Silence()
+    whole, earlier = _read(packs, _earlier(packs, founding=False), report := Silence())
     files = [
         reading._replace(
             passages=[
@@ -90,7 +130,7 @@ def layered_without(packs: list[Pack], is_left_out: Callable[[object], bool]) ->
                 for each in reading.passages
             ]
         )
-        for reading in _read(packs, earlier, report)
+        for reading in whole
     ]
     layers, written = _layered(packs, files, earlier, report)
     return layers.names, written
@@ -112,7 +152,7 @@ def _foundation(packs: list[Pack]) -> Built | None:
     topmost = [pack.location for pack in packs if pack.name not in beneath]
     with suppress(ThrowbookError):
         if not (checked := cache.recall(topmost)) or not checked.groundwork:
-            cache.keep(topmost, checked := build(topmost, Report(), founding=True))
+            cache.keep(topmost, checked := build(topmost, BuildReport(), founding=True))
             # What comes from the cache is stored again without being encoded.
             checked = cache.recall(topmost) or checked
         if found := groundwork.recalled(checked):
@@ -125,7 +165,7 @@ def _layered(
     packs: list[Pack], files: list[Reading], earlier: Built | None, report: Report
 ) -> tuple[Layers, Mapping[str, Layered]]:
     layers = layer_passages([pack.facts() for pack in packs], files, report, earlier.layers if earlier else Earlier())
-    return layers, Patched(layers.ids, layers.anew, earlier.written if earlier else {})
+    return layers, Carried(layers.ids, layers.anew, earlier.written if earlier else {})
 
 
 def _check_bulk(packs: list[Pack]) -> None:
@@ -145,7 +185,8 @@ def _check_bulk(packs: list[Pack]) -> None:
             fail("limit", message, Span("", file))
 
 
-def _read(packs: list[Pack], earlier: Built | None, report: Report) -> list[Reading]:
+def _read(packs: list[Pack], earlier: Built | None, report: Report) -> tuple[list[Reading], Built | None]:
+    """Also gives the earlier build, moved along with any lines that have moved."""
     found = []
     for pack in packs:
         report.files_at[pack.location.path] = list(pack.files.rules)
@@ -153,6 +194,7 @@ def _read(packs: list[Pack], earlier: Built | None, report: Report) -> list[Read
         for file, data in pack.files.rules.items():
             try:
                 report.sources[file] = text = decode(data, file)
+                earlier = earlier and earlier.in_line_with(facts, file, text)
                 old_text, old = earlier.reading_of(facts, file) if earlier else ("", ())
                 found.append(Reading(pack.name, file, read_passages(text, pack.name, file, report, old_text, old)))
             except ThrowbookError as error:
@@ -160,4 +202,4 @@ def _read(packs: list[Pack], earlier: Built | None, report: Report) -> list[Read
                     raise
                 report.add(*error.problems)
                 report.lose(data.decode(errors="replace"))
-    return found
+    return found, earlier

@@ -33,6 +33,8 @@ class Catalogue:
         self.names, self.written, self.report = names, written, report
         self.plain_dice: dict[tuple[int, int], Expr] = {}
         """By count and sides. Packs roll the same few again and again."""
+        self.counted: dict[str, set[str]] = {}
+        """For each definition, the scales that would have it lowered otherwise if any member came or went."""
         self._members: dict[str, dict[str, str]] = {}
         self._scales_with: dict[str, list[str]] | None = None
         self._variables: dict[str, dict[str, Variable]] = {}

@@ -9,18 +9,19 @@ from throwbook.base.problems import Report, Silence
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
 from throwbook.compile import expressions, kinds, lookups, rules
+from throwbook.compile.carrying import Carried
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import bounded, value
-from throwbook.compile.reuse import Kept, Reuse
+from throwbook.compile.groundwork import parts_of
+from throwbook.compile.mentions import names_used, words_used
+from throwbook.compile.reuse import Kept, Reuse, signature
 from throwbook.compile.scope import Comparison, Scope
-from throwbook.packs.layered import Layered
+from throwbook.packs.layered import Layered, Links
 from throwbook.packs.names import RULES, Heading, Names
 from throwbook.program import code
-from throwbook.program.cache import Patched
 from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
 from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
 from throwbook.syntax import tree
-from throwbook.syntax.parts import nodes_in
 
 Made = TypeVar("Made", Routine, Preset)
 
@@ -37,6 +38,10 @@ class Compiler:
         """The definitions that lead into a loop of calls."""
         self._reuse = reuse
         self.kept = reuse.kept(self.callees) if reuse else Kept()
+        self.standing = set(self.kept.lowered)
+        """The definitions whose earlier code is taken over."""
+        self._altered = set(reuse.scales.ids if reuse else ())
+        """The rules whose callers must be lowered again, and the scales whose names they may hand on."""
         self.catalogue = Catalogue(names, written, report)
         self._types: dict[str, Type] = {}
         self._done: dict[str, Routine | Preset] = {}
@@ -47,20 +52,22 @@ class Compiler:
         """What is at fault is reported, and compiled as far as it can be, so that the lints can still look at it."""
         headings = [self.names.headings[id_] for id_ in self.written]
         compiled: dict[str, Definition] = {}
-        kept = self.kept.links
         plain, circular = self._callees_first([each for each in headings if each.sort in RULES])
         order = [rule.id for rule in (*plain, *circular)]
-        circular = [rule for rule in circular if rule.id not in kept]
-        compiled |= {rule.id: self._rule(rule) for rule in plain if rule.id not in kept}
+        for rule in (each for each in plain if each.id not in self.kept.links):
+            compiled |= self._rule_unless_it_stands(rule)
+        circular = [rule for rule in circular if rule.id not in self.kept.links]
+        self.standing.difference_update(rule.id for rule in circular)
         self._settle_result_types(circular)
         compiled |= {rule.id: self._rule(rule) for rule in circular}
         for heading in (each for each in headings if each.sort not in RULES):
-            if heading.id in kept:
-                order += [heading.id, *(self._parts_of(heading.id) if heading.sort == "kind" else ())]
+            if heading.id in self.standing:
+                kind = self.kept.definitions[heading.id] if heading.sort == "kind" else None
+                order += [heading.id, *(parts_of(kind) if isinstance(kind, Kind) else ())]
             else:
                 compiled |= (made := self._other(heading))
                 order += made
-        definitions = Patched(order, compiled, self.kept.definitions)
+        definitions = Carried(order, compiled, self.kept.definitions)
         all_kinds = {each.id: cast(Kind, definitions[each.id]) for each in headings if each.sort == "kind"}
         program = Program(
             self.names,
@@ -73,9 +80,26 @@ class Compiler:
         check_comparisons([each for each in whole if self._are_whole(each.rule)], program, self.report)
         return program
 
-    def _parts_of(self, id_: str) -> list[str]:
-        kind = cast(Kind, self.kept.definitions[id_])
-        return [*(each.routine for each in kind.derived), *kind.shows, *filter(None, [kind.settle])]
+    def links(self, program: Program, worded: Mapping[str, Sequence[str]]) -> Iterator[Links]:
+        """For a later build. `worded` is what `check_words` gave."""
+        earlier = self._reuse.links if self._reuse else {}
+        for id_ in self.written:
+            if id_ in self.standing:
+                yield earlier[id_]._replace(worded=worded[id_]) if id_ in worded else earlier[id_]
+                continue
+            compiled, layered = program.definitions[id_], self.written[id_]
+            yield Links(
+                id_,
+                self.callees(id_),
+                compiled.uses,
+                compiled.base if isinstance(compiled, Preset) else "",
+                worded[id_] if id_ in worded else earlier[id_].worded,
+                earlier[id_].words if self._reuse and id_ not in self._reuse.changed else words_used(layered),
+                id_ in self.circular,
+                [*self.catalogue.counted.get(id_, ())],
+                signature(compiled, layered) if isinstance(compiled, Routine) and compiled.sort == "rule" else "",
+                layered.incomplete,
+            )
 
     def _kept_routine(self, id_: str) -> Routine:
         return cast(Routine, self.kept.definitions[id_])
@@ -91,18 +115,18 @@ class Compiler:
     # What lowering asks of the other definitions
 
     def result_type(self, rule: Heading) -> Type | None:
-        return self._kept_routine(rule.id).type if rule.id in self.kept.links else self._types.get(rule.id)
+        return self._kept_routine(rule.id).type if rule.id in self.standing else self._types.get(rule.id)
 
     def faces_of(self, die: Heading) -> tuple[int, ...]:
         return tuple(cast(tree.Die, self.written[die.id].definition).faces)
 
     def formula(self, heading: Heading) -> Routine | None:
-        if heading.id in self.kept.links:
+        if heading.id in self.standing:
             return self._kept_routine(heading.id)
         return self._once(heading.id, heading.name, heading.at, lambda: self._formula(heading))
 
     def derived(self, kind: str, part: tree.Setting) -> Routine | None:
-        if kind in self.kept.links:
+        if kind in self.standing:
             return self._kept_routine(f"{kind}.{part.name.lower()}")
         owner = self.names.headings[kind]
         return self._once(
@@ -215,6 +239,19 @@ class Compiler:
             )
         return routine
 
+    def _rule_unless_it_stands(self, rule: Heading) -> dict[str, Routine]:
+        if not self._altered.isdisjoint(self.callees(rule.id)):
+            self.standing.discard(rule.id)
+        stands = rule.id in self.standing
+        routine = self._kept_routine(rule.id) if stands else self._rule(rule)
+        if self._reuse and (before := self._reuse.links.get(rule.id)):
+            layered = self.written[rule.id]
+            # A call is not held to the inputs of a rule that has lost a line.
+            is_alike = before.signature == signature(routine, layered) and before.incomplete <= layered.incomplete
+            if not is_alike or not self._altered.isdisjoint(routine.hands_on):
+                self._altered.add(rule.id)
+        return {} if stands else {rule.id: routine}
+
     def callees(self, caller: str) -> Sequence[str]:
         """The rules, values, lookups and lists of DMs that it may name."""
         if caller not in self._named:
@@ -223,12 +260,10 @@ class Compiler:
         return self._named[caller]
 
     def _named_by(self, caller: str) -> Iterator[str]:
-        for node in nodes_in(self.written[caller].definition):
-            if type(node) is tree.Call or type(node) is tree.Name or type(node) is tree.Dice:
-                name = node.word if isinstance(node, tree.Dice) else node.name
-                for each in self.names.candidates("rule", name, node.at.pack)[:1] if name else ():
-                    if not each.removed_by and (each.sort == "value" or not isinstance(node, tree.Name)):
-                        yield each.id
+        for name, pack, is_bare in names_used(self.written[caller]):
+            for each in self.names.candidates("rule", name, pack)[:1]:
+                if not each.removed_by and (each.sort == "value" or not is_bare):
+                    yield each.id
 
     def _callees_first(self, all_rules: Sequence[Heading]) -> tuple[list[Heading], list[Heading]]:
         """Those that lead into no loop of calls, and those that do."""

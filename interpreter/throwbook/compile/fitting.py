@@ -48,6 +48,7 @@ def fit(found: Lowered, wanted: Type, node: tree.Expression, scope: Scope, what:
     if wanted.many and type_.sort == "nothing":
         return found._replace(type=wanted)
     if type_.is_a("outcome") and wanted.is_a("scale"):
+        scope.count_on(wanted.id)
         scope.comparisons.append(Comparison(type_.id, wanted.id, node.at))
         return found._replace(code=code.OnScale("spelling", code.Convert("name", of), wanted.id), type=wanted)
     if type_.is_a("outcome", "mixed") and wanted == TEXT:
@@ -68,6 +69,7 @@ def list_of(items: list[Expr]) -> Expr:
 def ranked(found: Lowered, scope: Scope) -> Lowered:
     if found.type.sort != "scale":
         return found
+    scope.count_on(found.type.id)
     rank = isinstance(found.code, Const) and scope.catalogue.rank(found.type.id, found.code.value)
     return found._replace(code=Const(rank) if rank else code.OnScale("rank", found.code, found.type.id), type=NUMBER)
 

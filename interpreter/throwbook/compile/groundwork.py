@@ -1,28 +1,25 @@
 """What one build leaves for the next.
 
-Each passage that has to do with a problem is left out. The next build reads it afresh, and so meets the problem again.
+Each passage that has to do with a problem in reading or lowering is left out. The next build reads it afresh, and so
+meets the problem again. Where a lint found the problem, it is enough to note the definition.
 """
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple, cast
 
 from throwbook.base.problems import Problem
 from throwbook.base.spans import Span
+from throwbook.compile.carrying import Carried, Shift, shifted, with_moved
 from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, Reading
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import Names, PackFacts
-from throwbook.program.cache import Checked, Patched
-from throwbook.program.definitions import Definition, Preset
+from throwbook.program.cache import Checked
+from throwbook.program.definitions import Definition, Kind
 from throwbook.syntax import tree
-from throwbook.syntax.parts import nodes_in
 
 _WHOLE = "whole"
-_WORD = re.compile(r"\w+")
-_NAMING_NOTHING = (tree.Text, tree.Modifier, tree.Row)
-"""Their own words are never looked up."""
-_HOLE = re.compile(r"\{[^{}]*\}")
 
 
 class Built(NamedTuple):
@@ -38,6 +35,10 @@ class Built(NamedTuple):
     originals: Mapping[str, Layered]
     """Those that were changed, as they were first written."""
     definitions: Mapping[str, Definition]
+    warned: Set[str]
+    """Those that must be linted again, to meet a problem again."""
+    badly_worded: Set[str]
+    """Those whose author's words must be checked again."""
 
     @property
     def layers(self) -> Earlier:
@@ -49,10 +50,44 @@ class Built(NamedTuple):
             return "", ()
         return self.sources[file], self.passages[pack.name, file]
 
+    def holding(self, words: Set[str]) -> set[str]:
+        """The definitions that may name any of these."""
+        return {each.id for each in self.links.values() if not words.isdisjoint(each.words)} if words else set()
+
+    def in_line_with(self, pack: PackFacts, file: str, text: str) -> "Built":
+        """As it would be if the passages that still end this file had stood on the lines that they now do."""
+        old_text, passages = self.reading_of(pack, file)
+        if text == old_text or not (by := text.count("\n") - old_text.count("\n")):
+            return self
+        first = bisect_left(passages, True, key=lambda each: text.endswith(old_text[each.start :]))
+        if first == len(passages):
+            return self
+        shift = Shift(file, passages[first].line, by)
+        edits = {id_: shifted(places, [shift]) for id_, places in self.edits.items() if any(map(shift.moves, places))}
+        headings = [each for each in self.names.headings.values() if each.id in edits or shift.moves(each.at)]
+        moved = {each.id for each in headings}
+        # The code that uses a formula says where that was written.
+        ids = moved.union(each.id for each in self.links.values() if not moved.isdisjoint(each.uses))
+        kinds = (self.definitions.get(id_) for id_ in ids if id_.startswith("type/"))
+        ids.update([part for kind in kinds if isinstance(kind, Kind) for part in parts_of(kind)])
+        below = [
+            Passage(each.line + by, each.start, each.end, shifted(each.entries, [shift]), fresh=False)
+            for each in passages[first:]
+        ]
+        return self._replace(
+            names=Names(self.names.packs.values(), [*self.names.headings.values(), *shifted(headings, [shift])]),
+            passages={**self.passages, (pack.name, file): [*passages[:first], *below]},
+            edits={**self.edits, **edits},
+            written=with_moved(self.written, moved, shift),
+            originals=with_moved(self.originals, moved, shift),
+            definitions=with_moved(self.definitions, ids, shift),
+        )
+
     def for_the_cache(self) -> Mapping[str, object]:
         files = [Reading(pack, file, passages) for (pack, file), passages in self.passages.items()]
         edits = [Edits(id_, places) for id_, places in self.edits.items()]
-        return {**self.originals, _WHOLE: Groundwork(files, edits, list(self.links.values()))}
+        whole = Groundwork(files, edits, [*self.links.values()], [*self.warned], [*self.badly_worded])
+        return Carried([*self.originals, _WHOLE], {_WHOLE: whole}, self.originals)
 
 
 def _standing(pack: PackFacts) -> object:
@@ -71,29 +106,39 @@ def recalled(checked: Checked) -> Built | None:
         dict(whole.edits),
         {each.id: each for each in whole.links},
         checked.written,
-        Patched((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
+        Carried((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
         checked.program.definitions,
+        set(whole.warned),
+        set(whole.badly_worded),
     )
 
 
-def troubled(layers: Layers, problems: Sequence[Problem], doubtful: Set[str]) -> set[tuple[str, int]] | None:
-    """The file and line of each passage to leave out.
+def parts_of(kind: Kind) -> list[str]:
+    """The ids of its routines."""
+    return [*(each.routine for each in kind.derived), *kind.shows, *filter(None, [kind.settle])]
 
-    None if a problem may reach further than can be told, as an error in a kind does.
-    """
-    if not all(found.place for found in problems):
-        return None
-    headings = layers.names.headings
-    faulty = layers.made_from(layers.holding(found.place for found in problems if found.severity == "error"))
-    if not all(id_.startswith("rule/") for id_ in (*faulty, *doubtful)):
-        return None
+
+def troubled(layers: Layers, problems: Sequence[Problem], faulty: Set[str]) -> set[tuple[str, int]]:
+    """The file and line of each passage to leave out."""
     left_out = layers.holding(place for found in problems for place in (found.place, *found.also))
     # One that is changed by a passage that is left out will be worked on again anyway.
-    others = doubtful - layers.made_from(left_out).intersection(layers.changed)
-    # What a preset lacks is not always told on its own lines.
-    if any(found.code == "missing-field" for found in problems):
-        others |= {id_ for id_, each in headings.items() if each.sort == "preset"}
+    others = faulty - layers.made_from(left_out).intersection(layers.changed)
     return left_out | layers.holding(layers.defined_at[id_] for id_ in others)
+
+
+def concerned(layers: Layers, problems: Sequence[Problem]) -> set[str]:
+    """The definitions that these may be about."""
+    found = layers.made_from(troubled(layers, problems, set()))
+    # What a preset lacks is not always told on its own lines.
+    if any(each.code == "missing-field" for each in problems):
+        found.update(id_ for id_, each in layers.names.headings.items() if each.sort == "preset")
+    return found.intersection(layers.ids) if found else found
+
+
+def can_be_built_on(layers: Layers, problems: Sequence[Problem], faulty: Set[str]) -> bool:
+    """Not if a problem may reach further than can be told, as an error in a kind does."""
+    blamed = layers.made_from(layers.holding(found.place for found in problems if found.severity == "error"))
+    return all(found.place for found in problems) and all(id_.startswith("rule/") for id_ in (*blamed, *faulty))
 
 
 def settled(files: Iterable[Reading], left_out: Set[tuple[str, int]]) -> dict[tuple[str, str], Sequence[Passage]]:
@@ -111,56 +156,3 @@ def settled(files: Iterable[Reading], left_out: Set[tuple[str, int]]) -> dict[tu
         ]
         for pack, file, passages in files
     }
-
-
-def links_of(
-    layers: Layers,
-    written: Mapping[str, Layered],
-    definitions: Mapping[str, Definition],
-    callees: Callable[[str], Sequence[str]],
-    circular: Set[str],
-    worded: Mapping[str, Sequence[str]],
-    earlier: Mapping[str, Links],
-    kept: Set[str],
-) -> Iterator[Links]:
-    for id_ in written:
-        if id_ in kept and id_ not in worded:
-            yield earlier[id_]
-            continue
-        compiled = definitions[id_]
-        yield Links(
-            id_,
-            callees(id_),
-            compiled.uses,
-            compiled.base if isinstance(compiled, Preset) else "",
-            worded[id_] if id_ in worded else earlier[id_].worded,
-            " ".join(words_in(written[id_].definition)) if id_ in layers.anew else earlier[id_].words,
-            id_ in circular,
-        )
-
-
-def words_of(*texts: str) -> list[str]:
-    return _WORD.findall(" ".join(texts).lower())
-
-
-def words_in(root: tree.Written) -> set[str]:
-    """All that it names, and perhaps more. A name that is not among them cannot matter to it."""
-    texts: list[str] = []
-    targets = [part for part in root.body if isinstance(part, tree.Setting)] if isinstance(root, tree.Preset) else []
-    for node in nodes_in(root):
-        if not isinstance(node, _NAMING_NOTHING) and not (targets and isinstance(node, tree.Setting)):
-            texts += [value for name, value in vars(node).items() if type(value) is str and name != "title"]
-        if isinstance(node, tree.Line) and node.notes:
-            texts += _HOLE.findall(" ".join(note.text for note in node.notes if note.sort in tree.WORDS))
-        if isinstance(node, tree.Digits):
-            texts += node.fields
-        elif isinstance(node, tree.Lookup):
-            texts += node.by
-    paths = [words_of(part.name) for part in targets]
-    keys = (key for path in paths for key in (*path[1:], *map(as_given, path)))
-    return {*words_of(*texts), *keys}
-
-
-def as_given(field: str) -> str:
-    """Among a preset's words, a field that it gives a value to and does not read."""
-    return f"{field}="

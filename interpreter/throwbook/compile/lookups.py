@@ -27,6 +27,8 @@ def lookup(definition: tree.Lookup, scope: Scope, incomplete: bool) -> Routine:
     if not all(key.is_a("scale", "number") for key in by):
         scope.mistake("The rows and columns of a lookup go by a scale or a number.", at, *by)
         by = [UNKNOWN] * len(by)
+    for scale in filter(None, (key.id for key in by)):
+        scope.count_on(scale)
     inputs = [Declared(written, type_) for written, type_ in zip(definition.by, by, strict=True)]
     scope.size = len(inputs)
     cells: dict[tuple[Key, ...], tuple[tree.Cell, code.Arm]] = {}

@@ -126,6 +126,7 @@ def _whole_scale(node: tree.Name, scope: Scope) -> Lowered | None:
     type_ = scope.catalogue.named_type(node.name, node.at)
     if type_.sort != "scale":
         return BROKEN
+    scope.count_on(type_.id)
     ranks, slot = code.Binary("to", Const(1), Const(len(scope.catalogue.members(type_.id)))), scope.new_slot()
     return Lowered(code.Through("each", ranks, slot, code.OnScale("member", code.Slot(slot), type_.id)), type_.listed)
 

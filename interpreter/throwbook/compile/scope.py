@@ -92,6 +92,10 @@ class Scope:
         self.size += 1
         return self.size - 1
 
+    def count_on(self, scale: str) -> None:
+        """Notes that what is lowered rests on all the members, and not just on those that it names."""
+        self.catalogue.counted.setdefault(self.owner.id, set()).add(scale)
+
     def declare(self, local: Local) -> int:
         name = local.declared.name
         if earlier := self.locals.get(name.lower()):

@@ -51,10 +51,15 @@ class Links(NamedTuple):
     base: str
     worded: Sequence[str]
     """Those that were read to check its author's words."""
-    words: str
-    """The words of its lines, parted by spaces."""
+    words: Sequence[str]
+    """The words of its lines."""
     circular: bool
     """It leads into a loop of calls."""
+    counted: Sequence[str]
+    """The scales whose members were counted or ranked to lower it."""
+    signature: str
+    """All of a rule that bears on how its callers are lowered."""
+    incomplete: bool
 
 
 class Edits(NamedTuple):
@@ -73,6 +78,8 @@ class Groundwork(NamedTuple):
     """What a later build must know of this one without decoding its definitions."""
 
     files: Sequence[Reading]
-    """Without the passages that have to do with a problem."""
+    """Without the passages that have to do with a problem in reading or lowering."""
     edits: Sequence[Edits]
     links: Sequence[Links]
+    warned: Sequence[str]
+    badly_worded: Sequence[str]

@@ -35,17 +35,17 @@ class NeededFields:
 
     def check_rule(self, routine: Routine, flow: Flow) -> None:
         """Whoever rolls a rule can complete the default of an input, and nothing can complete any other thing."""
-        defaults = (
-            set(find_all(code.New, *(each.default for each in routine.inputs if each.default))) if flow.made else ()
-        )
+        defaults = [each.default for each in routine.inputs if each.default] if flow.made else []
+        in_defaults = {new.at for new in find_all(code.New, *defaults)} if defaults else ()
         for new in flow.made:
-            if new in defaults:
+            if new.at in in_defaults:
                 self._check_new(new)
             else:
                 self._stops(list(self._of_value(new)), f"this {name_in(new.base)}", new.at)
         for call in flow.calls:
             for declared, argument in zip(self.program.routines[call.routine].inputs, call.arguments, strict=False):
-                if argument is code.UNKNOWN_VALUE and declared.default and declared.type.sort == "kind":
+                left_out = type(argument) is code.Const and argument.value is None
+                if left_out and declared.default and declared.type.sort == "kind":
                     self._stops(list(self._of_value(declared.default)), f"the {declared.name} of this call", call.at)
 
     def check_the_rest(self, definitions: Mapping[str, Definition], other_bases: Iterable[str]) -> None:
