@@ -351,7 +351,7 @@ task haul
 @pytest.mark.parametrize(
     ("old", "new", "again"),
     [
-        ("value step", "# Far\n\nvalue step", ["pace", "leap", "dive", "hide"]),
+        ("value step", "# Far\n\nvalue step", ["pace", "dive", "hide"]),
         ("kind frog", "# A frog\nkind frog", []),
         ("procedure hop", "\nprocedure hop", ["hop"]),
         ("  roll 1D(odd)\n", "  roll 1D(odd)\n\n", ["catch"]),

@@ -87,7 +87,9 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             of_lowering = [*report.news(), *report.hushed]
             (linter := Linter(program, layers, written, report, compiler.kept)).run()
             of_lints = report.news()
-            worded = check_words(reuse.with_words_to_check() if reuse else written, names, written, report)
+            worded = check_words(
+                reuse.words_to_check() if reuse else dict.fromkeys(written, ()), names, written, report
+            )
             of_words = report.news()
             check_chapters(packs, names, report)
         except RecursionError:
@@ -108,6 +110,7 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             program.definitions,
             groundwork.concerned(layers, of_lints) | linter.excused_values(),
             groundwork.concerned(layers, of_words),
+            linter.findings(),
         )
 
     is_bundled = len(earlier_builds.bundled_throughout(packs)) == len(packs)

@@ -83,20 +83,28 @@ class Compiler:
     def links(self, program: Program, worded: Mapping[str, Sequence[str]]) -> Iterator[Links]:
         """For a later build. `worded` is what `check_words` gave."""
         earlier = self._reuse.links if self._reuse else {}
+
+        def read_for(id_: str) -> list[str]:
+            """Some of its words may not have been checked this time."""
+            return [*{*worded.get(id_, ()), *(earlier[id_].worded if id_ in earlier else ())}]
+
         for id_ in self.written:
             if id_ in self.standing:
-                yield earlier[id_]._replace(worded=worded[id_]) if id_ in worded else earlier[id_]
+                yield earlier[id_]._replace(worded=read_for(id_)) if id_ in worded else earlier[id_]
                 continue
             compiled, layered = program.definitions[id_], self.written[id_]
+            counted = {*self.catalogue.counted.get(id_, ())}
+            # A kind may have kept some of its routines.
+            counted.update(earlier[id_].counted if isinstance(compiled, Kind) and id_ in earlier else ())
             yield Links(
                 id_,
                 self.callees(id_),
                 compiled.uses,
                 compiled.base if isinstance(compiled, Preset) else "",
-                worded[id_] if id_ in worded else earlier[id_].worded,
+                read_for(id_),
                 earlier[id_].words if self._reuse and id_ not in self._reuse.changed else words_used(layered),
                 id_ in self.circular,
-                [*self.catalogue.counted.get(id_, ())],
+                [*counted],
                 signature(compiled, layered) if isinstance(compiled, Routine) and compiled.sort == "rule" else "",
                 layered.incomplete,
             )
@@ -126,7 +134,7 @@ class Compiler:
         return self._once(heading.id, heading.name, heading.at, lambda: self._formula(heading))
 
     def derived(self, kind: str, part: tree.Setting) -> Routine | None:
-        if kind in self.standing:
+        if kind in self.standing or part in self.kept.derived:
             return self._kept_routine(f"{kind}.{part.name.lower()}")
         owner = self.names.headings[kind]
         return self._once(

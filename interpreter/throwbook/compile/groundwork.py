@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 from throwbook.base.problems import Problem
 from throwbook.base.spans import Span
 from throwbook.compile.carrying import Carried, Shift, shifted, with_moved
+from throwbook.compile.lints.findings import Findings
 from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, Reading
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
@@ -39,6 +40,8 @@ class Built(NamedTuple):
     """Those that must be linted again, to meet a problem again."""
     badly_worded: Set[str]
     """Those whose author's words must be checked again."""
+    findings: Mapping[str, Findings] = {}
+    """The cache does not hold these."""
 
     @property
     def layers(self) -> Earlier:

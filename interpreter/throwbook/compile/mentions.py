@@ -14,6 +14,9 @@ Found = TypeVar("Found")
 Mention: TypeAlias = tuple[str, str, bool]
 """A name, the pack that wrote it, and whether it is bare and so can call nothing."""
 
+MAKES = "new"
+"""Among the words of whatever makes a thing straight from its kind."""
+
 _WORD = re.compile(r"\w+")
 _NAMING_NOTHING = (tree.Text, tree.Modifier, tree.Row)
 """Their own words are never looked up."""
@@ -64,6 +67,8 @@ def _words_in(root: tree.Written) -> Set[str]:
             texts += node.fields
         elif isinstance(node, tree.Lookup):
             texts += node.by
+        elif type(node) is tree.New or (type(node) is tree.Given and node.type.many and node.default):
+            texts.append(MAKES)
     paths = [words_of(part.name) for part in targets]
     keys = (key for path in paths for key in (*path[1:], *map(as_given, path)))
     return {*words_of(*texts), *keys}

@@ -5,13 +5,14 @@ something else: the name of a definition, a field or a member. Of a rule, its ca
 look through calls and at every value that a field can hold, so a change reaches further for them.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from throwbook.base import limits
 from throwbook.compile.changed_types import Fields, Scales
 from throwbook.compile.groundwork import Built
-from throwbook.compile.mentions import words_of
+from throwbook.compile.lints.findings import Findings
+from throwbook.compile.mentions import MAKES, words_of
 from throwbook.packs.layered import Layered, Links
 from throwbook.packs.layers import Layers
 from throwbook.packs.names import RULES, Names
@@ -32,10 +33,18 @@ class Kept(NamedTuple):
     """Of the definitions that need be neither lowered nor linted."""
     lowered: Mapping[str, Links] = {}
     """Of those and the others that need not be lowered, unless a rule that they call has another signature now."""
+    derived: Container[tree.Setting] = ()
+    """The derived fields that need not be lowered, although the rest of their kind is."""
     definitions: Mapping[str, Definition] = {}
     """The whole of the earlier program, which may decode each one on demand."""
+    findings: Mapping[str, Findings] = {}
     once_used: Set[str] = frozenset()
     """What the others used before they were changed."""
+
+
+class _Stale(NamedTuple):
+    ids: set[str]
+    fields: set[str]
 
 
 class Reuse:
@@ -49,7 +58,8 @@ class Reuse:
             if _meaning(earlier.names, id_) != _meaning(self.names, id_):
                 self._rename(id_, retyped)
         self.gone = self.links.keys() - written.keys()
-        self.changed = {*layers.anew, *filter(self._is_reworded, written if self._renamed else ())}
+        self._reworded = {*filter(self._is_reworded, written if self._renamed else ())}
+        self.changed = {*layers.anew, *self._reworded}
         self.scales = Scales(earlier, written, self.changed)
         self._fields = Fields(earlier, self.names, written, self.changed, set().union(*self._renamed.values()), retyped)
         self._needed_by: dict[str, list[str]] = {}
@@ -74,10 +84,18 @@ class Reuse:
         in_sight = (words for pack, words in self._renamed.items() if any(self.names.sees(by, pack) for by in viewers))
         return any(not words.isdisjoint(links.words) for words in in_sight)
 
-    def with_words_to_check(self) -> list[str]:
+    def words_to_check(self) -> dict[str, Container[tree.Line]]:
+        """As `check_words` takes them."""
         differing = self.changed | self.gone
-        again = differing | self.earlier.badly_worded
-        return [id_ for id_ in self.written if id_ in again or not differing.isdisjoint(self.links[id_].worded)]
+        wholly = {*self._reworded, *self.earlier.badly_worded}
+        for each in (each for each in self.links.values() if not differing.isdisjoint(each.worded)):
+            wholly.update(each.id for read in each.worded if read in differing and read != each.id)
+        found: dict[str, Container[tree.Line]] = {}
+        for id_ in (each for each in self.written if each in wholly or each in self.changed):
+            before = self.earlier.written.get(id_) if id_ not in wholly and self.written[id_].amended_by else None
+            # Words that a removal had outdated were not held to their lines.
+            found[id_] = {*body_of(before.definition)} if before and not before.removed else ()
+        return found
 
     def callees(self, id_: str) -> Sequence[str] | None:
         """None where they must be found again."""
@@ -87,11 +105,13 @@ class Reuse:
         if self._has_long_chains(callees_of):
             return Kept()
         to_lint = self._to_lint(callees_of)
-        to_lower = to_lint if self.scales.recast else self._to_lower(to_lint)
+        to_lower, fields = (to_lint, None) if self.scales.recast else self._to_lower(to_lint)
         return Kept(
             {id_: each for id_, each in self.links.items() if id_ not in to_lint},
             {id_: each for id_, each in self.links.items() if id_ not in to_lower},
+            () if fields is None else {*self._derived_as_before(to_lower, fields)},
             self.earlier.definitions,
+            self.earlier.findings,
             {used for id_ in to_lint & self.links.keys() for used in self.links[id_].uses},
         )
 
@@ -113,12 +133,18 @@ class Reuse:
         # A preset may lack fields only so long as another starts from it.
         more |= {links[id_].base for id_ in self._replaced() if links[id_].base}
         while more:
-            stale = self._spread(stale | more, self._users, self.scales.upset)
+            stale, _ = self._spread(stale | more, self._users, self.scales.upset)
             # The types of a loop of calls are found by trial, along with those of its callers.
             more = {id_ for id_ in _reached(stale, called_by) - stale if links[id_].circular}
-        return {*stale, *links} if self._fields.made_otherwise else stale
+            more |= self._makers() - stale if self._fields.made_otherwise else set()
+        return stale
 
-    def _to_lower(self, to_lint: Set[str]) -> set[str]:
+    def _makers(self) -> set[str]:
+        """All that may make a thing, but for those that only use one of these."""
+        sorts = ((id_, self.earlier.names.headings[id_].sort) for id_ in self.links)
+        return {id_ for id_, sort in sorts if sort in ("kind", "preset")} | self.earlier.holding({MAKES})
+
+    def _to_lower(self, to_lint: Set[str]) -> _Stale:
         links = self.links
         # The compiler asks after signatures only as it comes to each rule that leads into no loop of calls.
         callers = (user for id_ in filter(self._is_rule, to_lint) for user in self._users(id_))
@@ -133,7 +159,7 @@ class Reuse:
     def _users(self, id_: str) -> Sequence[str]:
         return self._needed_by.get(id_, ())
 
-    def _spread(self, roots: Set[str], onward: Callable[[str], Iterable[str]], upset: Set[str]) -> set[str]:
+    def _spread(self, roots: Set[str], onward: Callable[[str], Iterable[str]], upset: Set[str]) -> _Stale:
         """From one definition to the next, and through the fields of kinds to all that name those."""
         stale, fields = set[str](), set[str]()
         while roots:
@@ -141,7 +167,20 @@ class Reuse:
             grown = self._fields.stale(stale & self.links.keys(), upset) - fields
             fields |= grown
             roots = self.earlier.holding(grown) - stale
-        return stale
+        return _Stale(stale, fields)
+
+    def _derived_as_before(self, to_lower: Set[str], fields: Set[str]) -> Iterator[tree.Setting]:
+        for id_ in (each for each in to_lower - self.gone if each.startswith("type/") and each in self.links):
+            old, new = self.earlier.written[id_].definition, self.written[id_].definition
+            if isinstance(old, tree.Kind) and (old.name, old.title) == (new.name, new.title):
+                same = (
+                    set(old.body).intersection(body_of(new))
+                    if self.scales.ids.isdisjoint(self.links[id_].counted)
+                    else ()
+                )
+                yield from (
+                    part for part in same if type(part) is tree.Setting and fields.isdisjoint(words_of(part.name))
+                )
 
     def _replaced(self) -> Iterable[str]:
         """The presets that may no longer start from what they did."""

@@ -1,6 +1,7 @@
 """Applies the changes of one `amend` block to one definition."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import assert_never
 
 from throwbook.base.nodes import find_all, replace
@@ -119,7 +120,7 @@ class Amendment:
         return True
 
     def _added(self, part: Part, at: Span, gap: Gap | None) -> Slot:
-        slot = Slot(replace(part, changed_by=at, added=True))
+        slot = Slot(_as_added(part, at))
         slot.added_by, slot.gap = at, gap
         self._mark(slot, at)
         return slot
@@ -269,6 +270,12 @@ class Amendment:
         slot.node, slot.titled_by = replace(slot.node, title=title.text), change.at
         slot.note((*change.notes, *title.notes))
         return True
+
+
+@lru_cache(maxsize=2_000)
+def _as_added(part: Part, at: Span) -> Part:
+    """The same node each time, by which a later build knows that the part has not changed."""
+    return replace(part, changed_by=at, added=True)
 
 
 def _restore(trail: Trail) -> None:

@@ -1,12 +1,12 @@
 """An author's own words for a line: what their holes name, and whether they still tell the truth about it."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, TypeGuard
 
 from throwbook.base import limits
-from throwbook.base.nodes import Node, children, find_all
+from throwbook.base.nodes import Node, children
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.words import did_you_mean
@@ -87,7 +87,10 @@ def _is_throw(part: tree.Part) -> TypeGuard[tree.Throw | tree.Roll]:
 
 @lru_cache(maxsize=64)
 def _variables(definition: tree.Definition) -> frozenset[str]:
-    return frozenset(line.name.lower() for line in find_all(Line, definition) if isinstance(line, _NAMED))
+    lines: list[Line] = [definition]
+    for line in lines:
+        lines += body_of(line)
+    return frozenset(line.name.lower() for line in lines if isinstance(line, _NAMED))
 
 
 @lru_cache(maxsize=64)
@@ -110,7 +113,8 @@ class WordsReader:
         holes = {token: self._hole(token) for token in tokens[1::2] if token.startswith("{")}
         roots, added = self._stands_for()
         covered = self._covered(roots, [hole for hole in holes.values() if hole], told_apart)
-        figures = {spelling: node for node in reversed(covered) for spelling in _spellings(node)}
+        bearing = () if holes.keys() >= {*tokens[1::2]} else reversed(covered)
+        figures = {spelling: node for node in bearing for spelling in _spellings(node)}
         if isinstance(self.line, tree.Modifier) and not isinstance(self.line.value, tree.Number):
             figures.setdefault("1", self.line)  # As in "-1 for each breach".
         parts: list[WordsPart] = []
@@ -257,10 +261,11 @@ def _spellings(node: Node) -> Iterator[str]:
 
 
 def check_words(
-    ids: Iterable[str], names: Names, written: Mapping[str, Layered], report: Report
+    ids: Mapping[str, Container[Line]], names: Names, written: Mapping[str, Layered], report: Report
 ) -> dict[str, list[str]]:
     """Words at fault are only a warning, since the book then tells those lines in its own way.
 
+    With each id come the parts that were checked before, of which only the holes can name what has changed since.
     Gives the definitions that were read for the words of each.
     """
     read: set[str] = set()
@@ -270,23 +275,29 @@ def check_words(
         read.add(id_)
         return written[id_]
 
-    for id_ in ids:
-        for line in _with_notes(written[id_].definition):
-            for note in line.notes:
-                if note.sort in ("reads", "briefly") and note is words_for(
-                    line, "reads" if note.sort == "reads" else "briefly"
-                ):
-                    _check(WordsReader(note, line, names.headings[id_], names, looked_up), report)
+    for id_, checked in ids.items():
+        whole = written[id_].definition
+        notes = _words_of(whole)
+        for part in body_of(whole):
+            if part.notes or body_of(part):
+                notes += [each for each in _words_within(part) if part not in checked or "{" in each[0].text]
+        for note, line in notes:
+            _check(WordsReader(note, line, names.headings[id_], names, looked_up), report)
         found[id_] = sorted(read)
         read.clear()
     return found
 
 
-def _with_notes(line: Line) -> list[Line]:
-    found = [line] if line.notes else []
+def _words_of(line: Line) -> list[tuple[Note, Line]]:
+    notes = (words_for(line, "reads"), words_for(line, "briefly")) if line.notes else ()
+    return [(note, line) for note in notes if note]
+
+
+def _words_within(line: Line) -> list[tuple[Note, Line]]:
+    found = _words_of(line)
     for part in body_of(line):
         if part.notes or body_of(part):
-            found += _with_notes(part)
+            found += _words_within(part)
     return found
 
 

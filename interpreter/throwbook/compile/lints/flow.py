@@ -1,9 +1,10 @@
 """Follows every way through a routine at once, with what each slot can hold."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
+from throwbook.compile.lints.findings import Dice, Fault, Findings, Grounds
 from throwbook.compile.lints.possible import (
     ANYTHING,
     MAYBE,
@@ -17,8 +18,8 @@ from throwbook.compile.lints.possible import (
     either,
     loosened,
 )
-from throwbook.compile.lints.reckoning import WORK_OF_A_NODE, Fault, Library, Reckoner
-from throwbook.compile.lints.totals import COUNT, MOST_PAIRS, Totals, between
+from throwbook.compile.lints.reckoning import WORK_OF_A_NODE, Library, Reckoner
+from throwbook.compile.lints.totals import COUNT, MOST_PAIRS, between
 from throwbook.program import code, marks, shapes
 from throwbook.program.code import Declared, Stmt
 from throwbook.program.definitions import Program, Routine
@@ -30,14 +31,6 @@ _SPARE_WORK = 2_000_000
 _DEEPEST_NESTING = 8
 
 
-class Dice(NamedTuple):
-    """What the line of dice in a task or a table can come to."""
-
-    natural: Totals
-    total: Totals
-    succeeded: Totals
-
-
 class Flow(Reckoner):
     def __init__(self, library: Library, survey: Survey, inputs: Sequence[Declared]) -> None:
         super().__init__(library)
@@ -46,15 +39,18 @@ class Flow(Reckoner):
         self.handed_on: list[str] = []
         self.calls: list[code.Call] = []
         self.dice: Dice | None = None
-        self._result: Possible | None = None
         self._before: dict[int, Possible | None] = {}
         """What the slots that this arm has filled held before it."""
 
-    @property
-    def result(self) -> Possible:
-        if self._result is None:
-            self._result = self._afforded(either(self.results)) if self.results else ANYTHING
-        return self._result
+    def through(
+        self, routine: Routine, arguments: Sequence[Possible], body: Iterable[Stmt], doubtful: bool
+    ) -> Findings:
+        self.frame.update(enumerate(arguments))
+        self.sound = not doubtful
+        self.run(body)
+        result = self._afforded(either(self.results)) if self.results else ANYTHING
+        met = self.faults, self.dice, self.results, self.handed_on, self.calls, self.made
+        return Findings(routine, arguments, doubtful, self.grounds, result, self.sound, *met)
 
     def _fill(self, slot: int | None, value: Possible) -> None:
         if slot is not None:
@@ -141,6 +137,8 @@ class Flow(Reckoner):
             case code.Asked():
                 self.of(source.default)
                 self.of(source.question)
+                if (type_ := source.declared.type).sort == "scale":
+                    self.grounds.members[type_.id] = self.program.members[type_.id]
                 return self.library.declared(source.declared)
             case code.Chance() | code.Tallied():
                 return ANYTHING
@@ -191,6 +189,7 @@ class Flow(Reckoner):
         for each in shapes.statements(loop.body):
             if isinstance(each, code.Return) or (isinstance(each, code.Call) and each.hands_on):
                 return
+        self.grounds.whole = False
         if self.sound and self.library.spare > 0 and (test := self.survey.of(loop.test)).slots.isdisjoint(filled):
             body = self.survey.of_body(loop.body)
             self.library.spare -= len(body.reads) + len(body.writes) + len(test.reads)
@@ -202,13 +201,17 @@ class Flow(Reckoner):
 class Flows:
     """Follows each routine once, and a lookup or a list of DMs again for what a line gives it."""
 
-    def __init__(self, program: Program, doubtful: Collection[str], kept: Collection[str]) -> None:
+    def __init__(
+        self, program: Program, doubtful: Collection[str], kept: Collection[str], earlier: Mapping[str, Findings]
+    ) -> None:
+        self._earlier = earlier
+        self._holding: dict[Grounds, bool] = {}
         self._kept, self._nesting = kept, 0
         """Rules that would have been followed before their callers, and are followed only if one needs it."""
         self.program, self.doubtful, self.spare = program, doubtful, _SPARE_WORK
         self.survey = Survey(program)
-        self._flows: dict[str, Flow] = {}
-        self._narrow: dict[tuple[str, tuple[Possible, ...]], Flow] = {}
+        self.found: dict[str, Findings] = {}
+        self._narrow: dict[tuple[str, tuple[Possible, ...]], Findings] = {}
         self._constants: dict[Hashable, Possible] = {}
         self._declared: dict[Declared, Possible] = {}
 
@@ -243,21 +246,38 @@ class Flows:
     def start(self, inputs: Sequence[Declared] = ()) -> Flow:
         return Flow(self, self.survey, inputs)
 
-    def _followed(self, routine: Routine, arguments: Sequence[Possible], body: Iterable[Stmt]) -> Flow:
-        flow = self.start(routine.inputs)
-        flow.frame.update(enumerate(arguments))
-        flow.sound = routine.id not in self.doubtful
-        flow.run(body)
-        return flow
+    def of(self, routine: Routine) -> Findings:
+        if (id_ := routine.id) not in self.found:
+            inputs, found = [self.declared(each) for each in routine.inputs], self._earlier.get(id_)
+            if not (found and found.arguments == inputs and self._holds(found)):
+                body = dropwhile(_is_plain_default, routine.body)
+                found = self.start(routine.inputs).through(routine, inputs, body, id_ in self.doubtful)
+            self.found[id_] = found
+        return self.found[id_]
 
-    def of(self, routine: Routine) -> Flow:
-        if routine.id not in self._flows:
-            inputs = [self.declared(each) for each in routine.inputs]
-            self._flows[routine.id] = self._followed(routine, inputs, dropwhile(_is_plain_default, routine.body))
-        return self._flows[routine.id]
+    def _holds(self, found: Findings) -> bool:
+        """Whether following it again would meet with just what was met before."""
+        program, grounds, id_ = self.program, found.grounds, found.routine.id
+        if grounds not in self._holding:
+            self._holding[grounds] = (
+                grounds.whole
+                and program.definitions.get(id_) is found.routine
+                and found.doubtful == (id_ in self.doubtful)
+                and all(
+                    self.declared(program.fields[kind][name]) == was for (kind, name), was in grounds.fields.items()
+                )
+                and all(program.members[scale] == was for scale, was in grounds.members.items())
+                and all(self._given_by(rule) == was for rule, was in grounds.rules.items())
+                and all(map(self._holds, grounds.formulas))
+            )
+        return self._holding[grounds]
 
-    def _of_kept(self, rule: Routine) -> Flow:
-        if self._nesting == _DEEPEST_NESTING and rule.id not in self._flows:
+    def _given_by(self, rule: str) -> tuple[Possible, bool] | None:
+        found = self.applied(rule, ())
+        return found and (found.result, found.sound)
+
+    def _of_kept(self, rule: Routine) -> Findings:
+        if self._nesting == _DEEPEST_NESTING and rule.id not in self.found:
             for callee in self._callees_first(rule):
                 self.of(callee)
         self._nesting += 1
@@ -271,22 +291,25 @@ class Flows:
         while stack:
             if (id_ := next(stack[-1][1], None)) is None:
                 yield stack.pop()[0]
-            elif id_.startswith("rule/") and id_ not in seen and id_ not in self._flows:
+            elif id_.startswith("rule/") and id_ not in seen and id_ not in self.found:
                 seen.add(id_)
                 stack.append((callee := self.program.routines[id_], iter(callee.uses)))
 
-    def applied(self, routine: str, arguments: Sequence[Possible]) -> Flow | None:
+    def applied(self, routine: str, arguments: Sequence[Possible]) -> Findings | None:
         """None for a rule that has not been followed yet. Only one that leads back to itself comes after its caller."""
+        if routine in self._kept and (before := self._earlier.get(routine)) and before.routine.sort == "rule":
+            return before
         found = self.program.routines[routine]
         if found.sort == "rule":
-            return self._of_kept(found) if routine in self._kept else self._flows.get(routine)
+            return self._of_kept(found) if routine in self._kept else self.found.get(routine)
         if (key := (routine, tuple(arguments))) in self._narrow:
             return self._narrow[key]
         if self.spare < 0 or all(each is ANYTHING for each in arguments):
             return self.of(found)
-        self._narrow[key] = flow = self._followed(found, arguments, found.body)
+        flow = self.start(found.inputs)
+        self._narrow[key] = flow.through(found, arguments, found.body, routine in self.doubtful)
         self.spare -= flow.worked * WORK_OF_A_NODE
-        return flow
+        return self._narrow[key]
 
 
 def _is_plain_default(statement: Stmt) -> bool:

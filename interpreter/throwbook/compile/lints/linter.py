@@ -1,13 +1,14 @@
 """Runs every lint on the compiled definitions."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
 from throwbook.compile.lints.dead_lines import check_dead_lines
 from throwbook.compile.lints.endings import check_endings
-from throwbook.compile.lints.flow import Flow, Flows
+from throwbook.compile.lints.findings import Fault, Findings
+from throwbook.compile.lints.flow import Flows
 from throwbook.compile.lints.needed_fields import NeededFields
 from throwbook.compile.lints.new_members import check_new_members
 from throwbook.compile.lints.tables import check_lookup, check_table
@@ -29,16 +30,15 @@ class Linter:
         suspects = layers.made_from(layers.holding(found.place for found in errors)) & written.keys()
         self.faulty = {id_ for id_, each in layers.anew.items() if each.incomplete}
         """The definitions in which something stands in for a fault that has been reported."""
-        self.faulty.update(id_ for id_ in suspects if self._has_fault([written[id_].definition]))
+        self.faulty.update(id_ for id_ in suspects - self.faulty if self._has_fault([written[id_].definition]))
         self.fresh = {id_: program.definitions[id_] for id_ in program.definitions if owner_of(id_) not in kept.links}
         self.routines = {id_: each for id_, each in self.fresh.items() if isinstance(each, Routine)}
         self.used = {id_ for each in self.fresh.values() for id_ in each.uses}
         self.used.update(id_ for each in kept.links.values() for id_ in each.uses)
         # A line with a fault may be the one that was meant to use a name.
         self.excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in errors))
-        self.flows = Flows(
-            program, set(filter(self._is_doubtful, program.definitions)) if self.faulty else (), kept.links
-        )
+        doubtful = set(filter(self._is_doubtful, self.routines)) if self.faulty else ()
+        self.flows = Flows(program, doubtful, kept.links, kept.findings)
 
     def _has_fault(self, lines: Sequence[tree.Line]) -> bool:
         places = (each.at for each in find_all(tree.Line, *lines))
@@ -65,7 +65,7 @@ class Linter:
             if id_ in sound:
                 needed.check_rule(routine, flow)
                 if routine.sort == "rule" or id_ not in self.used:
-                    self._report(flow)
+                    self._report(flow.faults)
             if (layered := self.written.get(id_)) and not layered.incomplete:
                 self._check_dice(layered, routine, flow)
                 if id_ in sound:
@@ -80,6 +80,11 @@ class Linter:
         check_new_members(self.program, self.written, sound.values(), self.report)
         check_endings(self.routines, self.program.definitions.keys() - sound.keys(), self.report)
 
+    def findings(self) -> dict[str, Findings]:
+        """For a later build."""
+        earlier = self.kept.findings.items()
+        return {id_: each for id_, each in earlier if id_ in self.program.definitions} | self.flows.found
+
     def excused_values(self) -> set[str]:
         """Those that would have been called unused, but for a fault."""
         values = (each for each in self.program.names.headings.values() if each.sort == "value")
@@ -89,14 +94,14 @@ class Linter:
         for id_ in sorted(self.kept.once_used - self.used):
             unused = self.program.definitions[id_] if owner_of(id_) in self.kept.links else None
             if isinstance(unused, Routine) and unused.sort != "rule" and owner_of(id_) not in self.faulty:
-                self._report(self.flows.of(unused))
+                self._report(self.flows.of(unused).faults)
                 self._check_use(self.written[owner_of(id_)].definition, unused)
 
-    def _report(self, flow: Flow) -> None:
-        for fault in flow.faults:
+    def _report(self, faults: Iterable[Fault]) -> None:
+        for fault in faults:
             self.report.error(fault.code, fault.message, fault.at, advice=fault.advice)
 
-    def _starting_values(self, definition: Kind | Preset) -> Flow:
+    def _starting_values(self, definition: Kind | Preset) -> Iterable[Fault]:
         flow = self.flows.start()
         if isinstance(definition, Kind):
             values = [field.default for field in definition.fields if field.default]
@@ -104,9 +109,9 @@ class Linter:
             values = [setting.value for setting in definition.settings]
         for value in values:
             flow.of(value)
-        return flow
+        return flow.faults
 
-    def _check_dice(self, layered: Layered, routine: Routine, flow: Flow) -> None:
+    def _check_dice(self, layered: Layered, routine: Routine, flow: Findings) -> None:
         definition = layered.definition
         if isinstance(definition, tree.Lookup):
             check_lookup(layered, definition.body, self.report)
@@ -117,7 +122,7 @@ class Linter:
                 if type(line) is tree.Throw and definition.sort == "task" and routine.id not in self.faulty:
                     return self._check_throw(layered, line, routine, flow)
 
-    def _check_throw(self, task: Layered, throw: tree.Throw, routine: Routine, flow: Flow) -> None:
+    def _check_throw(self, task: Layered, throw: tree.Throw, routine: Routine, flow: Findings) -> None:
         if flow.dice is None or (always := flow.dice.succeeded.only) is None or not flow.sound:
             return
         never, code, verb = ("failure", "never-fails", "fail") if always else ("success", "never-succeeds", "succeed")

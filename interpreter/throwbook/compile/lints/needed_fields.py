@@ -9,7 +9,7 @@ from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
-from throwbook.compile.lints.flow import Flow
+from throwbook.compile.lints.findings import Findings
 from throwbook.program import code
 from throwbook.program.code import Declared, Expr
 from throwbook.program.definitions import Definition, Kind, Preset, Program, Routine
@@ -33,7 +33,7 @@ class NeededFields:
         """The presets and fields of the errors so far."""
         self._nesting = 0
 
-    def check_rule(self, routine: Routine, flow: Flow) -> None:
+    def check_rule(self, routine: Routine, flow: Findings) -> None:
         """Whoever rolls a rule can complete the default of an input, and nothing can complete any other thing."""
         defaults = [each.default for each in routine.inputs if each.default] if flow.made else []
         in_defaults = {new.at for new in find_all(code.New, *defaults)} if defaults else ()

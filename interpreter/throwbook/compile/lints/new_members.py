@@ -1,6 +1,7 @@
 """Finds the rules that go through the members of a scale, and were written before an overlay added one."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from throwbook.base.nodes import walk
@@ -61,6 +62,7 @@ def _what(routine: Routine) -> str:
     return routine.name if routine.id.startswith("rule/") else f"A line of {routine.name}"
 
 
+@lru_cache(maxsize=1_000)
 def _tests(routine: Routine) -> tuple[dict[str, _Tested], set[str]]:
     """By the value that is tested. Then those values whose test has an `else`."""
     tested: dict[str, _Tested] = {}

@@ -1,10 +1,11 @@
 """Works out what an expression can come to, and notes where it is sure to stop a roll."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, assert_never
+from typing import Protocol, assert_never
 
 from throwbook.base.spans import Span
 from throwbook.compile.lints import possible
+from throwbook.compile.lints.findings import Fault, Findings, Grounds
 from throwbook.compile.lints.possible import (
     ANYTHING,
     MAYBE,
@@ -36,21 +37,6 @@ _FACES_TRIED = 20
 _FAULTS_PASSED_ON = 10
 
 
-class Fault(NamedTuple):
-    code: str
-    message: str
-    at: Span
-    advice: str = ""
-
-
-class Reckoned(Protocol):
-    faults: dict[Fault, None]
-    sound: bool
-
-    @property
-    def result(self) -> Possible: ...
-
-
 class Library(Protocol):
     program: Program
     spare: int
@@ -58,12 +44,13 @@ class Library(Protocol):
 
     def constant(self, value: Value) -> Possible: ...
     def declared(self, declared: Declared) -> Possible: ...
-    def applied(self, routine: str, arguments: Sequence[Possible]) -> Reckoned | None: ...
+    def applied(self, routine: str, arguments: Sequence[Possible]) -> Findings | None: ...
 
 
 class Reckoner:
     def __init__(self, library: Library) -> None:
         self.library, self.program = library, library.program
+        self.grounds = Grounds()
         self.frame: dict[int, Possible] = {}
         self.faults: dict[Fault, None] = {}
         self.excused: set[Span] = set()
@@ -115,7 +102,11 @@ class Reckoner:
                 return found if test.exact else loosened(found)
             case code.Field():
                 self.of(node.of)
-                return self.library.declared(self.program.fields[node.kind][node.name.lower()])
+                name = node.name.lower()
+                found = self.grounds.fields[node.kind, name] = self.library.declared(
+                    self.program.fields[node.kind][name]
+                )
+                return found
             case code.Total():
                 total = ZERO
                 for term in node.terms:
@@ -174,9 +165,12 @@ class Reckoner:
 
     def call(self, routine: str, arguments: Sequence[Possible]) -> Possible:
         """A value or a lookup that cannot be worked out is a fault of the rules that come to use it."""
-        if (found := self.library.applied(routine, arguments)) is None:
+        found = self.library.applied(routine, arguments)
+        if is_rule := found is None or found.routine.sort == "rule":
+            self.grounds.rules[routine] = found and (found.result, found.sound)
+        if found is None:
             return ANYTHING
-        is_rule = self.program.routines[routine].sort == "rule"
+        self.grounds.formulas += () if is_rule else (found,)
         for fault, _ in zip(() if is_rule else found.faults, range(_FAULTS_PASSED_ON), strict=False):
             self.fault(fault)
         self.sound &= found.sound
@@ -257,6 +251,7 @@ class Reckoner:
 
     def _on_scale(self, node: code.OnScale) -> Possible:
         found, members = self.of(node.of), self.program.members[node.scale]
+        self.grounds.members[node.scale] = members
         if found is NOTHING or not members or node.to == "spelling":
             return found if found is NOTHING else ANYTHING
         if node.to == "member":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.words import range_text
-from throwbook.compile.lints.flow import Dice
+from throwbook.compile.lints.findings import Dice
 from throwbook.compile.lints.totals import ANY, Totals, told
 from throwbook.packs.layered import Layered
 from throwbook.syntax import tree
