@@ -176,7 +176,7 @@ def _check_bulk(packs: list[Pack]) -> None:
     lines = words = 0
     may_be_wordy = sum(len(data) for pack in packs for data in pack.files.rules.values()) > limits.WORDS
     for file, data in (item for pack in packs for item in pack.files.rules.items()):
-        lines += 0 if is_json(file) else max(data.count(b"\n"), data.count(b"\r"))
+        lines += 0 if is_json(file) else max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
         if may_be_wordy:
             words += (
                 data.count(b"{") if is_json(file) else sum(1 for _ in islice(_WORD.finditer(data), limits.WORDS + 1))

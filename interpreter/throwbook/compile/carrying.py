@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeVar, cast
 
 from throwbook.base.nodes import Node
 from throwbook.base.spans import Span
+from throwbook.packs.layered import Passage
+from throwbook.packs.names import Heading
 from throwbook.program.cache import Patched
 
 Held = TypeVar("Held")
@@ -26,7 +28,16 @@ class Shift(NamedTuple):
         if not self.moves(at):
             return at
         pack, file, line, column, end_line, end_column = at
-        return Span(pack, file, line + self.by, column, end_line and end_line + self.by, end_column)
+        return Span._make((pack, file, line + self.by, column, end_line and end_line + self.by, end_column))
+
+    def of_heading(self, heading: Heading) -> Heading:
+        id_, pack, name, sort, title, at, helper, remover = heading
+        return Heading._make((id_, pack, name, sort, title, self.of(at), helper, remover and self.of(remover)))
+
+    def of_passage(self, passage: Passage) -> Passage:
+        line, start, end, entries, incomplete, fresh = passage
+        entries = [self.of_heading(each) if isinstance(each, Heading) else shifted(each, [self]) for each in entries]
+        return Passage._make((line + self.by, start, end, entries, incomplete, fresh))
 
 
 def shifted(value: Held, shifts: Sequence[Shift]) -> Held:

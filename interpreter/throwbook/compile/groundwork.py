@@ -4,8 +4,8 @@ Each passage that has to do with a problem in reading or lowering is left out. T
 meets the problem again. Where a lint found the problem, it is enough to note the definition.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
 from typing import NamedTuple, cast
 
 from throwbook.base.problems import Problem
@@ -16,6 +16,7 @@ from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, 
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import Names, PackFacts
+from throwbook.packs.passages import still_last
 from throwbook.program.cache import Checked
 from throwbook.program.definitions import Definition, Kind
 from throwbook.syntax import tree
@@ -62,24 +63,23 @@ class Built(NamedTuple):
         old_text, passages = self.reading_of(pack, file)
         if text == old_text or not (by := text.count("\n") - old_text.count("\n")):
             return self
-        first = bisect_left(passages, True, key=lambda each: text.endswith(old_text[each.start :]))
-        if first == len(passages):
+        if not (last := still_last(passages, old_text, text)):
             return self
-        shift = Shift(file, passages[first].line, by)
+        shift, names = Shift(file, last[0].line, by), copy(self.names)
         edits = {id_: shifted(places, [shift]) for id_, places in self.edits.items() if any(map(shift.moves, places))}
-        headings = [each for each in self.names.headings.values() if each.id in edits or shift.moves(each.at)]
-        moved = {each.id for each in headings}
+        headings = (each for each in names.headings.values() if each.id in edits or shift.moves(each.at))
+        moved = {each.id: shift.of_heading(each) for each in headings}
+        names.headings = names.headings | moved
         # The code that uses a formula says where that was written.
-        ids = moved.union(each.id for each in self.links.values() if not moved.isdisjoint(each.uses))
+        ids = {
+            *moved,
+            *(each.id for each in self.links.values() if each.uses and not moved.keys().isdisjoint(each.uses)),
+        }
         kinds = (self.definitions.get(id_) for id_ in ids if id_.startswith("type/"))
         ids.update([part for kind in kinds if isinstance(kind, Kind) for part in parts_of(kind)])
-        below = [
-            Passage(each.line + by, each.start, each.end, shifted(each.entries, [shift]), fresh=False)
-            for each in passages[first:]
-        ]
         return self._replace(
-            names=Names(self.names.packs.values(), [*self.names.headings.values(), *shifted(headings, [shift])]),
-            passages={**self.passages, (pack.name, file): [*passages[:first], *below]},
+            names=names,
+            passages={**self.passages, (pack.name, file): [*passages[: -len(last)], *map(shift.of_passage, last)]},
             edits={**self.edits, **edits},
             written=with_moved(self.written, moved, shift),
             originals=with_moved(self.originals, moved, shift),

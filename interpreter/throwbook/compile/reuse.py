@@ -54,16 +54,20 @@ class Reuse:
         self._renamed: dict[str, set[str]] = {}
         """By pack, the words that came, went or stand for another sort of thing."""
         retyped = set[str]()
-        for id_ in {*earlier.names.headings, *self.names.headings}:
+        was, now = earlier.names.headings, self.names.headings
+        same_packs = earlier.names.packs == self.names.packs
+        for id_ in (each for each in was | now if not same_packs or was.get(each) != now.get(each)):
             if _meaning(earlier.names, id_) != _meaning(self.names, id_):
                 self._rename(id_, retyped)
-        self.gone = self.links.keys() - written.keys()
-        self._reworded = {*filter(self._is_reworded, written if self._renamed else ())}
-        self.changed = {*layers.anew, *self._reworded}
+        ids = set(written)
+        self.gone = self.links.keys() - ids
+        renamed = set[str]().union(*self._renamed.values())
+        self._reworded = {*filter(self._is_reworded, earlier.holding(renamed) - self.gone)}
+        self.changed = {*layers.anew, *self._reworded, *ids.difference(self.links)}
         self.scales = Scales(earlier, written, self.changed)
-        self._fields = Fields(earlier, self.names, written, self.changed, set().union(*self._renamed.values()), retyped)
+        self._fields = Fields(earlier, self.names, written, self.changed, renamed, retyped)
         self._needed_by: dict[str, list[str]] = {}
-        for each in self.links.values():
+        for each in (each for each in self.links.values() if each.callees or each.uses or each.base):
             for needed in (*each.callees, *each.uses, each.base):
                 self._needed_by.setdefault(needed, []).append(each.id)
 
@@ -78,11 +82,9 @@ class Reuse:
                     words.update(words_of(*(each.name for each in parts if isinstance(each, _NAMED_PARTS))))
 
     def _is_reworded(self, id_: str) -> bool:
-        if not (links := self.links.get(id_)):
-            return True
         viewers = {self.names.headings[id_].pack, *(at.pack for at in self._edits.get(id_, ()))}
         in_sight = (words for pack, words in self._renamed.items() if any(self.names.sees(by, pack) for by in viewers))
-        return any(not words.isdisjoint(links.words) for words in in_sight)
+        return any(not words.isdisjoint(self.links[id_].words) for words in in_sight)
 
     def words_to_check(self) -> dict[str, Container[tree.Line]]:
         """As `check_words` takes them."""

@@ -42,7 +42,7 @@ def pack_around(path: str) -> Path | None:
 
 
 def typed_lines(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return files.with_plain_line_ends(text).split("\n")
 
 
 def _as_read(text: str) -> str:

@@ -68,9 +68,11 @@ class Target(NamedTuple):
 
 
 def problems(document: Document) -> list[Finding]:
+    if not (checked := loading.check(document.location, rules=document.among)):
+        return []
     columns, file = Columns(document.text), document.file
     findings = []
-    for found in loading.check(document.location, rules=document.among):
+    for found in checked:
         edit = found.edit if found.edit and found.edit.at.file == file else None
         # A clash is as much this file's fault as the other's.
         place = next((each for each in (found.place, *found.also) if each and each.file == file), None)

@@ -182,7 +182,11 @@ def decode(data: bytes, label: str) -> str:
         raise ThrowbookError([Problem("encoding", "This file is not saved as UTF-8.", place)]) from None
     if "\0" in text:
         _refuse("encoding", "This file is not plain text saved as UTF-8.", label)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return with_plain_line_ends(text)
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _refuse(code: str, message: str, label: str) -> NoReturn:
