@@ -5,6 +5,7 @@ from pathlib import Path
 
 from throwbook.base.problems import Problem, Silence, ThrowbookError
 from throwbook.packs.files import (
+    LONE_EXAMPLES,
     MANIFESTS,
     RULES_ENDINGS,
     Draft,
@@ -21,6 +22,7 @@ from throwbook.packs.files import (
 from throwbook.packs.names import PackFacts
 
 __all__ = [
+    "LONE_EXAMPLES",
     "MANIFESTS",
     "RULES_ENDINGS",
     "Draft",

@@ -132,7 +132,7 @@ def overlay_named(name: str, example: Example) -> Location:
     """An example comes with its pack from a stranger, so it can name a pack beside that, and no other file or link."""
     if re.fullmatch(r"\w[\w.-]{0,120}", name):
         for file in (name, f"{name}.zip", f"{name}.rules"):
-            if files.is_plainly_a_pack(path := example.location.path.parent / file):
-                return Location(path, file)
+            if files.is_plainly_a_pack(example.location.path.parent / file):
+                return example.location.beside(file)
     message = f"{name[:120]} is neither a bundled pack, nor a pack's folder, .zip or .rules file beside this pack."
     return files.bundled(name) or fail("missing-pack", message, example.at)

@@ -15,6 +15,8 @@ from throwbook.packs.names import PackFacts
 
 MANIFESTS = ("pack.yaml", "pack.yml")
 RULES_ENDINGS = (".rules", ".rules.json", ".rules.txt")
+LONE_EXAMPLES = ".examples.yaml"
+"""In place of the ending of a lone rules file, for the examples beside it."""
 _EXAMPLES_ENDINGS = ("examples.yaml", "examples.yml")
 
 
@@ -36,6 +38,9 @@ class Location(NamedTuple):
     @property
     def bundled(self) -> bool:
         return self.path.parent == bundled_folder()
+
+    def beside(self, file: str) -> "Location":
+        return Location(self.path.parent / file, os.path.normpath(Path(self.label, "..", file)))
 
 
 class PackFiles(NamedTuple):
@@ -148,7 +153,7 @@ def read(location: Location) -> PackFiles:
         return _sorted_out(_read_zip(location), location)
     if not location.label.lower().endswith((".rules", ".json", ".txt")):
         _refuse("missing-pack", "A pack is a folder, a .zip, a .rules file or a .rules.json file.", location.label)
-    examples = Path(location.label).with_name(lone_name(location) + ".examples.yaml")
+    examples = Path(location.label).with_name(lone_name(location) + LONE_EXAMPLES)
     path = location.path.with_name(examples.name)
     found = {str(examples): read_file(path, str(examples))} if path.is_file() and not path.is_symlink() else {}
     return PackFiles(None, {location.label: read_file(location.path, location.label)}, found)

@@ -1,6 +1,5 @@
 """Follows `requires` from the chosen packs, and puts them all in the order in which they are layered."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -91,10 +90,6 @@ def _open(location: Location, read: Reader, report: Report) -> Pack | None:
     return Pack(manifest.name, location, found, manifest)
 
 
-def _next_to(near: Location, file: str) -> Location:
-    return Location(near.path.parent / file, os.path.normpath(Path(near.label, "..", file)))
-
-
 class _Finder:
     def __init__(self, read: Reader, beside: Lister, report: Report) -> None:
         self.read, self.beside, self.report = read, beside, report
@@ -166,13 +161,13 @@ class _Finder:
 
     def _search(self, needed: Requirement, near: Location) -> Pack | None:
         name = needed.name
-        exact = [] if near.bundled else [_next_to(near, name), _next_to(near, f"{name}.zip")]
+        exact = [] if near.bundled else [near.beside(name), near.beside(f"{name}.zip")]
         for location in (*exact, files.bundled(name)):
             pack = _open(location, self.read, self.report) if location else None
             if pack and pack.manifest and pack.name == name:
                 return pack
         file = None if near.bundled else self._by_manifest(needed, near)
-        return _open(_next_to(near, file), self.read, self.report) if file else None
+        return _open(near.beside(file), self.read, self.report) if file else None
 
     def _by_manifest(self, needed: Requirement, near: Location) -> str | None:
         """The file or folder with the highest version that fits, or else the one whose fault is worth telling."""
@@ -181,7 +176,7 @@ class _Finder:
             likeliest_first = sorted(self.beside(folder), key=lambda path: needed.name not in path.name.lower())
             self.manifests_in[folder] = {}
             for path in likeliest_first[: limits.PACKS]:
-                pack = _open(_next_to(near, path.name), self.read, Silence())
+                pack = _open(near.beside(path.name), self.read, Silence())
                 self.manifests_in[folder][path.name] = pack.manifest if pack else None
         there = self.manifests_in[folder]
         versions = {file: each.numbers for file, each in there.items() if each and each.name == needed.name}

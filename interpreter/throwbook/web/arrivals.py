@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
-from throwbook.api.at_hand import MANIFESTS, RULES_ENDINGS, bundled_names
+from throwbook.api.at_hand import LONE_EXAMPLES, MANIFESTS, RULES_ENDINGS, bundled_names
 from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.base.words import listed
@@ -21,7 +21,6 @@ Files: TypeAlias = Mapping[str, bytes]
 
 _PLAIN_NAME = re.compile(r'(?!\.)[^<>:"/\\|?*\x00-\x1f\ud800-\udfff]{1,120}(?<![. ])')
 _OF_A_PACK = (*RULES_ENDINGS, ".yaml", ".yml", ".md", ".txt", "license", "licence")
-_EXAMPLES = ".examples.yaml"
 _lock = threading.Lock()
 
 
@@ -80,7 +79,7 @@ def _loose(folder: Path, files: Files) -> Iterator[str]:
     for name, data in files.items():
         if ending := next((name[-len(each) :] for each in (".zip", *RULES_ENDINGS) if name.lower().endswith(each)), ""):
             stem = name.removesuffix(ending)
-            examples = {_EXAMPLES: files[stem + _EXAMPLES]} if stem + _EXAMPLES in files else {}
+            examples = {LONE_EXAMPLES: files[stem + LONE_EXAMPLES]} if stem + LONE_EXAMPLES in files else {}
             yield _add(folder, stem, ending, {ending: data, **examples})
             for each in (ending, *examples):
                 left_out.pop(stem + each, None)

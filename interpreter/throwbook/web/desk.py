@@ -186,10 +186,21 @@ class Desk:
             if path.is_symlink():
                 fail("unsafe-path", f"{path} is a link, and is not written through.")
             if not self.scene_path and not path.exists():
-                Scene.new(path, rules=self.base, overlays=self.overlays)
+                self._new_scene(path)
             if not self.scene_path:
                 self._open_scene_that_is_there(self.base)
             self.scene_path = self.scene_path or str(path)
+
+    def _new_scene(self, path: Path) -> None:
+        ruleset, is_sound = self.ruleset(), not self.problems
+
+        class WithRulesAtHand(Scene):
+            """A scene may spell the path of a pack otherwise, and would then have it checked all over again."""
+
+            def ruleset(self, scene: SceneText) -> Ruleset:
+                return ruleset if is_sound else super().ruleset(scene)
+
+        WithRulesAtHand.new(path, rules=self.base, overlays=self.overlays)
 
 
 class _SceneAtDesk(Scene):

@@ -30,7 +30,7 @@ def version_of(data: bytes) -> str:
 
 
 def examples_beside(path: Path) -> Path:
-    return path.with_name(path.name[: -len(_ENDING)] + ".examples.yaml")
+    return path.with_name(path.name[: -len(_ENDING)] + at_hand.LONE_EXAMPLES)
 
 
 class HouseRules:
