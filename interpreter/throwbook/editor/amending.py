@@ -1,7 +1,6 @@
 """Pointing at what to change: each figure and part in the book has a form, which writes the amendment."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from throwbook.api import describe, loading
@@ -20,7 +19,7 @@ from throwbook.packs.names import Heading
 from throwbook.present.book.sections import section_of
 from throwbook.present.book.shelf import Shelf
 from throwbook.syntax import printer, tree
-from throwbook.syntax.parts import plain_text, without_plain_rows
+from throwbook.syntax.parts import body_of, plain_text
 
 _FIGURES = tree.Number | tree.Dice | tree.Negate
 _NEW_FLAG, _ALWAYS = "(ticked)", "(always)"
@@ -56,8 +55,16 @@ class Amender:
         self.ruleset = load(document)
 
     def forms(self, subject: Heading) -> list[Form]:
-        homes = {**self._homes, **dict(self._nodes_of(subject, self._definition(subject)))}
-        items = [item for item in section_of(Shelf(self.ruleset), subject).items() if item.role != "removed"]
+        shelf = Shelf(self.ruleset)
+        items = [item for item in section_of(shelf, subject).items() if item.role != "removed"]
+        # The book tells small helpers and values where they are used, so a figure may belong to another definition.
+        others = (each for each in self.ruleset.definitions if each.id in shelf.looked_at and each != subject)
+        homes = {
+            node: (home, part)
+            for home in (*others, subject)
+            for part in nameable(self._definition(home))
+            for node in walk(part)
+        }
         lines = [item.node for item in items if item.node]
         figures = [piece.node for item in items for piece in item.words if piece.figure and piece.node]
         found: list[Form] = []
@@ -102,18 +109,6 @@ class Amender:
     def _definition(self, heading: Heading) -> tree.Definition:
         return self.ruleset.written(heading).definition
 
-    def _nodes_of(self, heading: Heading, definition: tree.Definition) -> Iterator[tuple[Node, tuple[Heading, Piece]]]:
-        return ((node, (heading, part)) for part in nameable(definition) for node in walk(part))
-
-    @cached_property
-    def _homes(self) -> dict[Node, tuple[Heading, Piece]]:
-        """The book tells small helpers and values where they are used, so a figure may belong to any definition."""
-        homes: dict[Node, tuple[Heading, Piece]] = {}
-        for heading in self.ruleset.definitions:
-            whole = self._definition(heading)
-            homes.update(self._nodes_of(heading, whole if heading.helper else without_plain_rows(whole)))
-        return homes
-
     # Changing what is there
 
     def _part_form(self, home: Heading, part: Piece) -> Form | None:
@@ -148,7 +143,8 @@ class Amender:
         """The inputs that the house rule added, to this rule alone, and that nothing else in it uses."""
         definition, inside = self._definition(home), set(walk(part))
         uses = [(name.name.lower(), name in inside) for name in find_all(tree.Name, definition)]
-        added = [node for node in self._homes if isinstance(node, tree.Given) and node.added_with]
+        parts = (part for each in self.ruleset.definitions for part in body_of(self._definition(each)))
+        added = [part for part in parts if isinstance(part, tree.Given) and part.added_with]
         for given in find_all(tree.Given, definition):
             name = given.name.lower()
             alone = [each for each in added if each.name.lower() == name] == [given] and not given.stays

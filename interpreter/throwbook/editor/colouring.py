@@ -35,17 +35,22 @@ def _hue(word: Word) -> Hue:
     return "name" if word.kind.islower() or word.terminal == "NAME" else _HUES.get(word.kind, "sign")
 
 
-_last_coloured: dict[str, list[Colour]] = {}
-"""By the text of each block of the last file, since a keystroke changes only one."""
+_last_coloured: dict[str, tuple[int, list[Colour]]] = {}
+"""The first line and the colours of each block of the last file, by its text, since a keystroke changes only one."""
 
 
-def colours_of(lines: Sequence[str]) -> Iterator[Colour]:
+def colours_of(lines: Sequence[str]) -> list[Colour]:
     """In the order of the text."""
     global _last_coloured
-    blocks, reader, known = blocks_of(lines), LineReader("", ""), _last_coloured
-    _last_coloured = coloured = {text: known.get(text) or [*_of_block(text, reader)] for _, text in blocks}
-    for first, text in blocks:
-        yield from (Colour(first + line - 1, column, end, hue) for line, column, end, hue in coloured[text])
+    reader, known, coloured, found = LineReader("", ""), _last_coloured, {}, list[Colour]()
+    for first, text in blocks_of(lines):
+        was, colours = known.get(text) or (1, [*_of_block(text, reader)])
+        if was != first:
+            colours = [Colour(line + first - was, column, end, hue) for line, column, end, hue in colours]
+        coloured[text] = first, colours
+        found += colours
+    _last_coloured = coloured
+    return found
 
 
 def _of_block(block: str, reader: LineReader) -> Iterator[Colour]:

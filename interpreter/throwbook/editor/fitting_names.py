@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from throwbook.base import limits
-from throwbook.editor.knowledge import Knowledge, Symbol, named, parts_of
+from throwbook.editor.knowledge import Knowledge, Symbol, named, parts_of, qualified
 from throwbook.editor.read_lines import ReadLine, Word, blocks_of, read_lines, words_in
 from throwbook.packs.names import NAMESPACES, RULES, Sort
 from throwbook.packs.slots import SORTS
@@ -82,8 +82,7 @@ class Fitting:
 
     def _definition(self, name: str, *sorts: Sort) -> Symbol | None:
         among = self.known.definitions(*sorts)
-        qualified = (each for each in among if each.heading and each.heading.qualified.lower() == name.lower())
-        return named(name, among) or next(qualified, None)
+        return named(name, among) or qualified(name, among)
 
     def _scope(self) -> list[Symbol]:
         if isinstance(self.subject, tree.Preset):
@@ -130,10 +129,8 @@ class Fitting:
         """What the word at the spot stands for."""
         name, before = self.spot.word.text, self.spot.before
         if len(before) > 1 and before[-1].shape == ":" and not before[-1].terminal:
-            qualified = (each for each in self.known.definitions() if each.heading)
             owner = re.split(r"[^\w-]", "".join(" " * (w.shape[0] == " ") + w.key for w in before[:-1]))[-1]
-            wanted = f"{owner}:{name}".lower()
-            if found := next((e for e in qualified if e.heading and e.heading.qualified.lower() == wanted), None):
+            if found := qualified(f"{owner}:{name}", self.known.definitions()):
                 return found
         if (found := named(name, self.names())) or self.said[-1:] == ["."]:
             return found

@@ -41,6 +41,11 @@ def named(name: str, among: Iterable[Symbol]) -> Symbol | None:
     return next((each for each in among if each.name.lower() == name.lower()), None)
 
 
+def qualified(name: str, among: Iterable[Symbol]) -> Symbol | None:
+    """The definition that `pack:name` means."""
+    return next((each for each in among if each.heading and each.heading.qualified.lower() == name.lower()), None)
+
+
 class Knowledge:
     """The change that starts on `line` is left out, so that what it changes is seen as it was."""
 

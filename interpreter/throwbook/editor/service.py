@@ -139,7 +139,7 @@ def _path_of(file: str, locations: list[Location]) -> str | None:
 def colours(document: Document) -> list[Colour]:
     columns = Columns(document.text)
     if columns.read == columns.typed:
-        return list(colours_of(columns.read))
+        return colours_of(columns.read)
     return [
         Colour(line, columns.as_typed(line, first), columns.as_typed(line, end), hue)
         for line, first, end, hue in colours_of(columns.read)

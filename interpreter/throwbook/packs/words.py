@@ -14,7 +14,7 @@ from throwbook.packs.layered import Layered
 from throwbook.packs.names import Heading, Names
 from throwbook.syntax import tree
 from throwbook.syntax.expression_printer import expression
-from throwbook.syntax.parts import body_of
+from throwbook.syntax.parts import body_of, lines_in
 from throwbook.syntax.tree import Line, Note
 
 OF_THE_THROW = (tree.Throw, tree.Roll, tree.Modifier, tree.Include, tree.Limit, tree.Settle)
@@ -87,10 +87,7 @@ def _is_throw(part: tree.Part) -> TypeGuard[tree.Throw | tree.Roll]:
 
 @lru_cache(maxsize=64)
 def _variables(definition: tree.Definition) -> frozenset[str]:
-    lines: list[Line] = [definition]
-    for line in lines:
-        lines += body_of(line)
-    return frozenset(line.name.lower() for line in lines if isinstance(line, _NAMED))
+    return frozenset(line.name.lower() for line in lines_in(definition) if isinstance(line, _NAMED))
 
 
 @lru_cache(maxsize=64)

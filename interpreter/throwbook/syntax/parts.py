@@ -22,6 +22,14 @@ def body_of(node: tree.Line) -> Sequence[Part]:
     return () if body and isinstance(node, _AMENDMENTS) else body
 
 
+def lines_in(root: tree.Line) -> list[tree.Line]:
+    """A line and all the parts below it, in no set order."""
+    found = [root]
+    for line in found:
+        found += body_of(line)
+    return found
+
+
 def with_body(node: _Holder, body: Sequence[Part | Change]) -> _Holder:
     if "body" not in node.field_names:
         assert not body, f"{type(node).__name__} has no body"

@@ -17,7 +17,7 @@ from throwbook.packs.layered import Layered
 from throwbook.packs.layers import Layers
 from throwbook.program.definitions import Kind, Preset, Program, Routine, owner_of
 from throwbook.syntax import tree
-from throwbook.syntax.parts import body_of
+from throwbook.syntax.parts import body_of, lines_in
 
 
 class Linter:
@@ -41,7 +41,7 @@ class Linter:
         self.flows = Flows(program, doubtful, kept.links, kept.findings)
 
     def _has_fault(self, lines: Sequence[tree.Line]) -> bool:
-        places = (each.at for each in find_all(tree.Line, *lines))
+        places = (each.at for line in lines for each in lines_in(line))
         return any((at.file, at.line) in self.faulty_lines for at in places)
 
     def _is_doubtful(self, routine: str) -> bool:

@@ -29,7 +29,12 @@ _LONGEST = 100
 
 def _plain(cell: str) -> str:
     """Empty, if it cannot be a roll."""
-    if len(cell) > _LONGEST or not _DIGIT.search(cell):
+    return _plain_if_short(cell) if len(cell) <= _LONGEST else ""
+
+
+@lru_cache(maxsize=20_000)
+def _plain_if_short(cell: str) -> str:
+    if not _DIGIT.search(cell):
         return ""
     return " ".join(cell.lower().split()).translate(_PLAIN_DASHES).lstrip("='’").strip("\"'*_`[]() ").rstrip(".:")
 

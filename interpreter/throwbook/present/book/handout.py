@@ -96,7 +96,7 @@ def _unmarked(section: Section) -> Section:
     """All that is here is a change, so nothing needs a tag."""
 
     def item(old: Item) -> Item:
-        words = [piece._replace(changed_by="") for piece in old.words]
+        words = [piece._replace(changed_by="") if piece.changed_by else piece for piece in old.words]
         return replace(old, words=words, inside=[*map(item, old.inside)], changed_by="")
 
     def block(old: Block) -> Block:

@@ -29,7 +29,7 @@ class Numbering:
                 self.sections[section] = number = f"{chapter_number}.{section_number}"
                 self.links |= dict.fromkeys(section.ids if book.sort != "changes" else (), number)
                 holders: list[Section | Item] = [section, *section.items()] if book.sort == "book" else []
-                for holder in holders:
+                for holder in (each for each in holders if each.notes):
                     notes = [note for note in holder.notes if note.sort in _FOOTNOTES and not _is_lead(note, holder)]
                     marks = {numbers.setdefault((note.sort, note.text), count + len(numbers) + 1) for note in notes}
                     self.marks[holder] = sorted(marks)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, assert_never
 
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.nodes import replace
 from throwbook.base.words import bounds_text, capitalised, heading, in_words, range_text
 from throwbook.packs.names import Heading
 from throwbook.packs.words import short_name
@@ -91,7 +91,8 @@ def figure_words(definition: tree.Value | tree.Scale | tree.Die, view: Viewpoint
 
 def chance_text(chance: "Fraction") -> str:
     """To the nearest percent, but never rounded to a certainty."""
-    return "<1%" if 0 < chance < 0.005 else ">99%" if 0.995 <= chance < 1 else f"{float(chance):.0%}"
+    rounded = f"{float(chance):.0%}"
+    return "<1%" if rounded == "0%" and chance else ">99%" if rounded == "100%" and chance != 1 else rounded
 
 
 # Rules
@@ -102,7 +103,8 @@ def _rule(rule: tree.Rule, view: Viewpoint, teller: Teller) -> list[Block]:
     if rule.sort == "DMs":
         steps += dm_items(view) or [Item(phrase("None, unless another pack adds some."), role="aside")]
     rows = [part for part in rule.body if isinstance(part, tree.Row)]
-    at_throw = [usual_target(each.value, view) for each in find_all(tree.Target, rule)]
+    targets = (part.target for part in rule.body if isinstance(part, tree.Throw))
+    at_throw = [usual_target(each.value, view) for each in targets if each]
     inputs = input_items([part for part in rule.body if part not in view.shelf.told_once], view, teller, at_throw)
     if not rows:
         return [Steps([*inputs, *steps])]
@@ -146,7 +148,7 @@ def input_items(
 
 
 def _rows(rows: Sequence[tree.Row], view: Viewpoint, teller: Teller) -> Iterator[Block]:
-    chances = None if view.shelf.brief else view.shelf.ruleset.row_chances(view.home)
+    chances = None if view.shelf.brief else view.shelf.row_chances(view.home)
     laid_out, details, sides = [], [], 0
     for index, row in enumerate(rows):
         low, sides = sides + 1, sides + (1 if row.weight is None else row.weight)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
@@ -13,6 +14,7 @@ from throwbook.program.cache import outline
 from throwbook.program.definitions import OnDemand
 from throwbook.program.types import UNKNOWN, Type
 from throwbook.syntax import tree
+from throwbook.syntax.expression_printer import expression
 from throwbook.syntax.parts import body_of
 
 _SMALL_HELPER = 5
@@ -29,6 +31,9 @@ class Shelf:
         """The helpers, lists of DMs and values that have been told where they are used."""
         self.told_once: set[tree.Written] = set()
         """What many rules share, where the book tells it apart from them."""
+        self.looked_at: set[str] = set()
+        """The definitions whose lines may have been told."""
+        self._chances: dict[object, list[Fraction] | None] = {}
         self._fields: dict[str, dict[str, tree.Field | tree.Setting]] = {}
         self.inputs: dict[str, dict[str, tree.Given]] = OnDemand(self._inputs_of)
         self._outlines: dict[str, tuple[int, list[str]]] = OnDemand(self._outline)
@@ -42,7 +47,18 @@ class Shelf:
         return found[0] if found and not found[0].removed_by else None
 
     def layered(self, id_: str) -> Layered:
+        self.looked_at.add(id_)
         return self.ruleset.written(self.names.headings[id_])
+
+    def row_chances(self, table: Heading) -> list[Fraction] | None:
+        """The tables of a collection mostly have the same dice and ranges, and nothing else that bears on these."""
+        parts = body_of(self.layered(table.id).definition)
+        rows = tuple((part.range, part.weight) for part in parts if type(part) is tree.Row)
+        dice = tuple((part.dice.at.pack, expression(part.dice)) for part in parts if type(part) is tree.Roll)
+        key = (dice, rows) if len(dice) + len(rows) == len(parts) else table.id
+        if key not in self._chances:
+            self._chances[key] = self.ruleset.row_chances(table)
+        return self._chances[key]
 
     def rule(self, heading: Heading) -> tree.Rule | None:
         definition = self.layered(heading.id).definition

@@ -21,12 +21,13 @@ from throwbook.syntax.tree import Note, RulePart
 
 _LARGEST_LET = 16
 _LONGEST_REST = 50
+_TOLD_ELSEWHERE = tree.Row | tree.Given | tree.Helper | tree.Modifier | tree.Include | tree.Limit | tree.Settle
 
 
 class Teller:
     """Tells the steps of one definition."""
 
-    def __init__(self, definition: tree.Written) -> None:
+    def __init__(self, definition: tree.Line) -> None:
         self.changing = names_changed(definition)
         self.stray_notes: list[Note] = []
         """Those of lines that were left out."""
@@ -51,6 +52,8 @@ class Teller:
 
     def worded(self, line: tree.Row | tree.On | tree.When, view: Viewpoint) -> list[Item]:
         """The steps under a line that has its own heading."""
+        if not line.body and not line.notes:
+            return []
         steps, own = self.block(line.body, view, True), own_words(line, view, dms_in_brief)
         if not own:
             return steps
@@ -81,12 +84,10 @@ class Teller:
         return len(later) <= _LONGEST_REST and len(uses) == 1 and uses[0] in walk(*head)
 
     def line(self, line: RulePart, view: Viewpoint, is_last: bool) -> list[Item]:
+        if isinstance(line, _TOLD_ELSEWHERE):
+            return []
         if isinstance(line, tree.Throw | tree.Roll):
             return [throw_item(line, view)]
-        if isinstance(
-            line, tree.Given | tree.Helper | tree.Row | tree.Modifier | tree.Include | tree.Limit | tree.Settle
-        ):
-            return []
         if isinstance(line, tree.On):
             steps = self.worded(line, view)
             return [item_for(line, view, phrase(f"On a {line.name}:"), "case", steps)] if steps else []

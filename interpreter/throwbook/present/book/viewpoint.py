@@ -12,6 +12,7 @@ from throwbook.present.book import english
 from throwbook.present.book.shelf import Shelf
 from throwbook.program.types import UNKNOWN, Type, name_in
 from throwbook.syntax import tree
+from throwbook.syntax.parts import lines_in
 
 _DEEPEST_TELLING = 3
 _LARGEST_ALIAS = 12
@@ -168,7 +169,7 @@ def entered(call: tree.Call, called: Heading, view: Viewpoint) -> Viewpoint | No
     return inner
 
 
-def names_changed(rule: tree.Written) -> set[str]:
+def names_changed(rule: tree.Line) -> set[str]:
     """The inputs and `let`s that some step gives another value."""
-    places = (line.path for line in find_all(tree.Line, rule) if isinstance(line, tree.Set | tree.Adjust))
+    places = (line.path for line in lines_in(rule) if isinstance(line, (tree.Set, tree.Adjust)))
     return {place.name.lower() for place in places if isinstance(place, tree.Name)}
