@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 
 from throwbook.api import earlier_builds
 from throwbook.base import limits
@@ -178,9 +177,7 @@ def _check_bulk(packs: list[Pack]) -> None:
     for file, data in (item for pack in packs for item in pack.files.rules.items()):
         lines += 0 if is_json(file) else max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
         if may_be_wordy:
-            words += (
-                data.count(b"{") if is_json(file) else sum(1 for _ in islice(_WORD.finditer(data), limits.WORDS + 1))
-            )
+            words += data.count(b"{") if is_json(file) else _WORD.subn(b"", data, limits.WORDS + 1)[1]
         if lines > limits.LINES or words > limits.WORDS:
             message = (
                 f"The packs have more than the limit of {limits.LINES:,} lines or {limits.WORDS:,} words and signs."

@@ -55,7 +55,14 @@ class Compiler:
         plain, circular = self._callees_first([each for each in headings if each.sort in RULES])
         order = [rule.id for rule in (*plain, *circular)]
         for rule in (each for each in plain if each.id not in self.kept.links):
-            compiled |= self._rule_unless_it_stands(rule)
+            if self._altered and not self._altered.isdisjoint(self.callees(rule.id)):
+                self.standing.discard(rule.id)
+            if rule.id in self.standing:
+                routine = self._kept_routine(rule.id)
+            else:
+                routine = compiled[rule.id] = self._rule(rule)
+            if self._reuse and self._is_altered(routine, self._reuse):
+                self._altered.add(rule.id)
         circular = [rule for rule in circular if rule.id not in self.kept.links]
         self.standing.difference_update(rule.id for rule in circular)
         self._settle_result_types(circular)
@@ -247,18 +254,12 @@ class Compiler:
             )
         return routine
 
-    def _rule_unless_it_stands(self, rule: Heading) -> dict[str, Routine]:
-        if not self._altered.isdisjoint(self.callees(rule.id)):
-            self.standing.discard(rule.id)
-        stands = rule.id in self.standing
-        routine = self._kept_routine(rule.id) if stands else self._rule(rule)
-        if self._reuse and (before := self._reuse.links.get(rule.id)):
-            layered = self.written[rule.id]
-            # A call is not held to the inputs of a rule that has lost a line.
-            is_alike = before.signature == signature(routine, layered) and before.incomplete <= layered.incomplete
-            if not is_alike or not self._altered.isdisjoint(routine.hands_on):
-                self._altered.add(rule.id)
-        return {} if stands else {rule.id: routine}
+    def _is_altered(self, rule: Routine, reuse: Reuse) -> bool:
+        before, layered = reuse.links.get(rule.id), self.written[rule.id]
+        # A call is not held to the inputs of a rule that has lost a line.
+        if not before or before.incomplete > layered.incomplete:
+            return True
+        return before.signature != signature(rule, layered) or not self._altered.isdisjoint(rule.hands_on)
 
     def callees(self, caller: str) -> Sequence[str]:
         """The rules, values, lookups and lists of DMs that it may name."""

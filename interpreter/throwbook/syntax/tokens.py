@@ -111,4 +111,4 @@ def name_from(text: str, longest: int = 40) -> str:
     name = "_".join(_PLAIN_WORD.findall(text.lower().replace("'", "").replace("’", "")))
     if len(name) > longest:
         name = name[: longest + 1].rpartition("_")[0] or name[:longest]
-    return name if not name or WORD.fullmatch(name) else f"n{name}"
+    return f"n{name}" if name[:1].isdecimal() else name
