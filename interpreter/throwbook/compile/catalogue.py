@@ -1,13 +1,14 @@
 """What each definition offers to the others: members, fields, inputs and types, worked out when first needed."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from throwbook.base.nodes import replace
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.packs.layered import Layered
-from throwbook.packs.names import Names
+from throwbook.packs.names import Heading, Names
 from throwbook.program.code import Declared, Expr
 from throwbook.program.types import DICE, FLAG, NUMBER, TEXT, UNKNOWN, Type
 from throwbook.syntax import tree
@@ -40,6 +41,11 @@ class Catalogue:
         self._variables: dict[str, dict[str, Variable]] = {}
         self._derived: dict[str, dict[str, tree.Setting]] = {}
 
+    @cached_property
+    def types(self) -> list[Heading]:
+        """Every kind and scale."""
+        return [*self.names.visible("type")]
+
     def members(self, scale: str) -> dict[str, str]:
         """Each member's spelling, by its lower-case name and in order."""
         if scale not in self._members:
@@ -55,7 +61,7 @@ class Catalogue:
     def scales_with(self, member: str, pack: str) -> list[str]:
         if self._scales_with is None:
             self._scales_with = {}
-            for scale in self.names.visible("type"):
+            for scale in self.types:
                 for name in self.members(scale.id) if scale.sort == "scale" else ():
                     self._scales_with.setdefault(name, []).append(scale.id)
         scales = [self.names.headings[id_] for id_ in self._scales_with.get(member.lower(), ())]

@@ -75,7 +75,7 @@ def _filling_order(variables: Sequence[Variable], scope: Scope) -> list[int]:
 def _is_free(name: tree.Name, scope: Scope) -> bool:
     """Whether nothing else goes by this name, since any other meaning wins over an input below."""
     key, pack = name.name.lower(), name.at.pack
-    kinds = (each.id for each in scope.names.visible("type", pack) if each.sort == "kind")
+    kinds = (each.id for each in scope.catalogue.types if each.sort == "kind" and scope.names.sees(pack, each.pack))
     return not (
         scope.names.candidates("rule", key, pack)
         or scope.names.candidates("preset", key, pack)

@@ -14,7 +14,7 @@ from throwbook.packs.amend_every import EveryRule
 from throwbook.packs.elsewhere import bundled_pack_with
 from throwbook.packs.layered import Layered, Reading, Removal
 from throwbook.packs.layers import Earlier, Layers
-from throwbook.packs.names import NAMESPACES, Heading, Names, Namespace, PackFacts, ambiguity
+from throwbook.packs.names import NAMESPACES, RULES, Heading, Names, Namespace, PackFacts, ambiguity
 from throwbook.packs.picking import Picker, changes_to
 from throwbook.syntax import tree
 from throwbook.syntax.parts import sort_of, with_row_names
@@ -49,8 +49,10 @@ def layer_passages(packs: Sequence[PackFacts], files: Sequence[Reading], report:
                     layering.fresh.add(entry.at)
                 if isinstance(entry, _DEFINING):
                     layering.define(entry, index in passage.incomplete, passage.fresh)
-                else:
-                    changes[pack].append((entry, index in passage.incomplete))
+                    continue
+                changes[pack].append((entry, index in passage.incomplete))
+                if isinstance(entry, ReplaceWhole):
+                    layering.replaced.add(entry.part.name.lower().rpartition(":")[2])
     for of_pack in changes.values():
         # What a pack says of every rule comes first, so that what it says of one rule wins.
         for change, incomplete in sorted(of_pack, key=lambda each: not isinstance(each[0], AmendEvery)):
@@ -93,6 +95,8 @@ class _Layering:
         self.names, self.report, self.earlier = names, report, earlier
         self.fresh: set[Span] = set()
         """The entries that are not taken over from the earlier build."""
+        self.replaced: set[str] = set()
+        """The names of all that is replaced whole, which may turn one sort of rule into another."""
         self._anew: dict[str, Layered] = {}
         self._originals: dict[str, Layered] = {}
         self._defined_at: dict[str, Span] = {}
@@ -156,8 +160,8 @@ class _Layering:
         # Each rule gets its own copy of the changes to compile.
         work = _WORK_OF_A_VISIT + 2 * sum(1 for _ in walk(*entry.body))
         for heading in self.names.headings.values():
-            # An overlay may turn one sort of rule into another.
-            if heading.sort in ("task", "table", "procedure") and every.reaches(heading):
+            may_fit = heading.sort == entry.sort or (self.replaced and heading.name.lower() in self.replaced)
+            if may_fit and heading.sort in RULES and every.reaches(heading):
                 self._spend(work, entry.at)
                 self._queue(heading, _Edit(every, entry.at, incomplete, general=True))
 

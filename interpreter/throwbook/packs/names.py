@@ -102,8 +102,10 @@ class Names:
     def candidates(self, namespace: Namespace, reference: str, pack: str = "") -> list[Heading]:
         """What `reference` may mean in `pack`. More than one means that it is ambiguous."""
         owner, _, name = reference.lower().rpartition(":")
-        found = [self.headings[id_] for id_ in self._by_name.get((namespace, name), ())]
-        found = [each for each in found if self.sees(pack, each.pack) and owner in ("", each.pack)]
+        found = []
+        for id_ in self._by_name.get((namespace, name), ()):
+            if self.sees(pack, (each := self.headings[id_]).pack) and owner in ("", each.pack):
+                found.append(each)
         if len(found) < 2:
             return found
         found = [each for each in found if not each.removed_by] or found

@@ -1,6 +1,7 @@
 """A definition while overlays work on it. Nodes never change, so each stands in a slot that can."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
@@ -98,6 +99,7 @@ def cell_name(*keys: str | Range | None) -> str:
     return ", ".join(range_text(*key) if isinstance(key, Range) else key.lower() for key in keys if key)
 
 
+@lru_cache(maxsize=4_000)
 def key_of(node: Part | Definition) -> Key:
     match node:
         case tree.Given() | tree.Modifier() | tree.On() | tree.Step() | tree.Show() | tree.When() | tree.Digits():
