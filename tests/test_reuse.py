@@ -388,6 +388,87 @@ def test_a_warning_does_not_make_each_keystroke_compile_its_rules_again(lowered)
     assert lowered == ["last"]
 
 
+WORDED = """
+procedure lift
+  helper
+  result 3
+task heave
+  reads "Heave twice, for 2 rounds, with {DM grip}."
+  given load: number = 1
+  say "{2} rounds"
+  throw 2D for 8+
+  DM weight: -load
+  on success
+    reads "It takes {load} and 3."
+    result lift() + load
+  DM far: reach
+amend heave
+  add DM grip: 1
+value reach = 4
+  reads "Usually 4."
+amend reach
+  ruling "It is a guess."
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("DM grip: 1", "DM grasp: 1"),
+        ("result 3", "result 4"),
+        ("value reach = 4", "value reach = 5"),
+        ("add DM grip: 1", 'add DM grip: 1\n    reads "5 for a grip"'),
+        ("add DM grip: 1", 'add DM grip: 1\n  reads "Heave 9 times."'),
+    ],
+)
+def test_a_keystroke_shows_in_words_that_it_left_alone(old, new):
+    assert not assert_same(draft(WORDED))
+    assert [found.code for found in assert_same(draft(WORDED.replace(old, new)))] == ["stale-words"]
+
+
+MAKING = """
+scale size: small, big
+kind box
+  wide: size = small
+procedure pack_up
+  let crate = new box
+  result crate.wide
+procedure stack
+  given boxes: list of box = 2
+  result count of boxes
+procedure store
+  result stack()
+lookup fee: number by size
+  small: 1
+  big: 2
+procedure sizes
+  let many = 0
+  for each one in size
+    increase many by 1
+  result many + fee(big)
+procedure pick_size
+  result big
+procedure fit
+  given what: box
+  set what.wide = pick_size()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problems"),
+    [
+        ("  wide:", "  tall: number\n  wide:", [("missing-field", 6), ("missing-field", 12)]),
+        ("small, big", "small, fair, big", [("missing-cell", 12)]),
+        ("  result big", "  result huge", [("type", 24)]),
+        ("procedure stack\n", "procedure stack\n  given lid: flag\n", [("unused-input", 8), ("missing-input", 12)]),
+    ],
+)
+def test_a_keystroke_reaches_what_makes_counts_or_calls_a_thing(old, new, problems):
+    assert not assert_same(draft(MAKING))
+    found = assert_same(draft(MAKING.replace(old, new)))
+    assert {(each.code, each.place.line) for each in found} >= {*problems}
+
+
 def test_a_fault_elsewhere_does_not_make_each_keystroke_start_again(lowered):
     for size in "7", "8":
         lowered.clear()

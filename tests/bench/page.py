@@ -34,6 +34,10 @@ TYPED = {
     "a new field": "amend character\n  add nerve: number = NUMBER\n",
     "a new member": "amend skill\n  add member cookingNUMBER\n",
     "a DM for every task": "amend every task\n  add DM mood: NUMBER\n",
+    "a field half typed": "amend character\n  add nerve: numNUMBER\n",
+    "a value that a kind uses": "replace value speed_per_hit = NUMBER\n",
+    "a step in a rule that many call": 'amend wound\n  add say "Ouch NUMBER"\n',
+    "a new line above amendments": 'LINESamend wound\n  add say "Ouch"\namend every task\n  add DM luck: 1\n' + ONE_DM,
     "one DM below those": "amend skill\n  add member cooking\namend every task\n  add DM luck: 1\n" + ONE_DM,
 }
 KEYSTROKES = itertools.count(1)
@@ -53,7 +57,9 @@ def collection(tables, seed=0):
 
 
 def typed(text):
-    return {"name": "house.rules", "text": text.replace("NUMBER", str(next(KEYSTROKES))), "line": "1", "column": "10"}
+    count = next(KEYSTROKES)
+    text = text.replace("NUMBER", str(count)).replace("LINES", "\n" * (count % 5))
+    return {"name": "house.rules", "text": text, "line": "1", "column": "10"}
 
 
 def sent(files):
@@ -92,6 +98,7 @@ class Sitting:
         own = collection(self.tables) + ONE_DM
         requests = [(f"review, {name}", text, {}) for name, text in TYPED.items()]
         requests += [(f"{action}, in a file of the tables", own, {}) for action in ("review", "colours", "completions")]
+        requests += [("review, a new line above the tables", "LINES" + collection(self.tables), {})]
         requests += [(action, ONE_DM, {}) for action in ("colours", "completions", "hover", "definition", "tidy")]
         requests += [("lay_out", ONE_DM, {"subject": "attack"}), ("try_draft", ONE_DM, ATTACK)]
         for (name, text, fields), timed in itertools.product(requests, (False, False, True)):

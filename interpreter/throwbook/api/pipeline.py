@@ -15,6 +15,7 @@ from throwbook.compile.compiler import Compiler
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.linter import Linter
 from throwbook.compile.reuse import Reuse
+from throwbook.packs.checking_words import check_words
 from throwbook.packs.files import Location, decode
 from throwbook.packs.gather import Pack, gather
 from throwbook.packs.layered import Layered, Reading
@@ -23,7 +24,6 @@ from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import Names
 from throwbook.packs.passages import read_passages
 from throwbook.packs.subjects import check_chapters
-from throwbook.packs.words import check_words
 from throwbook.program import cache
 from throwbook.program.cache import Checked, RecordingReader
 from throwbook.syntax.reading import is_json
@@ -86,9 +86,7 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             of_lowering = [*report.news(), *report.hushed]
             (linter := Linter(program, layers, written, report, compiler.kept)).run()
             of_lints = report.news()
-            worded = check_words(
-                reuse.words_to_check() if reuse else dict.fromkeys(written, ()), names, written, report
-            )
+            worded = check_words(reuse.words_to_check() if reuse else dict.fromkeys(written), names, written, report)
             of_words = report.news()
             check_chapters(packs, names, report)
         except RecursionError:

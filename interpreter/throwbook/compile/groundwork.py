@@ -71,10 +71,8 @@ class Built(NamedTuple):
         moved = {each.id: shift.of_heading(each) for each in headings}
         names.headings = names.headings | moved
         # The code that uses a formula says where that was written.
-        ids = {
-            *moved,
-            *(each.id for each in self.links.values() if each.uses and not moved.keys().isdisjoint(each.uses)),
-        }
+        users = (each.id for each in self.links.values() if each.uses and not moved.keys().isdisjoint(each.uses))
+        ids = {*moved, *users}
         kinds = (self.definitions.get(id_) for id_ in ids if id_.startswith("type/"))
         ids.update([part for kind in kinds if isinstance(kind, Kind) for part in parts_of(kind)])
         return self._replace(

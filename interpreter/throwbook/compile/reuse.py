@@ -31,8 +31,8 @@ class Kept(NamedTuple):
 
     links: Mapping[str, Links] = {}
     """Of the definitions that need be neither lowered nor linted."""
-    lowered: Mapping[str, Links] = {}
-    """Of those and the others that need not be lowered, unless a rule that they call has another signature now."""
+    lowered: Set[str] = frozenset()
+    """Those and the others that need not be lowered, unless a rule that they call has another signature now."""
     derived: Container[tree.Setting] = ()
     """The derived fields that need not be lowered, although the rest of their kind is."""
     definitions: Mapping[str, Definition] = {}
@@ -86,17 +86,17 @@ class Reuse:
         in_sight = (words for pack, words in self._renamed.items() if any(self.names.sees(by, pack) for by in viewers))
         return any(not words.isdisjoint(self.links[id_].words) for words in in_sight)
 
-    def words_to_check(self) -> dict[str, Container[tree.Line]]:
+    def words_to_check(self) -> dict[str, tree.Definition | None]:
         """As `check_words` takes them."""
         differing = self.changed | self.gone
         wholly = {*self._reworded, *self.earlier.badly_worded}
         for each in (each for each in self.links.values() if not differing.isdisjoint(each.worded)):
             wholly.update(each.id for read in each.worded if read in differing and read != each.id)
-        found: dict[str, Container[tree.Line]] = {}
+        found: dict[str, tree.Definition | None] = {}
         for id_ in (each for each in self.written if each in wholly or each in self.changed):
             before = self.earlier.written.get(id_) if id_ not in wholly and self.written[id_].amended_by else None
             # Words that a removal had outdated were not held to their lines.
-            found[id_] = {*body_of(before.definition)} if before and not before.removed else ()
+            found[id_] = before.definition if before and not before.removed else None
         return found
 
     def callees(self, id_: str) -> Sequence[str] | None:
@@ -110,7 +110,7 @@ class Reuse:
         to_lower, fields = (to_lint, None) if self.scales.recast else self._to_lower(to_lint)
         return Kept(
             {id_: each for id_, each in self.links.items() if id_ not in to_lint},
-            {id_: each for id_, each in self.links.items() if id_ not in to_lower},
+            self.links.keys() - to_lower,
             () if fields is None else {*self._derived_as_before(to_lower, fields)},
             self.earlier.definitions,
             self.earlier.findings,
@@ -174,15 +174,11 @@ class Reuse:
     def _derived_as_before(self, to_lower: Set[str], fields: Set[str]) -> Iterator[tree.Setting]:
         for id_ in (each for each in to_lower - self.gone if each.startswith("type/") and each in self.links):
             old, new = self.earlier.written[id_].definition, self.written[id_].definition
-            if isinstance(old, tree.Kind) and (old.name, old.title) == (new.name, new.title):
-                same = (
-                    set(old.body).intersection(body_of(new))
-                    if self.scales.ids.isdisjoint(self.links[id_].counted)
-                    else ()
-                )
-                yield from (
-                    part for part in same if type(part) is tree.Setting and fields.isdisjoint(words_of(part.name))
-                )
+            if (old.name, old.title) != (new.name, new.title) or self.scales.ids.intersection(self.links[id_].counted):
+                continue
+            for part in {*body_of(old)}.intersection(body_of(new)):
+                if type(part) is tree.Setting and fields.isdisjoint(words_of(part.name)):
+                    yield part
 
     def _replaced(self) -> Iterable[str]:
         """The presets that may no longer start from what they did."""

@@ -1,15 +1,13 @@
 """An author's own words for a line: what their holes name, and whether they still tell the truth about it."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, TypeGuard
 
 from throwbook.base import limits
 from throwbook.base.nodes import Node, children
-from throwbook.base.problems import Report
 from throwbook.base.spans import Span
-from throwbook.base.words import did_you_mean
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import Heading, Names
 from throwbook.syntax import tree
@@ -19,9 +17,8 @@ from throwbook.syntax.tree import Line, Note
 
 OF_THE_THROW = (tree.Throw, tree.Roll, tree.Modifier, tree.Include, tree.Limit, tree.Settle)
 _SELF_TOLD = (*OF_THE_THROW, tree.Given, tree.Helper, tree.Row, tree.On, tree.Require, tree.Refuse)
-_MOST_HINTS = 20
 _NAMED = tree.Given | tree.Let | tree.Ask | tree.Each | tree.Pick
-_TOKEN = re.compile(r"(\{[^{}]*\}|(?<!\w)(?:\d*[dD]\d+|\d+[dD]?)(?!\w))")
+TOKEN = re.compile(r"(\{[^{}]*\}|(?<!\w)(?:\d*[dD]\d+|\d+[dD]?)(?!\w))")
 _OF_A_THROW = re.compile(r"(throw|dice|target number|amount|dm (\S+))(?: of (\S+))?")
 
 
@@ -86,7 +83,7 @@ def _is_throw(part: tree.Part) -> TypeGuard[tree.Throw | tree.Roll]:
 
 
 @lru_cache(maxsize=64)
-def _variables(definition: tree.Definition) -> frozenset[str]:
+def variables(definition: tree.Definition) -> frozenset[str]:
     return frozenset(line.name.lower() for line in lines_in(definition) if isinstance(line, _NAMED))
 
 
@@ -106,7 +103,7 @@ class WordsReader:
 
     def read(self, told_apart: Container[Node] = ()) -> Reading:
         """The words need not answer for lines that the book has `told_apart`."""
-        tokens = _TOKEN.split(self.note.text)
+        tokens = TOKEN.split(self.note.text)
         holes = {token: self._hole(token) for token in tokens[1::2] if token.startswith("{")}
         roots, added = self._stands_for()
         covered = self._covered(roots, [hole for hole in holes.values() if hole], told_apart)
@@ -136,11 +133,11 @@ class WordsReader:
     def _hole(self, token: str) -> WordsPart | None:
         written, _, label = " ".join(token[1:-1].split()).partition(" as ")
         name, pack = written.lower(), self.note.at.pack
-        if not label and name in _variables(self.written(self.home.id).definition):
+        if not label and name in variables(self.written(self.home.id).definition):
             return Variable(name)
         for space in ("rule", "preset", "type", "die"):
             if (found := self.names.candidates(space, name, pack)) and not found[0].removed_by:
-                if label and (found[0].sort == "value" or _TOKEN.search(label)):
+                if label and (found[0].sort == "value" or TOKEN.search(label)):
                     self.faults.append(f"Only the rule can fill in a figure. Write {{{written}}} with no `as`.")
                 return Mention(found[0], label)
         if not label and (of_throw := self._of_throw(name)):
@@ -246,7 +243,7 @@ def _spellings(node: Node) -> Iterator[str]:
         yield _plain_spelling(expression(node).split()[0])
     elif isinstance(node, tree.Text):
         for part in node.parts:
-            yield from map(_plain_spelling, _TOKEN.findall(part)) if isinstance(part, str) else ()
+            yield from map(_plain_spelling, TOKEN.findall(part)) if isinstance(part, str) else ()
     elif isinstance(node, tree.Keep):
         yield str(node.count)
     elif isinstance(node, tree.Reroll):
@@ -255,69 +252,3 @@ def _spellings(node: Node) -> Iterator[str]:
         yield str(node.on)
     elif isinstance(node, tree.Limit | tree.TypeName):
         yield from (str(end).lstrip("-") for end in (node.low, node.high))
-
-
-def check_words(
-    ids: Mapping[str, Container[Line]], names: Names, written: Mapping[str, Layered], report: Report
-) -> dict[str, list[str]]:
-    """Words at fault are only a warning, since the book then tells those lines in its own way.
-
-    With each id come the parts that were checked before, of which only the holes can name what has changed since.
-    Gives the definitions that were read for the words of each.
-    """
-    read: set[str] = set()
-    found = {}
-
-    def looked_up(id_: str) -> Layered:
-        read.add(id_)
-        return written[id_]
-
-    for id_, checked in ids.items():
-        whole = written[id_].definition
-        notes = _words_of(whole)
-        for part in body_of(whole):
-            if part.notes or body_of(part):
-                notes += [each for each in _words_within(part) if part not in checked or "{" in each[0].text]
-        for note, line in notes:
-            _check(WordsReader(note, line, names.headings[id_], names, looked_up), report)
-        found[id_] = sorted(read)
-        read.clear()
-    return found
-
-
-def _words_of(line: Line) -> list[tuple[Note, Line]]:
-    notes = (words_for(line, "reads"), words_for(line, "briefly")) if line.notes else ()
-    return [(note, line) for note in notes if note]
-
-
-def _words_within(line: Line) -> list[tuple[Note, Line]]:
-    found = _words_of(line)
-    for part in body_of(line):
-        if part.notes or body_of(part):
-            found += _words_within(part)
-    return found
-
-
-def _check(reader: WordsReader, report: Report) -> None:
-    note, line = reader.note, reader.line
-    is_figure = isinstance(line, tree.Cell) or (isinstance(line, tree.Setting) and reader.home.sort == "preset")
-    if is_figure or isinstance(line, tree.Show | tree.Digits | tree.Helper | tree.Member):
-        report.warn("misplaced", "The book prints no words for this line.", note.at, advice="Make them a `note`.")
-        return
-    if not note.text and isinstance(line, tree.If | tree.Else | tree.Until | tree.Throw | tree.Roll):
-        advice = "To leave out a block, put it in a `step`, and give that the empty words."
-        report.warn("misplaced", "This line cannot be left out of the book.", note.at, advice=advice)
-    if note.sort == "briefly" and isinstance(reader.line, tree.Field | tree.Setting | tree.Given | tree.Let):
-        faults = ["This is a name for sentences to use, so it holds no braces or figures."] * bool(
-            _TOKEN.search(note.text)
-        )
-    else:
-        reading = reader.read()
-        faults = [] if reading.outdated else [*reading.faults]
-    for fault in faults:
-        hinted = len(report.problems) < _MOST_HINTS
-        wrong = re.match(r"\{(.*)\}", fault)
-        known = (each.name for each in reader.names.visible("rule", note.at.pack))
-        own = _variables(reader.written(reader.home.id).definition)
-        hint = did_you_mean(wrong[1], [*own, *known, "throw", "dice", "target number"]) if wrong and hinted else ""
-        report.warn("stale-words", fault + hint, note.at)

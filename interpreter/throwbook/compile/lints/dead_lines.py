@@ -32,6 +32,9 @@ class _Exits(NamedTuple):
     always: bool = False
 
 
+_NO_EXITS = _Exits()
+
+
 def check_dead_lines(rule: Layered, names: Names, report: Report) -> None:
     body = body_of(rule.definition)
     if rule.amended_by or _goes_on_after_a_result(body):
@@ -46,7 +49,7 @@ class _DeadLines:
     def block(self, parts: Sequence[tree.Part], by: Span | None, at_top: bool = False) -> _Exits:
         """Reports the first line that never runs, and those of overlays that sometimes do not."""
         exits: dict[str, _Exit] = {}
-        last, ended = _Exits(), False
+        last, ended = _NO_EXITS, False
         place: tree.Part | None = None
         for turn in _turns(parts):
             first = turn[0]
@@ -67,6 +70,8 @@ class _DeadLines:
         first, last = turn[0], turn[-1]
         if isinstance(first, tree.Result):
             return _Exits([_Exit(first.at, first.changed_by or by)], True)
+        if len(turn) == 1 and not body_of(first):
+            return _NO_EXITS
         inner = [self.block(body, part.changed_by or by) for part in turn if (body := body_of(part))]
         match first:
             case tree.Row() | tree.Step():
