@@ -203,3 +203,10 @@ def test_each_figure_of_the_layout_leads_to_its_place_in_the_source():
     places = [piece["node"]["at"] for item in (throw, *throw["inside"]) for piece in item["words"] if piece["figure"]]
     assert [lines[at["line"] - 1][at["column"] - 1 : at["end_column"] - 1] for at in places] == ["2D", "8", "-1", "5"]
     assert [(dm["node"]["is"], dm["node"]["name"]) for dm in throw["inside"]] == [("DM", "skill"), ("DM", "tall")]
+
+
+def test_tables_with_the_same_rows_have_each_their_own_chances():
+    heads = ["roll 1D", "roll 1D", "roll 1D4", "roll 1D\n  DM lean: 1"]
+    text = "".join(f"table t{n}\n  {head}\n  2- low\n  3+ high\n" for n, head in enumerate(heads))
+    chances = re.findall(r"\d+%", as_markdown(throwbook.load(draft(text))))
+    assert chances == ["33%", "67%", "33%", "67%", "50%", "50%", "17%", "83%"]

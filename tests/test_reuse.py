@@ -14,10 +14,12 @@ import throwbook
 from generated import Generator
 from helpers import draft, pack, write
 from throwbook.api import earlier_builds, loading, pipeline
+from throwbook.api.testing import run_examples
 from throwbook.base.problems import Report, ThrowbookError
 from throwbook.compile import rules
 from throwbook.packs import files
 from throwbook.program import codec
+from throwbook.web.desk import Desk
 
 BUNDLED = files.bundled_folder()
 DEFAULT = loading.DEFAULT_PACK
@@ -501,3 +503,17 @@ def test_an_edit_to_a_bundled_pack_is_seen(bundle):
         write("house.rules", "amend leap\n  add DM wind: 1")
         for _ in "built", "recalled":
             assert throwbook.load(ground, overlays=["house.rules"]).roll("share").result == 12 // size
+
+
+def test_a_pack_is_not_compiled_again_for_an_example_or_a_new_scene(lowered):
+    game, extra = (
+        str(Path(each).resolve()) for each in (pack("game", GAME), pack("extra", "procedure more\n  result 1"))
+    )
+    write("house.rules", "amend leap\n  add DM wind: 1\n")
+    write("house.examples.yaml", "examples:\n- {roll: more, with: extra, result: 1}\n")
+    house = str(Path("house.rules").resolve())
+    desk = Desk(Path(), None, [game], [extra, house])
+    lowered.clear()
+    assert len(run_examples([house], [game]).verdicts) == 1
+    desk.start_scene()
+    assert "more" not in lowered and Path("scene.yaml").exists()

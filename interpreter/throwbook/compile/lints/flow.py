@@ -29,6 +29,7 @@ from throwbook.program.values import Value, Worded
 
 _SPARE_WORK = 2_000_000
 _DEEPEST_NESTING = 8
+_NONE: Mapping[str, Findings] = {}
 
 
 class Flow(Reckoner):
@@ -202,7 +203,11 @@ class Flows:
     """Follows each routine once, and a lookup or a list of DMs again for what a line gives it."""
 
     def __init__(
-        self, program: Program, doubtful: Collection[str], kept: Collection[str], earlier: Mapping[str, Findings]
+        self,
+        program: Program,
+        doubtful: Collection[str],
+        kept: Collection[str],
+        earlier: Mapping[str, Findings] = _NONE,
     ) -> None:
         self._earlier = earlier
         self._holding: dict[Grounds, bool] = {}

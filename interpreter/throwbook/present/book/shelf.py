@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.nodes import find_all, walk
@@ -16,6 +16,9 @@ from throwbook.program.types import UNKNOWN, Type
 from throwbook.syntax import tree
 from throwbook.syntax.expression_printer import expression
 from throwbook.syntax.parts import body_of
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 _SMALL_HELPER = 5
 _SMALL_VALUE = 9
@@ -50,7 +53,7 @@ class Shelf:
         self.looked_at.add(id_)
         return self.ruleset.written(self.names.headings[id_])
 
-    def row_chances(self, table: Heading) -> list[Fraction] | None:
+    def row_chances(self, table: Heading) -> "list[Fraction] | None":
         """The tables of a collection mostly have the same dice and ranges, and nothing else that bears on these."""
         parts = body_of(self.layered(table.id).definition)
         rows = tuple((part.range, part.weight) for part in parts if type(part) is tree.Row)
