@@ -32,12 +32,12 @@ TYPED = {
     "one DM": ONE_DM,
     "a line half typed": "amend attack\n  add DM moodNUMBER\n",
     "a new field": "amend character\n  add nerve: number = NUMBER\n",
+    "a field half typed": "amend character\n  add nerve: numNUMBER\n",
     "a new member": "amend skill\n  add member cookingNUMBER\n",
     "a DM for every task": "amend every task\n  add DM mood: NUMBER\n",
-    "a field half typed": "amend character\n  add nerve: numNUMBER\n",
     "a value that a kind uses": "replace value speed_per_hit = NUMBER\n",
     "a step in a rule that many call": 'amend wound\n  add say "Ouch NUMBER"\n',
-    "a new line above amendments": 'LINESamend wound\n  add say "Ouch"\namend every task\n  add DM luck: 1\n' + ONE_DM,
+    "a new line above amendments": 'LINESamend wound\n  add say "Ouch"\namend every task\n  add DM luck: 1\n',
     "one DM below those": "amend skill\n  add member cooking\namend every task\n  add DM luck: 1\n" + ONE_DM,
 }
 KEYSTROKES = itertools.count(1)
