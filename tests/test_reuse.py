@@ -14,10 +14,12 @@ import throwbook
 from generated import Generator
 from helpers import draft, pack, write
 from throwbook.api import earlier_builds, loading, pipeline
+from throwbook.api.testing import run_examples
 from throwbook.base.problems import Report, ThrowbookError
 from throwbook.compile import rules
 from throwbook.packs import files
 from throwbook.program import codec
+from throwbook.web.desk import Desk
 
 BUNDLED = files.bundled_folder()
 DEFAULT = loading.DEFAULT_PACK
@@ -25,7 +27,7 @@ ONE_FILE = sorted(path.parent.name for path in BUNDLED.glob("*/pack.yaml") if le
 
 
 def outcome(packs, reusing):
-    report = Report()
+    report = pipeline.BuildReport()
     try:
         checked = pipeline.build(loading.locate(packs), report, reusing)
     except ThrowbookError as error:
@@ -173,6 +175,9 @@ def test_only_what_a_change_reaches_is_compiled_again(bundle, lowered):
     ground, _ = bundle(GROUND)
     lowered.clear()
     throwbook.load(ground, overlays=[draft("amend leap\n  add DM wind: 1")])
+    assert lowered == ["leap"]
+    lowered.clear()
+    throwbook.load(ground, overlays=[draft("amend leap\n  add given wind: number = 0\n  add DM wind: wind")])
     assert lowered == ["leap", "lands"]
 
 
@@ -303,6 +308,7 @@ def lowered(monkeypatch):
         ("for 9+", "for 7+", ["hide"]),
         ("member hiding", "member hiding # well", []),
         ("sitting", "squatting", []),
+        ("choice weather: dry, wet", "choice weather: dry, wet, icy", []),
         ("result fine", "result mild", []),
         ("result leap() is far", "result leap() is not far", ["lands"]),
     ],
@@ -344,6 +350,127 @@ task haul
     assert code in [found.code for found in assert_same(draft(text.replace(old, new)))]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "again"),
+    [
+        ("value step", "# Far\n\nvalue step", ["pace", "dive", "hide"]),
+        ("kind frog", "# A frog\nkind frog", []),
+        ("procedure hop", "\nprocedure hop", ["hop"]),
+        ("  roll 1D(odd)\n", "  roll 1D(odd)\n\n", ["catch"]),
+        ("  on success\n    result far\n", '  on success\n    say "Up"\n    result far\n', ["leap"]),
+    ],
+)
+def test_lines_that_only_move_are_not_compiled_again(lowered, old, new, again):
+    text = GAME + CHANGES
+    for before, after in (text, text.replace(old, new)), (text.replace(old, new), text):
+        earlier_builds.forget()
+        throwbook.load(draft(before))
+        lowered.clear()
+        throwbook.load(draft(after))
+        assert sorted(lowered) == sorted(again)
+        assert_same(draft(after))
+
+
+def test_a_problem_is_told_at_the_line_to_which_it_has_moved():
+    for blank in 0, 1, 2, 5, 3:
+        text = "value size = 4\n" + "\n" * blank + "value spare = 1\nprocedure share\n  result 12 / size\n"
+        throwbook.load(draft(text))
+        problems = assert_same(draft(text.replace("size = 4", "size = 0\n")))
+        assert [(found.code, found.place.line) for found in problems] == [
+            ("unused-value", blank + 3),
+            ("arithmetic", blank + 5),
+        ]
+
+
+def test_a_warning_does_not_make_each_keystroke_compile_its_rules_again(lowered):
+    for size in "7", "8":
+        lowered.clear()
+        text = GAME + f"amend every task\n  add DM ease: 20\nprocedure last\n  result {size}\n"
+        assert {found.code for found in throwbook.check(draft(text), rules=[draft(text)])} >= {"never-fails"}
+    assert lowered == ["last"]
+
+
+WORDED = """
+procedure lift
+  helper
+  result 3
+task heave
+  reads "Heave twice, for 2 rounds, with {DM grip}."
+  given load: number = 1
+  say "{2} rounds"
+  throw 2D for 8+
+  DM weight: -load
+  on success
+    reads "It takes {load} and 3."
+    result lift() + load
+  DM far: reach
+amend heave
+  add DM grip: 1
+value reach = 4
+  reads "Usually 4."
+amend reach
+  ruling "It is a guess."
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("DM grip: 1", "DM grasp: 1"),
+        ("result 3", "result 4"),
+        ("value reach = 4", "value reach = 5"),
+        ("add DM grip: 1", 'add DM grip: 1\n    reads "5 for a grip"'),
+        ("add DM grip: 1", 'add DM grip: 1\n  reads "Heave 9 times."'),
+    ],
+)
+def test_a_keystroke_shows_in_words_that_it_left_alone(old, new):
+    assert not assert_same(draft(WORDED))
+    assert [found.code for found in assert_same(draft(WORDED.replace(old, new)))] == ["stale-words"]
+
+
+MAKING = """
+scale size: small, big
+kind box
+  wide: size = small
+procedure pack_up
+  let crate = new box
+  result crate.wide
+procedure stack
+  given boxes: list of box = 2
+  result count of boxes
+procedure store
+  result stack()
+lookup fee: number by size
+  small: 1
+  big: 2
+procedure sizes
+  let many = 0
+  for each one in size
+    increase many by 1
+  result many + fee(big)
+procedure pick_size
+  result big
+procedure fit
+  given what: box
+  set what.wide = pick_size()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problems"),
+    [
+        ("  wide:", "  tall: number\n  wide:", [("missing-field", 6), ("missing-field", 12)]),
+        ("small, big", "small, fair, big", [("missing-cell", 12)]),
+        ("  result big", "  result huge", [("type", 24)]),
+        ("procedure stack\n", "procedure stack\n  given lid: flag\n", [("unused-input", 8), ("missing-input", 12)]),
+    ],
+)
+def test_a_keystroke_reaches_what_makes_counts_or_calls_a_thing(old, new, problems):
+    assert not assert_same(draft(MAKING))
+    found = assert_same(draft(MAKING.replace(old, new)))
+    assert {(each.code, each.place.line) for each in found} >= {*problems}
+
+
 def test_a_fault_elsewhere_does_not_make_each_keystroke_start_again(lowered):
     for size in "7", "8":
         lowered.clear()
@@ -360,7 +487,7 @@ def test_another_process_builds_on_the_pack_that_was_not_edited(lowered):
         earlier_builds.forget()
         lowered.clear()
         throwbook.load(game, "house.rules")
-    assert lowered == ["leap", "lands"]
+    assert lowered == ["leap"]
     assert_same(game, "house.rules")
 
 
@@ -376,3 +503,17 @@ def test_an_edit_to_a_bundled_pack_is_seen(bundle):
         write("house.rules", "amend leap\n  add DM wind: 1")
         for _ in "built", "recalled":
             assert throwbook.load(ground, overlays=["house.rules"]).roll("share").result == 12 // size
+
+
+def test_a_pack_is_not_compiled_again_for_an_example_or_a_new_scene(lowered):
+    game, extra = (
+        str(Path(each).resolve()) for each in (pack("game", GAME), pack("extra", "procedure more\n  result 1"))
+    )
+    write("house.rules", "amend leap\n  add DM wind: 1\n")
+    write("house.examples.yaml", "examples:\n- {roll: more, with: extra, result: 1}\n")
+    house = str(Path("house.rules").resolve())
+    desk = Desk(Path(), None, [game], [extra, house])
+    lowered.clear()
+    assert len(run_examples([house], [game]).verdicts) == 1
+    desk.start_scene()
+    assert "more" not in lowered and Path("scene.yaml").exists()

@@ -1,27 +1,24 @@
 """An author's own words for a line: what their holes name, and whether they still tell the truth about it."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, TypeGuard
 
 from throwbook.base import limits
-from throwbook.base.nodes import Node, children, find_all
-from throwbook.base.problems import Report
+from throwbook.base.nodes import Node, children
 from throwbook.base.spans import Span
-from throwbook.base.words import did_you_mean
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import Heading, Names
 from throwbook.syntax import tree
 from throwbook.syntax.expression_printer import expression
-from throwbook.syntax.parts import body_of
+from throwbook.syntax.parts import body_of, lines_in
 from throwbook.syntax.tree import Line, Note
 
 OF_THE_THROW = (tree.Throw, tree.Roll, tree.Modifier, tree.Include, tree.Limit, tree.Settle)
 _SELF_TOLD = (*OF_THE_THROW, tree.Given, tree.Helper, tree.Row, tree.On, tree.Require, tree.Refuse)
-_MOST_HINTS = 20
 _NAMED = tree.Given | tree.Let | tree.Ask | tree.Each | tree.Pick
-_TOKEN = re.compile(r"(\{[^{}]*\}|(?<!\w)(?:\d*[dD]\d+|\d+[dD]?)(?!\w))")
+TOKEN = re.compile(r"(\{[^{}]*\}|(?<!\w)(?:\d*[dD]\d+|\d+[dD]?)(?!\w))")
 _OF_A_THROW = re.compile(r"(throw|dice|target number|amount|dm (\S+))(?: of (\S+))?")
 
 
@@ -86,8 +83,8 @@ def _is_throw(part: tree.Part) -> TypeGuard[tree.Throw | tree.Roll]:
 
 
 @lru_cache(maxsize=64)
-def _variables(definition: tree.Definition) -> frozenset[str]:
-    return frozenset(line.name.lower() for line in find_all(Line, definition) if isinstance(line, _NAMED))
+def variables(definition: tree.Definition) -> frozenset[str]:
+    return frozenset(line.name.lower() for line in lines_in(definition) if isinstance(line, _NAMED))
 
 
 @lru_cache(maxsize=64)
@@ -106,11 +103,12 @@ class WordsReader:
 
     def read(self, told_apart: Container[Node] = ()) -> Reading:
         """The words need not answer for lines that the book has `told_apart`."""
-        tokens = _TOKEN.split(self.note.text)
+        tokens = TOKEN.split(self.note.text)
         holes = {token: self._hole(token) for token in tokens[1::2] if token.startswith("{")}
         roots, added = self._stands_for()
         covered = self._covered(roots, [hole for hole in holes.values() if hole], told_apart)
-        figures = {spelling: node for node in reversed(covered) for spelling in _spellings(node)}
+        bearing = () if holes.keys() >= {*tokens[1::2]} else reversed(covered)
+        figures = {spelling: node for node in bearing for spelling in _spellings(node)}
         if isinstance(self.line, tree.Modifier) and not isinstance(self.line.value, tree.Number):
             figures.setdefault("1", self.line)  # As in "-1 for each breach".
         parts: list[WordsPart] = []
@@ -135,11 +133,11 @@ class WordsReader:
     def _hole(self, token: str) -> WordsPart | None:
         written, _, label = " ".join(token[1:-1].split()).partition(" as ")
         name, pack = written.lower(), self.note.at.pack
-        if not label and name in _variables(self.written(self.home.id).definition):
+        if not label and name in variables(self.written(self.home.id).definition):
             return Variable(name)
         for space in ("rule", "preset", "type", "die"):
             if (found := self.names.candidates(space, name, pack)) and not found[0].removed_by:
-                if label and (found[0].sort == "value" or _TOKEN.search(label)):
+                if label and (found[0].sort == "value" or TOKEN.search(label)):
                     self.faults.append(f"Only the rule can fill in a figure. Write {{{written}}} with no `as`.")
                 return Mention(found[0], label)
         if not label and (of_throw := self._of_throw(name)):
@@ -245,7 +243,7 @@ def _spellings(node: Node) -> Iterator[str]:
         yield _plain_spelling(expression(node).split()[0])
     elif isinstance(node, tree.Text):
         for part in node.parts:
-            yield from map(_plain_spelling, _TOKEN.findall(part)) if isinstance(part, str) else ()
+            yield from map(_plain_spelling, TOKEN.findall(part)) if isinstance(part, str) else ()
     elif isinstance(node, tree.Keep):
         yield str(node.count)
     elif isinstance(node, tree.Reroll):
@@ -254,62 +252,3 @@ def _spellings(node: Node) -> Iterator[str]:
         yield str(node.on)
     elif isinstance(node, tree.Limit | tree.TypeName):
         yield from (str(end).lstrip("-") for end in (node.low, node.high))
-
-
-def check_words(
-    ids: Iterable[str], names: Names, written: Mapping[str, Layered], report: Report
-) -> dict[str, list[str]]:
-    """Words at fault are only a warning, since the book then tells those lines in its own way.
-
-    Gives the definitions that were read for the words of each.
-    """
-    read: set[str] = set()
-    found = {}
-
-    def looked_up(id_: str) -> Layered:
-        read.add(id_)
-        return written[id_]
-
-    for id_ in ids:
-        for line in _with_notes(written[id_].definition):
-            for note in line.notes:
-                if note.sort in ("reads", "briefly") and note is words_for(
-                    line, "reads" if note.sort == "reads" else "briefly"
-                ):
-                    _check(WordsReader(note, line, names.headings[id_], names, looked_up), report)
-        found[id_] = sorted(read)
-        read.clear()
-    return found
-
-
-def _with_notes(line: Line) -> list[Line]:
-    found = [line] if line.notes else []
-    for part in body_of(line):
-        if part.notes or body_of(part):
-            found += _with_notes(part)
-    return found
-
-
-def _check(reader: WordsReader, report: Report) -> None:
-    note, line = reader.note, reader.line
-    is_figure = isinstance(line, tree.Cell) or (isinstance(line, tree.Setting) and reader.home.sort == "preset")
-    if is_figure or isinstance(line, tree.Show | tree.Digits | tree.Helper | tree.Member):
-        report.warn("misplaced", "The book prints no words for this line.", note.at, advice="Make them a `note`.")
-        return
-    if not note.text and isinstance(line, tree.If | tree.Else | tree.Until | tree.Throw | tree.Roll):
-        advice = "To leave out a block, put it in a `step`, and give that the empty words."
-        report.warn("misplaced", "This line cannot be left out of the book.", note.at, advice=advice)
-    if note.sort == "briefly" and isinstance(reader.line, tree.Field | tree.Setting | tree.Given | tree.Let):
-        faults = ["This is a name for sentences to use, so it holds no braces or figures."] * bool(
-            _TOKEN.search(note.text)
-        )
-    else:
-        reading = reader.read()
-        faults = [] if reading.outdated else [*reading.faults]
-    for fault in faults:
-        hinted = len(report.problems) < _MOST_HINTS
-        wrong = re.match(r"\{(.*)\}", fault)
-        known = (each.name for each in reader.names.visible("rule", note.at.pack))
-        own = _variables(reader.written(reader.home.id).definition)
-        hint = did_you_mean(wrong[1], [*own, *known, "throw", "dice", "target number"]) if wrong and hinted else ""
-        report.warn("stale-words", fault + hint, note.at)
