@@ -10,7 +10,6 @@ from throwbook.base.collecting import without_cycle_collection
 from throwbook.base.problems import Edit, Problem, Report, Silence, ThrowbookError, fail, problem
 from throwbook.base.spans import Span
 from throwbook.compile import groundwork
-from throwbook.compile.carrying import Carried
 from throwbook.compile.compiler import Compiler
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.linter import Linter
@@ -25,7 +24,7 @@ from throwbook.packs.names import Names
 from throwbook.packs.passages import read_passages
 from throwbook.packs.subjects import check_chapters
 from throwbook.program import cache
-from throwbook.program.cache import Checked, RecordingReader
+from throwbook.program.cache import Checked, Patched, RecordingReader
 from throwbook.syntax.reading import is_json
 
 _WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
@@ -103,7 +102,7 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             layers.edits,
             {each.id: each for each in compiler.links(program, worded)},
             written,
-            Carried(layers.changed, layers.originals, earlier.originals if earlier else {}),
+            Patched(layers.changed, layers.originals, earlier.originals if earlier else {}),
             program.definitions,
             groundwork.concerned(layers, of_lints) | linter.excused_values(),
             groundwork.concerned(layers, of_words),
@@ -165,7 +164,7 @@ def _layered(
     packs: list[Pack], files: list[Reading], earlier: Built | None, report: Report
 ) -> tuple[Layers, Mapping[str, Layered]]:
     layers = layer_passages([pack.facts() for pack in packs], files, report, earlier.layers if earlier else Earlier())
-    return layers, Carried(layers.ids, layers.anew, earlier.written if earlier else {})
+    return layers, Patched(layers.ids, layers.anew, earlier.written if earlier else {})
 
 
 def _check_bulk(packs: list[Pack]) -> None:

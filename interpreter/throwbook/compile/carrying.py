@@ -82,17 +82,8 @@ class _Moved(Mapping[str, Held]):
         return 1
 
 
-class Carried(Patched[Held]):
-    """Each value stays in the home that it has, so one that came from the cache is stored again as it came."""
-
-    def __init__(self, keys: Iterable[str], fresh: Mapping[str, Held], earlier: Mapping[str, Held]) -> None:
-        homes = earlier.homes if isinstance(earlier, Patched) else dict.fromkeys(earlier, earlier)
-        # A home that several shared would be kept whole for the last of them.
-        self.homes = {key: {key: fresh[key]} if key in fresh else homes[key] for key in keys}
-
-
 def with_moved(values: Mapping[str, Held], keys: Iterable[str], shift: Shift) -> Mapping[str, Held]:
-    carried = Carried(values, {}, values)
+    carried = Patched(values, {}, values)
     homes = carried.homes
     homes |= {key: _Moved(key, homes[key], shift) for key in keys if key in homes}
     return carried

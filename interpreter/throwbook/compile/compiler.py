@@ -9,7 +9,6 @@ from throwbook.base.problems import Report, Silence
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
 from throwbook.compile import expressions, kinds, lookups, rules
-from throwbook.compile.carrying import Carried
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import bounded, value
 from throwbook.compile.groundwork import parts_of
@@ -19,6 +18,7 @@ from throwbook.compile.scope import Comparison, Scope
 from throwbook.packs.layered import Layered, Links
 from throwbook.packs.names import RULES, Heading, Names
 from throwbook.program import code
+from throwbook.program.cache import Patched
 from throwbook.program.definitions import Definition, Die, Kind, Preset, Program, Routine, Scale
 from throwbook.program.types import DICE, NUMBER, UNKNOWN, Type, name_in
 from throwbook.syntax import tree
@@ -74,7 +74,7 @@ class Compiler:
             else:
                 compiled |= (made := self._other(heading))
                 order += made
-        definitions = Carried(order, compiled, self.kept.definitions)
+        definitions = Patched(order, compiled, self.kept.definitions)
         all_kinds = {each.id: cast(Kind, definitions[each.id]) for each in headings if each.sort == "kind"}
         program = Program(
             self.names,

@@ -10,14 +10,14 @@ from typing import NamedTuple, cast
 
 from throwbook.base.problems import Problem
 from throwbook.base.spans import Span
-from throwbook.compile.carrying import Carried, Shift, shifted, with_moved
+from throwbook.compile.carrying import Shift, shifted, with_moved
 from throwbook.compile.lints.findings import Findings
 from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, Reading
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
 from throwbook.packs.names import Names, PackFacts
 from throwbook.packs.passages import still_last
-from throwbook.program.cache import Checked
+from throwbook.program.cache import Checked, Patched
 from throwbook.program.definitions import Definition, Kind
 from throwbook.syntax import tree
 
@@ -88,7 +88,7 @@ class Built(NamedTuple):
         files = [Reading(pack, file, passages) for (pack, file), passages in self.passages.items()]
         edits = [Edits(id_, places) for id_, places in self.edits.items()]
         whole = Groundwork(files, edits, [*self.links.values()], [*self.warned], [*self.badly_worded])
-        return Carried([*self.originals, _WHOLE], {_WHOLE: whole}, self.originals)
+        return Patched([*self.originals, _WHOLE], {_WHOLE: whole}, self.originals)
 
 
 def _standing(pack: PackFacts) -> object:
@@ -107,7 +107,7 @@ def recalled(checked: Checked) -> Built | None:
         dict(whole.edits),
         {each.id: each for each in whole.links},
         checked.written,
-        Carried((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
+        Patched((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
         checked.program.definitions,
         set(whole.warned),
         set(whole.badly_worded),

@@ -141,16 +141,15 @@ class _LazyDefinitions(_Lazy[Definition]):
 class Patched(Mapping[str, Stored]):
     """Fresh values among earlier ones, which are neither decoded nor encoded again until that is needed.
 
-    It refers to no earlier one of its sort, so a long run of builds leaves no chain behind.
+    Each stays in the home that it has, so a long run of builds leaves no chain behind.
     """
 
     def __init__(self, keys: Iterable[str], fresh: Mapping[str, Stored], earlier: Mapping[str, Stored]) -> None:
-        keys = list(keys)
-        if isinstance(earlier, Patched):
-            fresh, earlier = {**earlier._fresh, **fresh}, earlier._earlier
-        self._fresh: Mapping[str, Stored] = {key: fresh[key] for key in keys if key in fresh}
-        self._earlier: Mapping[str, Stored] = earlier
-        self.homes = {key: self._fresh if key in self._fresh else earlier for key in keys}
+        homes = earlier.homes if isinstance(earlier, Patched) else dict.fromkeys(earlier, earlier)
+        # A home that several shared would be kept whole for the last of them.
+        self.homes: dict[str, Mapping[str, Stored]] = {
+            key: {key: fresh[key]} if key in fresh else homes[key] for key in keys
+        }
 
     def __getitem__(self, key: str) -> Stored:
         return self.homes[key][key]

@@ -149,7 +149,7 @@ class Scene:
         """Whether there is anything to "undo", or to "redo"."""
         return history.latest(self.log(), action) is not None
 
-    def last_roll(self, rule: str | None = None) -> tuple[str, dict[str, Input]] | None:
+    def last_roll(self, rule: str | None = None, view: Contents | None = None) -> tuple[str, dict[str, Input]] | None:
         """Its rule and inputs, less those that it set on the scene's own things, which may have moved on since."""
         added_since: dict[str, bool] = {}
         for entry in self.log():
@@ -159,7 +159,7 @@ class Scene:
             added_since |= history.comings_and_goings(entry)
         else:
             return None
-        contents = self.view()
+        contents = view or self.view()
         if any(added_since.values()) and contents.ruleset.find(name):
             # A name that meant a preset then still does.
             things = {each.name.lower() for each in contents.ruleset.binders[name].inputs if each.type.is_a("kind")}

@@ -10,6 +10,7 @@ from throwbook.base.data import JsonObject
 from throwbook.base.problems import ThrowbookError
 from throwbook.base.words import as_text, capitalised, in_words
 from throwbook.scene import glance
+from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry
 from throwbook.scene.scene import Scene
 from throwbook.web.page_words import assignments_in_words, reworded
@@ -96,8 +97,8 @@ def _as_typed(value: Input) -> str:
     return ", ".join(map(_as_typed, value)) if isinstance(value, list) else "" if value is None else as_text(value)
 
 
-def _last_roll(scene: Scene) -> LastRoll | None:
-    last = scene.last_roll()
+def _last_roll(scene: Scene, contents: Contents) -> LastRoll | None:
+    last = scene.last_roll(view=contents)
     marked = last and next((each for each in _marked(scene.log()) if each[0]["action"] == "roll"), None)
     if not last or not marked:
         return None
@@ -121,7 +122,7 @@ def scene_state(scene: Scene, file: str | None) -> SceneState:
             found["cards"].append({**card, "values": values, "inside": glance.held_by(contents, thing)})
         found["notices"] = [reworded(each) for each in contents.notices if each not in contents.ruleset.notices]
         found["undo"], found["redo"] = scene.can("undo"), scene.can("redo")
-        if last := _last_roll(scene):
+        if last := _last_roll(scene, contents):
             found["last"] = last
     except ThrowbookError as error:
         found["problems"] = [each.as_json() for each in error.problems]
