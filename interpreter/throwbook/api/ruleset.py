@@ -13,7 +13,7 @@ from throwbook.packs.names import NAMESPACES, RULES, Heading, PackFacts, ambigui
 from throwbook.program.cache import Checked
 from throwbook.program.definitions import OnDemand, Routine
 from throwbook.program.values import Plain, Things, Value, copied
-from throwbook.runtime.binding import Binder
+from throwbook.runtime.binding import Binder, Binding
 from throwbook.runtime.draws import Answers, Asker, Dice, GivenDice, OutOfDice, RandomDice, new_seed, replaying
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.repeats import Repeats
@@ -143,7 +143,7 @@ class Ruleset:
             elif not things and (start := self._repeats[binder].head_start(inputs)):
                 result = self._play(binder, start.rest, frame := start.frame_for(run), run)
             else:
-                result = self._play(binder, binder.bound.id, frame := binder.bind(inputs, copies, run), run)
+                result = self._play(binder, binder.bound.id, frame := Binding(binder, copies, run).read(inputs), run)
                 if not things:
                     self._repeats[binder].count(inputs)
             if type(run.dice) is GivenDice:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -64,11 +64,11 @@ class Thing:
             return f"{self.holder.title} {self.label}" if self.holder else self.label
         return _title_at(self.label or self.path)
 
-    def twin(self) -> Thing:
+    def twin(self, holder: Thing | None) -> Thing:
         """A copy that still holds the same things."""
-        other = object.__new__(Thing)
+        other = _blank(Thing)
         other.kind, other.fields, other.preset = self.kind, self.fields.copy(), self.preset
-        other.name, other.holder, other.label = self.name, self.holder, self.label
+        other.name, other.holder, other.label = self.name, holder, self.label
         other.absent, other.unsettled, other.links = self.absent, self.unsettled, self.links
         other.own_title, other.by = self.own_title, self.by
         return other
@@ -86,6 +86,11 @@ Plain: TypeAlias = int | str
 
 Things: TypeAlias = Mapping[str, Thing]
 """A scene's things, by lower-case name."""
+
+unwatched: Callable[[dict[str, Value], str], Value] = dict.get
+"""Reads a field on no rule's behalf, so that it does not count as used."""
+
+_blank = object.__new__
 
 
 @lru_cache(1_000)
@@ -114,13 +119,15 @@ def things_in(value: Value) -> list[Thing]:
 
 def reachable(roots: Iterable[Value]) -> list[Thing]:
     """The things among some values, and then all that those hold."""
-    found = list(seen := dict.fromkeys(things_in(tuple(roots))))
+    found = things_in(tuple(roots))
+    if len(seen := {*found}) < len(found):
+        found = [*dict.fromkeys(found)]
     for thing in found:
         for name in thing.links:
-            if value := dict.get(thing.fields, name):
+            if value := unwatched(thing.fields, name):
                 for each in value if type(value) is tuple else (value,):
                     if type(each) is Thing and each not in seen:
-                        seen[each] = None
+                        seen.add(each)
                         found.append(each)
     return found
 
@@ -130,7 +137,7 @@ class Copies:
 
     def __init__(self, things: Iterable[Thing]) -> None:
         """`things` has all that any of them holds."""
-        self.things = copies = {thing: thing.twin() for thing in things}
+        self.things = copies = {thing: thing.twin(thing.holder) for thing in things}
         for copy in copies.values():
             if copy.holder in copies:
                 copy.holder = copies[copy.holder]
@@ -166,6 +173,6 @@ def spoken(value: Value) -> str:
 
 def plain(value: Value) -> Plain:
     """One value as a program is given it."""
-    if isinstance(value, Worded):
-        return value.name
-    return value if isinstance(value, (int, str)) else spoken(value)
+    if isinstance(value, (str, int)):
+        return value
+    return value.name if isinstance(value, Worded) else spoken(value)

@@ -1,9 +1,9 @@
 """Fills a rule's frame from the inputs that a user gives."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
-from throwbook.base import limits
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.nodes import replace
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem
 from throwbook.base.words import bounds_text, did_you_mean, listed, name_key
 from throwbook.program import code
@@ -11,6 +11,7 @@ from throwbook.program.code import Declared
 from throwbook.program.definitions import Routine
 from throwbook.program.values import Thing, Things, Value
 from throwbook.runtime.building import Builder
+from throwbook.runtime.layout import Layout, Path, Ready, may_be_left_out, ready_for
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.making import housed
 from throwbook.runtime.notes import placed, shown
@@ -19,8 +20,6 @@ from throwbook.runtime.typed_values import Input, Inputs, choices_for, is_mappin
 
 Watch = Callable[[Frame], None]
 """Is shown the inputs as they were given, before anything has read them."""
-Paths = list[tuple[tuple[str, ...], str]]
-"""Each path that is given, after its keys."""
 
 
 class Binder:
@@ -32,56 +31,40 @@ class Binder:
         """The rule without the statements that fill in its defaults, since binding does that."""
         machine.program.routines.setdefault(self.bound.id, self.bound)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
-        self.filling = sorted(range(len(self.inputs)), key=lambda slot: self.inputs[slot].turn)
-        self.inputs_read = {
-            slot: sorted({read.slot for read in find_all(code.Slot, given.default) if read.slot < len(self.inputs)})
-            for slot, given in enumerate(self.inputs)
-            if given.waits and given.default
-        }
-        """The inputs that each default reads, which may stand below it."""
-        self._blank: Frame = [
-            given.default.value if isinstance(given.default, code.Const) and given.type.plain else None
-            for given in self.inputs
-        ]
-        self._ready = {
-            given.name: (
-                slot,
-                int if given.type.sort == "number" else bool,
-                given.low if isinstance(given.low, int) else -limits.NUMBER,
-                given.high if isinstance(given.high, int) else limits.NUMBER,
-            )
-            for slot, given in enumerate(self.inputs)
-            if given.type.is_a("number", "flag")
-        }
-        self._orders: dict[tuple[str, ...], Paths] = {}
-        """The latest, since a program tends to give the same paths again."""
+        self._blank: Frame = []
+        self._wanted: list[int] = []
+        self._ready: dict[str, tuple[int, *Ready]] = {}
+        for slot, given in enumerate(self.inputs):
+            plain = given.type.plain
+            self._blank.append(given.default.value if plain and isinstance(given.default, code.Const) else None)
+            if self._blank[slot] is None and not may_be_left_out(given):
+                self._wanted.append(slot)
+            if plain:
+                self._ready[given.name] = slot, *ready_for(given, machine.program)
 
-    def in_turn(self, paths: tuple[str, ...]) -> Paths:
-        """A whole comes before its parts, and several fields in one word before each alone."""
-        if (found := self._orders.get(paths)) is None:
-            turns = {self.inputs[slot].name.lower(): turn for turn, slot in enumerate(self.filling)}
-            digits = self.machine.program.digit_names
-            found = [(tuple([name_key(key) for key in path.split(".")]), path) for path in paths]
-            found.sort(key=lambda each: (turns.get(each[0][0], -1), len(each[0]), each[0][-1] not in digits, each[0]))
-            self._orders = {paths: found}
-        return found
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.inputs, self.slots, self.machine.program)
 
     def plain_frame(self, inputs: Inputs) -> Frame | None:
-        """Numbers and flags from a program need no reading, which makes the common call several times faster."""
+        """If nothing has to be read, built or worked out, which makes a small roll several times faster."""
         frame, ready = [*self._blank], self._ready
         for key, value in inputs.items():
             if key not in ready:
                 return None
-            slot, sort, low, high = ready[key]
-            if type(value) is not sort or not low <= value <= high:
+            slot, sort, values = ready[key]
+            if type(value) is not sort or value not in values:
                 return None
             frame[slot] = value
-        return None if None in frame else frame
+        for slot in self._wanted:
+            if frame[slot] is None:
+                return None
+        return frame
 
     def bind(self, inputs: Inputs, things: Things | None, run: Run, watch: Watch | None = None) -> Frame:
         """The things may be changed. So are the run's roots, and its trace is told what was filled in."""
         frame = None if things else self.plain_frame(inputs)
-        return _Binding(self, things or {}, run).read(inputs, watch) if frame is None else frame
+        return Binding(self, things, run).read(inputs, watch) if frame is None else frame
 
     def what_fits(self, given: Declared, builder: Builder) -> str:
         type_ = given.type
@@ -109,81 +92,95 @@ class Binder:
         return problem("missing-input", f"{message}, which is not known.{hint}", missing.at)
 
 
-class _Binding:
-    def __init__(self, binder: Binder, things: Things, run: Run) -> None:
-        self.binder, self.things, self.run = binder, things, run
-        self.name, self.builder = binder.routine.name, binder.machine.builder(things)
+class Binding:
+    def __init__(self, binder: Binder, things: Things | None, run: Run) -> None:
+        self.binder, self.run, self.builder = binder, run, Builder(binder.machine.maker, things or {})
         self.frame: Frame = [None] * binder.routine.size
-        self.settled: set[int] = set()
+        self.layout = layout = binder.layout
+        self.settled = {*layout.idle}
         """The slots that have their values, even if those are unknown."""
-        run.roots = (*things.values(),)
+        run.roots = self.scene = (*things.values(),) if things else ()
 
-    def read(self, inputs: Inputs, watch: Watch | None) -> Frame:
-        binder, frame, run = self.binder, self.frame, self.run
+    def read(self, inputs: Inputs, watch: Watch | None = None) -> Frame:
+        binder, builder, frame, run, scene = self.binder, self.builder, self.frame, self.run, self.scene
         faulty, faults = self._give_all(inputs)
         if watch and not faults:
             watch(frame)
-        for slot, given in enumerate(binder.inputs):
-            if not given.waits and not (faults and (None in faulty or slot in faulty or frame[slot] is not None)):
+        for slot, given in self.layout.at_once:
+            if frame[slot] is not None and (faults or not builder.unfinished):
+                continue
+            if None not in faulty and slot not in faulty:
                 faults += self._finish(slot, given)
         if faults:
             raise ThrowbookError(faults)
-        run.roots = (*self.things.values(), *frame[: len(binder.inputs)])
-        self.builder.finish(tuple(self.things.values()) if any("." in path for path in inputs) else ())
+        run.roots = self._roots()
+        if scene and any("." in path for path in inputs):
+            builder.finish(scene)
         if binder.machine.program.settling:
             binder.machine.settle(run.around(), run)
-        for slot, given in enumerate(binder.inputs):
-            if given.waits and (faults := self._finish(slot, given)):
+        builder.searched = run.searched
+        for slot, given in self.layout.waiting:
+            if (frame[slot] is None or builder.unfinished) and (faults := self._finish(slot, given)):
                 raise ThrowbookError(faults)
         del frame[len(binder.inputs) :]
-        run.roots = (*self.things.values(), *frame)
+        run.roots, run.searched = (*scene, *frame), builder.searched
         return frame
 
+    def _roots(self) -> tuple[Value, ...]:
+        return (*self.scene, *self.frame[: len(self.binder.inputs)])
+
     def _give_all(self, inputs: Inputs) -> tuple[set[int | None], list[Problem]]:
-        slots, faulty, faults = self.binder.slots, set[int | None](), list[Problem]()
-        paths = self.binder.in_turn(tuple(inputs))
-        for index, (keys, path) in enumerate(paths):
-            slot = slots.get(keys[0])
+        faulty: set[int | None] = set()
+        faults: list[Problem] = []
+        for path, repeated in self.layout.in_turn[(*inputs,)]:
+            slot = path.slot
             try:
                 if slot is None:
-                    hint = did_you_mean(keys[0], (given.name for given in self.binder.inputs), "It has")
-                    fail("bad-input", f"{self.name} has no input called {path.split('.')[0]}.{hint}")
-                if index and keys == paths[index - 1][0]:
-                    fail("bad-input", f"{path} is given twice.")
+                    first = path.text.split(".")[0]
+                    hint = did_you_mean(name_key(first), (given.name for given in self.binder.inputs), "It has")
+                    fail("bad-input", f"{self.binder.routine.name} has no input called {first}.{hint}")
+                if repeated:
+                    fail("bad-input", f"{path.text} is given twice.")
                 if slot not in faulty:
-                    self._give(slot, path.split(".")[1:], inputs[path])
+                    self._give(slot, path, inputs[path.text])
             except ThrowbookError as error:
                 faults += error.problems
-                faulty.update([slot] if len(keys) == 1 or slot is None else [])
+                faulty.update([slot] if not path.keys or slot is None else [])
         return faulty, faults
 
-    def _give(self, slot: int, keys: list[str], value: Input) -> None:
-        given = self.binder.inputs[slot]
-        if slot not in self.settled and (keys or given.type.by or is_mapping(value)):
-            for earlier in self.binder.filling[: given.turn if given.waits else 0]:
+    def _give(self, slot: int, path: Path, value: Input) -> None:
+        frame, given = self.frame, self.binder.inputs[slot]
+        if slot not in self.settled and (path.in_part or (type(value) is not str and is_mapping(value))):
+            for earlier in self.layout.filling[: given.turn] if given.waits else ():
                 self._default(earlier)
-                self.builder.finish(self.frame[earlier])
+                self.builder.finish(frame[earlier])
             self._default(slot)
-        self.frame[slot] = housed(
-            self.builder.changed(self.frame[slot], given, given.name, keys, value), None, given.name
-        )
+        held = frame[slot]
+        if type(value) is not path.sort or value not in path.values or (path.field and type(held) is not Thing):
+            frame[slot] = housed(self.builder.changed(held, given, given.name, path.keys, value), None, given.name)
+        elif type(held) is not Thing:
+            frame[slot] = value
+        elif type(entries := held.fields[path.field]) is Thing:
+            entries.fields[path.entry] = value
+        else:
+            held.fields[path.field] = value
         self.settled.add(slot)
 
     def _default(self, slot: int) -> None:
         if slot in self.settled:
             return
         self.settled.add(slot)
-        given = self.binder.inputs[slot]
-        if not given.default and (given.type.many or (given.optional and not given.type.by)):
-            return
-        for read in self.binder.inputs_read.get(slot, ()):
+        given, reads = self.layout.defaults[slot]
+        for read in reads:
             self._default(read)
-        self.builder.run.roots = (*self.things.values(), *self.frame[: len(self.binder.inputs)])
+        self.builder.roots = self._roots()
         try:
-            self.frame[slot] = value = housed(self.builder.start(given, self.frame), None, given.name)
+            if (value := self.builder.start(given, self.frame)) is None:
+                return
         except Missing:
             return
-        if given.waits and value is not None and not given.type.by:
+        self.frame[slot] = housed(value, None, given.name)
+        if given.waits and not given.type.by:
             origin = self.binder.routine.origin
             filled = shown(value, self.run, origin)
             self.run.trace.append({"step": "filled", **placed(origin), "name": given.name, "value": filled})
@@ -191,17 +188,18 @@ class _Binding:
     def _finish(self, slot: int, given: Declared) -> list[Problem]:
         builder, left_out = self.builder, slot not in self.settled
         self._default(slot)
-        value, kind = self.frame[slot], given.type.id
-        missing = builder.finish(value) if given.type.sort == "kind" else []
-        unnamed = missing and left_out and not given.default and builder.options(kind)
+        value = self.frame[slot]
+        missing = builder.finish(value) if builder.unfinished and given.type.sort == "kind" else ()
+        unnamed = missing and left_out and not given.default and builder.options(given.type.id)
         if (value is None and not given.optional) or unnamed:
-            return [
-                problem("missing-input", f"{self.name} needs {given.name}. {self.binder.what_fits(given, builder)}")
-            ]
-        if not missing:
+            needs = f"{given.name}. {self.binder.what_fits(given, builder)}"
+        elif missing:
+            options = builder.options(given.type.id)
+            presets = f" Or name a preset, as in {given.name}={options[0]}." if options else ""
+            needs = f"{listed(missing, 'and')}.{presets}"
+        else:
             return []
-        presets = f" Or name a preset, as in {given.name}={builder.options(kind)[0]}." if builder.options(kind) else ""
-        return [problem("missing-input", f"{self.name} needs {listed(missing, 'and')}.{presets}")]
+        return [problem("missing-input", f"{self.binder.routine.name} needs {needs}")]
 
 
 def _path_to(wanted: Thing, roots: Mapping[str, Value]) -> str:

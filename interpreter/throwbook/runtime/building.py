@@ -28,7 +28,7 @@ def item_of(declared: Declared, optional: bool = False) -> Declared:
 class Builder(Maker):
     def __init__(self, evaluator: Evaluator, named: Things) -> None:
         super().__init__(evaluator)
-        self.named = named
+        self.named, self.unfinished = named, bool(named)
 
     def assign(self, thing: Thing, keys: Sequence[str], value: Input) -> None:
         """Gives a value to a field of the thing, or to something inside that field."""
@@ -134,7 +134,7 @@ class Builder(Maker):
 
     def thing(self, value: Input, kind: str, path: str, current: Thing | None = None) -> Thing:
         """From a name in the scene, a preset, the kind's own name, or a mapping of fields."""
-        if is_mapping(value):
+        if not isinstance(value, str) and is_mapping(value):
             thing = current
             if BASE_KEY in value or thing is None:
                 # What follows `is` is never a name in the scene.

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from operator import itemgetter
+from sys import intern
 from typing import Protocol, TypeAlias, cast
 
 from throwbook.program import code
@@ -16,6 +18,9 @@ GetText: TypeAlias = Callable[[Frame, Run], str]
 GetThing: TypeAlias = Callable[[Frame, Run], Thing]
 GetList: TypeAlias = Callable[[Frame, Run], Sequence[Value]]
 GetDice: TypeAlias = Callable[[Frame, Run], DiceSum]
+GetValues: TypeAlias = Callable[[Frame, Run], Frame]
+OnThings: TypeAlias = Callable[[list[Thing], Run], Value]
+"""A closure that reads only slots that hold things."""
 
 
 class Host(Protocol):
@@ -25,6 +30,8 @@ class Host(Protocol):
     traced: bool
     callable: dict[str, Evaluate]
     """Each routine, which takes a list of its arguments."""
+
+    def applying(self, id_: str, arguments: int | GetValues, needed: bool = True) -> Evaluate: ...
 
     def make(self, new: code.New, run: Run) -> Value: ...
 
@@ -38,7 +45,8 @@ class Compiler(ABC):
         """Grows by the steps that each thing compiled counts as."""
 
     @abstractmethod
-    def value(self, node: Expr) -> Evaluate: ...
+    def value(self, node: Expr, needed: bool = True) -> Evaluate:
+        """Unless it is `needed`, what is unknown may come as None, which costs far less than raising Missing."""
 
     def number(self, node: Expr) -> GetNumber:
         return cast(GetNumber, self.value(node))
@@ -55,7 +63,7 @@ class Compiler(ABC):
     def dice(self, node: Expr) -> GetDice:
         return cast(GetDice, self.value(node))
 
-    def arguments(self, nodes: Sequence[Expr]) -> Callable[[Frame, Run], Frame]:
+    def arguments(self, nodes: Sequence[Expr]) -> GetValues:
         constants = [node.value if type(node) is code.Const else None for node in nodes]
         copies: list[tuple[int, int]] = []
         others: list[tuple[int, Evaluate]] = []
@@ -67,6 +75,12 @@ class Compiler(ABC):
             else:
                 others.append((place, self.value(node)))
         self.weight += len(nodes) - len(others)
+        if len(copies) == len(nodes) == 1:
+            only = copies[0][1]
+            return lambda frame, run: [frame[only]]
+        if len(copies) == len(nodes) > 1:
+            pick = itemgetter(*[slot for _, slot in copies])
+            return lambda frame, run: [*pick(frame)]
 
         def listed(frame: Frame, run: Run) -> Frame:
             values = [*constants]
@@ -77,6 +91,14 @@ class Compiler(ABC):
             return values
 
         return listed
+
+
+def constant(value: Value) -> Evaluate:
+    return lambda frame, run: value
+
+
+def on_things(closure: OnThings) -> Evaluate:
+    return cast(Evaluate, closure)
 
 
 def letters(node: code.Const) -> int:
@@ -90,4 +112,11 @@ def plain_slot(node: Expr) -> int | None:
         return None if node.optional else node.slot
     if type(node) is code.Otherwise and type(node.left) is code.Slot and type(node.right) is code.Const:
         return node.left.slot if node.right.value is None else None
+    return None
+
+
+def plain_field(node: Expr) -> tuple[int, str] | None:
+    """The slot and the name, if the expression gives a field that the thing in a slot is sure to have."""
+    if type(node) is code.Field and not node.optional and (slot := plain_slot(node.of)) is not None:
+        return slot, intern(node.name)
     return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import assert_never, cast
+from typing import assert_never
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
@@ -11,45 +11,46 @@ from throwbook.program.code import Expr
 from throwbook.program.marks import Modified
 from throwbook.program.values import Thing, Value, Worded, no_entries, spoken
 from throwbook.runtime import lists, notes, sums
-from throwbook.runtime.closures import Compiler, letters, plain_slot
+from throwbook.runtime.choices import choice
+from throwbook.runtime.closures import Compiler, constant, letters, on_things, plain_field, plain_slot
 from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
 _LETTERS_A_STEP = 4
 
 
 class Expressions(Compiler):
-    def value(self, node: Expr) -> Evaluate:
+    def value(self, node: Expr, needed: bool = True) -> Evaluate:
         self.weight += 1
         match node:
             case code.Slot():
-                return self._slot(node)
+                return self._slot(node, needed)
             case code.Binary():
                 return sums.binary(self, node)
             case code.Const():
                 self.weight += letters(node)
-                return _constant(node.value)
+                return constant(node.value)
             case code.Choose():
-                return self._choose(node)
+                return choice(self, node, needed)
             case code.Field():
-                return self._field(node)
+                return self._field(node, needed)
             case code.Noted():
                 return self._noted(node) if self.host.traced else self.value(node.value)
             case code.Apply():
-                return self._apply(node)
+                return self._apply(node, needed)
             case code.Bounded():
                 return sums.bounded(self, node)
             case code.Entry():
-                return self._entry(node)
+                return self._entry(node, needed)
             case code.Item():
                 return lists.item_at(self, node)
             case code.Total():
                 return sums.total_of(self, node)
             case code.Otherwise():
-                return self._otherwise(node)
+                return self._otherwise(node, needed)
             case code.Summary():
-                return lists.summary(self, node)
+                return lists.summary(self, node, needed)
             case code.Convert():
-                return self._convert(node)
+                return self._convert(node, needed)
             case code.OnScale():
                 return sums.on_scale(self, node)
             case code.Text():
@@ -79,27 +80,28 @@ class Expressions(Compiler):
         mark, value = node.mark, node.value
         if type(mark) is Modified and type(value) is code.Const and type(value.value) is int and not mark.if_any:
             return notes.fixed_modifier(mark, value.value, self)
-        noting = notes.noting(mark, self.value(value), self.arguments(node.details), self)
+        noting = notes.noting(mark, self.value(value), node.details, self)
         return (lambda frame, run: run.dm and noting(frame, run)) if type(value) is code.RefereeDM else noting
 
-    def _apply(self, node: code.Apply) -> Evaluate:
-        routines, routine = self.host.callable, node.routine
-        if len(node.arguments) == 1 and (slot := plain_slot(node.arguments[0])) is not None:
-            return lambda frame, run: routines[routine]([frame[slot]], run)
-        given = self.arguments(node.arguments)
-        return lambda frame, run: routines[routine](given(frame, run), run)
+    def _apply(self, node: code.Apply, needed: bool) -> Evaluate:
+        slot = plain_slot(node.arguments[0]) if len(node.arguments) == 1 else None
+        return self.host.applying(node.routine, self.arguments(node.arguments) if slot is None else slot, needed)
 
-    def _convert(self, node: code.Convert) -> Evaluate:
-        convert, source = _CONVERSIONS[node.to], self.value(node.of)
-        return lambda frame, run: convert(source(frame, run))
+    def _convert(self, node: code.Convert, needed: bool) -> Evaluate:
+        convert, source = _CONVERSIONS[node.to], self.value(node.of, needed)
+        if (slot := plain_slot(node.of)) is not None and needed:
+            return lambda frame, run: convert(frame[slot])
+        if needed:
+            return lambda frame, run: convert(source(frame, run))
+        return lambda frame, run: None if (value := source(frame, run)) is None else convert(value)
 
     def _made_from(self, node: code.MadeFrom) -> Evaluate:
         thing, preset, lineage = self.thing(node.of), node.preset, self.program.lineage
         return lambda frame, run: preset in lineage(thing(frame, run).preset)
 
-    def _slot(self, node: code.Slot) -> Evaluate:
+    def _slot(self, node: code.Slot, needed: bool) -> Evaluate:
         slot = node.slot
-        if not node.optional:
+        if not (node.optional and needed):
             return lambda frame, run: frame[slot]
 
         def read(frame: Frame, run: Run) -> Value:
@@ -109,13 +111,16 @@ class Expressions(Compiler):
 
         return read
 
-    def _field(self, node: code.Field) -> Evaluate:
+    def _field(self, node: code.Field, needed: bool) -> Evaluate:
+        if field := plain_field(node):
+            slot, key = field
+            return on_things(lambda frame, run: frame[slot].fields[key])
         name = node.name
-        if not node.optional and (slot := plain_slot(node.of)) is not None:
-            in_slot: Callable[[list[Thing], Run], Value] = lambda frame, run: frame[slot].fields[name]  # noqa: E731
-            return cast(Evaluate, in_slot)
         if not node.optional and type(node.of) is code.Const and type(known := node.of.value) is Thing:
             return lambda frame, run: known.fields[name]
+        if not needed:
+            owner = self.value(node.of, needed)
+            return lambda frame, run: thing.fields[name] if type(thing := owner(frame, run)) is Thing else None
         of = self.thing(node.of)
 
         def read(frame: Frame, run: Run) -> Value:
@@ -125,48 +130,25 @@ class Expressions(Compiler):
 
         return read
 
-    def _entry(self, node: code.Entry) -> Evaluate:
+    def _entry(self, node: code.Entry, needed: bool) -> Evaluate:
         of, key, strict = self.thing(node.of), self.text(node.key), node.absent == "unknown"
 
         def read(frame: Frame, run: Run) -> Value:
             keyed, name = of(frame, run), key(frame, run)
-            if (value := keyed.fields.get(name)) is not None:
-                return value
-            if strict or keyed.absent is None:
+            if (value := keyed.fields.get(name)) is None and not strict:
+                value = keyed.absent
+            if value is None and needed:
                 raise Missing(name, node.at, keyed)
-            return keyed.absent
+            return value
 
         return read
 
-    def _choose(self, node: code.Choose) -> Evaluate:
-        asked, first, second = node.test, node.then, node.otherwise
-        while negated := _negated(asked):
-            asked, first, second = negated, second, first
-        test, slot = self.value(asked), plain_slot(asked)
-        if type(first) is code.Const and type(second) is code.Const:
-            yes, no = first.value, second.value
-            self.weight += 2 + letters(first) + letters(second)
-            if slot is not None:
-                return lambda frame, run: yes if frame[slot] else no
-            return lambda frame, run: yes if test(frame, run) else no
-        then, otherwise = self.value(first), self.value(second)
-        if slot is not None:
-            return lambda frame, run: then(frame, run) if frame[slot] else otherwise(frame, run)
-        if type(second) is code.Const:
-            no = second.value
-            return lambda frame, run: then(frame, run) if test(frame, run) else no
-        if type(first) is code.Const:
-            yes = first.value
-            return lambda frame, run: yes if test(frame, run) else otherwise(frame, run)
-        return lambda frame, run: then(frame, run) if test(frame, run) else otherwise(frame, run)
-
-    def _otherwise(self, node: code.Otherwise) -> Evaluate:
-        right = self.value(node.right)
+    def _otherwise(self, node: code.Otherwise, needed: bool) -> Evaluate:
+        right = self.value(node.right, needed)
         if type(node.left) is code.Slot:
-            # Raising is slow, and a slot need not.
             slot = node.left.slot
             return lambda frame, run: right(frame, run) if (value := frame[slot]) is None else value
-        left = self.value(node.left)
+        left = self.value(node.left, needed=False)
 
         def either(frame: Frame, run: Run) -> Value:
             try:
@@ -204,8 +186,11 @@ class Expressions(Compiler):
         return keyed
 
     def _every(self, node: code.Every) -> Evaluate:
-        also, kinds = self.arguments(node.also), frozenset(node.kinds)
-        return lambda frame, run: run.every(kinds, also(frame, run), node.at)
+        kinds, at = frozenset(node.kinds), node.at
+        if not node.also:
+            return lambda frame, run: run.every(kinds, (), at)
+        also = self.arguments(node.also)
+        return lambda frame, run: run.every(kinds, also(frame, run), at)
 
 
 def _as_name(value: Value) -> Value:
@@ -222,14 +207,3 @@ _CONVERSIONS: dict[str, Callable[[Value], Value]] = {
     "scene name": attrgetter("name"),
     "bag": _as_bag,
 }
-
-
-def _constant(value: Value) -> Evaluate:
-    return lambda frame, run: value
-
-
-def _negated(node: Expr) -> Expr | None:
-    """The test that this is the opposite of, if it is written so."""
-    if type(node) is code.Choose and type(node.then) is code.Const and type(node.otherwise) is code.Const:
-        return node.test if node.then.value is False and node.otherwise.value is True else None
-    return None

@@ -1,7 +1,7 @@
 """Closures that make, read and go through lists."""
 
 from collections.abc import Callable, Sequence
-from operator import countOf
+from operator import itemgetter
 from typing import cast
 
 from throwbook.program import code
@@ -14,7 +14,7 @@ _SUMMARIES: dict[str, Callable[[Sequence[int]], int]] = {
     "count": len,
     "highest": max,
     "lowest": min,
-    "first": lambda items: items[0],
+    "first": itemgetter(0),
 }
 
 
@@ -40,7 +40,7 @@ def subset(compiler: Compiler, node: code.Subset) -> Evaluate:
     return lambda frame, run: tuple([item for item, test in pairs if test(frame, run)])
 
 
-def summary(compiler: Compiler, node: code.Summary) -> Evaluate:
+def summary(compiler: Compiler, node: code.Summary, needed: bool) -> Evaluate:
     if node.how == "entries":
         keyed = compiler.thing(node.of)
         return lambda frame, run: _given_entries(keyed(frame, run), run, node)
@@ -49,15 +49,16 @@ def summary(compiler: Compiler, node: code.Summary) -> Evaluate:
         return lambda frame, run: pick(first(frame, run), second(frame, run))
     listed = compiler.arguments(node.of.items) if type(node.of) is code.ListOf else compiler.value(node.of)
     of = cast("Callable[[Frame, Run], Sequence[int]]", listed)
-    summarise = _SUMMARIES[node.how]
+    summarise, needs_items = _SUMMARIES[node.how], node.needs_items
 
     def summed_up(frame: Frame, run: Run) -> Value:
-        items = of(frame, run)
-        if len(items) > 9:
-            run.spend(len(items) // 10, node.at)
-        if not items and node.needs_items:
-            raise Missing(f"the {node.needs_items}, and that list is empty", node.at, givable=False)
-        return summarise(items) if items else 0
+        if items := of(frame, run):
+            if len(items) > 9:
+                run.spend(len(items) // 10, node.at)
+            return summarise(items)
+        if needs_items and needed:
+            raise Missing(f"the {needs_items}, and that list is empty", node.at, givable=False)
+        return None if needs_items else 0
 
     return summed_up
 
@@ -65,26 +66,34 @@ def summary(compiler: Compiler, node: code.Summary) -> Evaluate:
 def through(compiler: Compiler, node: code.Through) -> Evaluate:
     of, slot, how, before = compiler.items(node.of), node.slot, node.how, compiler.weight
     apply = compiler.number(node.value)
-    weight = compiler.weight - before
+    weight, at, sifting = compiler.weight - before, node.at, how == "where"
 
     def go_through(frame: Frame, run: Run) -> Value:
         if not (items := of(frame, run)):
             return ()
-        values = []
-        run.spend(len(items) * weight, node.at)
-        for frame[slot] in items:
-            values.append(apply(frame, run))
-        if how == "each":
-            return tuple(values)
-        if how == "where":
-            return tuple([item for item, holds in zip(items, values, strict=True) if holds])
-        order = sorted(range(len(items)), key=values.__getitem__, reverse=how == "by highest")
-        return tuple([items[place] for place in order])
+        run.spend(len(items) * weight, at)
+        values: list[Value] = []
+        for item in items:
+            frame[slot] = item
+            if not sifting:
+                values.append(apply(frame, run))
+            elif apply(frame, run):
+                values.append(item)
+        return tuple(values) if sifting or how == "each" else _in_order(items, values, how == "by highest")
 
     return go_through
 
 
+def _in_order(items: Sequence[Value], keys: Sequence[Value], highest_first: bool) -> Value:
+    order = sorted(range(len(items)), key=cast(Sequence[int], keys).__getitem__, reverse=highest_first)
+    return tuple([items[place] for place in order])
+
+
 def _given_entries(keyed: Thing, run: Run, node: code.Summary) -> int:
-    run.spend(len(keyed.fields) // 10, node.at)
+    entries, given = keyed.fields, 0
+    run.spend(len(entries) // 10, node.at)
     # Each is read by its key, so that a watcher sees it.
-    return len(keyed.fields) - countOf(map(keyed.fields.__getitem__, keyed.fields), None)
+    for key in entries:
+        if entries[key] is not None:
+            given += 1
+    return given

@@ -6,12 +6,15 @@ from operator import itemgetter
 from typing import cast
 
 from throwbook.base import limits
+from throwbook.base.spans import Span
 from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.values import Thing, Things, Value, Worded, plain
 from throwbook.runtime.building import Builder
+from throwbook.runtime.closures import GetValues
 from throwbook.runtime.draws import OutOfDice
+from throwbook.runtime.making import Prototype
 from throwbook.runtime.notes import add_origin, placed
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
@@ -30,11 +33,12 @@ class Machine:
         self.program, self.traced, self.maker = program, traced, maker or self
         self.callable: dict[str, Evaluate] = OnDemand(self._enter)
         """Each routine takes a list of its arguments, which becomes its frame."""
-        self.prototypes: dict[str, tuple[Thing, int, int]] = {}
+        self.prototypes: dict[str, Prototype] = {}
         self.bases: dict[tuple[str, str], str] = {}
         self.unsure: dict[str, list[code.Declared]] = {}
         self._entered: dict[str, Evaluate] = OnDemand(partial(self._enter, to_the_end=False))
         self._bodies = OnDemand(self._body)
+        self._when_lines: dict[str, Evaluate] = OnDemand(lambda kind: self.applying(program.kinds[kind].settle, 0))
         self._closures: dict[Expr, Evaluate] = OnDemand(lambda node: Statements(self).value(node))
 
     def builder(self, named: Things | None = None) -> Builder:
@@ -55,14 +59,14 @@ class Machine:
         """Tries the `when` lines of each thing, kind by kind in the order in which the kinds are defined."""
         if run.settled == (things, len(run.journal)):
             return
-        at_first = len(run.trace)
+        trace, journal, at_first = run.trace, run.journal, len(run.trace)
         for kind in self.program.settling:
             for thing in things:
                 if thing.kind == kind:
-                    told, changed = len(run.trace), len(run.journal)
-                    self.callable[self.program.kinds[kind].settle]([thing], run)
-                    if len(run.trace) > told and not _came_to_anything(run, told, changed):
-                        del run.trace[told:]
+                    told, changed = len(trace), len(journal)
+                    self._when_lines[kind]([thing], run)
+                    if len(trace) > told and not _came_to_anything(run, told, changed):
+                        del trace[told:]
         run.settled = (things, len(run.journal)) if len(run.trace) == at_first else None
 
     def _handed_on(self, result: "Value | HandedOn", run: Run) -> Value:
@@ -71,12 +75,14 @@ class Machine:
             while isinstance(result, HandedOn):
                 result = self._entered[result.call.routine](result.arguments, run)
             return result
-        outer, told = run.trace, [cast(RuleStep, run.trace[-1])]
-        nested = 0
+        outer, nested = run.trace, 0
+        told = [cast(RuleStep, outer[-1])]
         while isinstance(result, HandedOn):
             call = result.call
-            name = self.program.routines[call.routine].name
-            again = nested and (nested >= _MOST_NESTED_HANDINGS or name in map(_NAME, told[-nested - 1 :]))
+            again = nested and (
+                nested >= _MOST_NESTED_HANDINGS
+                or self.program.routines[call.routine].name in map(_NAME, told[-nested - 1 :])
+            )
             if not again:
                 run.trace, nested = told[-1]["steps"], nested + 1
             result = self._entered[call.routine](result.arguments, run)
@@ -91,24 +97,41 @@ class Machine:
             entry["result"] = given
         return result
 
-    def _body(self, id_: str) -> tuple[Evaluate, int]:
-        routine = self.program.routines[id_]
-        body, weight = Statements(self).weighed(routine.body)
-        return _telling(routine, body) if self.traced and routine.sort == "rule" else body, weight + routine.size // 10
+    def _body(self, key: tuple[str, bool]) -> tuple[Evaluate, int, Frame, Span]:
+        """With the steps that it counts as, the slots that follow its inputs, and its place."""
+        routine = self.program.routines[key[0]]
+        body, weight = Statements(self).weighed(routine.body, needed=key[1])
+        return body, weight + routine.size // 10, [None] * (routine.size - len(routine.inputs)), routine.origin.at
 
-    def _enter(self, id_: str, to_the_end: bool = True) -> Evaluate:
-        """Without `to_the_end`, a rule that hands on gives back the call that is to be made."""
-        routine, (body, weight) = self.program.routines[id_], self._bodies[id_]
-        spare: Frame = [None] * (routine.size - len(routine.inputs))
-        name, at, most = routine.name, routine.origin.at, limits.STEPS
-        handing: tuple[type, ...] = (HandedOn,) if to_the_end else ()
+    def applying(self, id_: str, arguments: int | GetValues, needed: bool = True) -> Evaluate:
+        """Works out a formula. Most are derived fields, whose one argument can be given as the slot that holds it."""
+        slot, listed = (arguments, None) if isinstance(arguments, int) else (0, arguments)
+        made, most = None, limits.STEPS
 
         def formula(frame: Frame, run: Run) -> Value:
+            nonlocal made
+            own = [frame[slot]] if listed is None else listed(frame, run)
+            if made is None:
+                made = self._bodies[id_, needed]
+            body, weight, spare, at = made
             run.steps += weight
             if run.steps > most:
                 run.spend(0, at)
-            frame += spare
-            return body(frame, run)
+            own += spare
+            return body(own, run)
+
+        return formula
+
+    def _enter(self, id_: str, to_the_end: bool = True) -> Evaluate:
+        """Without `to_the_end`, a rule that hands on gives back the call that is to be made."""
+        if (routine := self.program.routines[id_]).sort != "rule":
+            return self.applying(id_, lambda frame, run: frame)
+        body, weight, spare, at = self._bodies[id_, True]
+        name, most = routine.name, limits.STEPS
+        handing: type | None = HandedOn if to_the_end else None
+        blank = _blank_entry(routine) if self.traced else None
+        things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")] if blank else []
+        unnamed = {row.name for row in routine.wordings}
 
         def rule(frame: Frame, run: Run) -> Value:
             run.chain.append(name)
@@ -116,50 +139,50 @@ class Machine:
             if run.steps > most:
                 run.spend(0, at)
             frame += spare
-            result = body(frame, run)
+            if blank is None:
+                result = body(frame, run)
+            else:
+                outer, entry = run.trace, blank.copy()
+                entry["steps"] = run.trace = []
+                try:
+                    result = body(frame, run)
+                except OutOfDice as short:
+                    short.things = short.things or _titles(frame, things)
+                    raise
+                if type(result) is str or isinstance(result, int):
+                    entry["result"] = result
+                elif type(result) is Worded:
+                    entry["result"] = result.name
+                if things:
+                    entry["things"] = _titles(frame, things)
+                if unnamed:
+                    _mark_unnamed(entry, unnamed)
+                outer.append(entry)
+                run.trace = outer
             run.chain.pop()
-            return self._handed_on(result, run) if type(result) in handing else result
+            return self._handed_on(result, run) if type(result) is handing else result
 
-        return rule if routine.sort == "rule" else formula
+        return rule
 
 
-def _telling(routine: Routine, body: Evaluate) -> Evaluate:
-    """Gathers what a rule's body tells the trace into one entry."""
+def _blank_entry(routine: Routine) -> RuleStep:
     blank: RuleStep = {"step": "rule", "name": routine.name, "title": routine.title, "steps": [], "result": ""}
     add_origin(blank, placed(routine.origin))
-    things = [slot for slot, given in enumerate(routine.inputs) if given.type.is_a("kind")]
-    unnamed = {row.name for row in routine.wordings}
+    return blank
 
-    def titles(frame: Frame) -> list[str]:
-        found = []
-        for slot in things:
-            if type(thing := _unwatched(frame, slot)) is Thing:
-                found.append(thing.own_title or thing.title)
-        return found
 
-    def tell(frame: Frame, run: Run) -> Value:
-        outer, entry = run.trace, blank.copy()
-        entry["steps"] = run.trace = []
-        try:
-            result = body(frame, run)
-        except OutOfDice as short:
-            short.things = short.things or titles(frame)
-            raise
-        if type(result) is str or isinstance(result, int):
-            entry["result"] = result
-        elif type(result) is Worded:
-            entry["result"] = result.name
-        if things:
-            entry["things"] = titles(frame)
-        if unnamed:
-            for step in entry["steps"]:
-                if step["step"] == "row" and step["name"] in unnamed:
-                    step["unnamed"] = True
-        outer.append(entry)
-        run.trace = outer
-        return result
+def _titles(frame: Frame, slots: list[int]) -> list[str]:
+    found = []
+    for slot in slots:
+        if type(thing := _unwatched(frame, slot)) is Thing:
+            found.append(thing.own_title or thing.title)
+    return found
 
-    return tell
+
+def _mark_unnamed(entry: RuleStep, rows: set[str]) -> None:
+    for step in entry["steps"]:
+        if step["step"] == "row" and step["name"] in rows:
+            step["unnamed"] = True
 
 
 def _came_to_anything(run: Run, told: int, changed: int) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Protocol
+from sys import intern
+from typing import Protocol, TypeAlias
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
@@ -10,14 +11,17 @@ from throwbook.base.words import listed
 from throwbook.program import code
 from throwbook.program.code import Declared, Expr
 from throwbook.program.definitions import Program, Setting
-from throwbook.program.values import Thing, Value, no_entries, reachable, things_in
+from throwbook.program.values import Thing, Value, no_entries, reachable, things_in, unwatched
 from throwbook.runtime.run import Frame, Missing, Run
+
+Prototype: TypeAlias = tuple[Thing, int, int, bool]
+"""The first thing made, how many things and fields it holds, and whether any of those has still to be finished."""
 
 
 class Evaluator(Protocol):
     program: Program
-    prototypes: dict[str, tuple[Thing, int, int]]
-    """The first thing made from each kind and preset, with how many things and fields it holds."""
+    prototypes: dict[str, Prototype]
+    """For each kind and preset."""
     bases: dict[tuple[str, str], str]
     """The preset that each name has been found to mean, for each kind."""
     unsure: dict[str, list[Declared]]
@@ -36,39 +40,48 @@ def housed(value: Value, holder: Thing | None, label: str) -> Value:
     return value
 
 
-class Maker:
-    """Makes everything for one roll or one scene, within the limits on things."""
+class Maker(Run):
+    """Makes everything for one roll or one scene, within the limits on things. Defaults are worked out in it."""
 
     def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__()
         self.evaluator, self.program = evaluator, evaluator.program
         self.things = self.fields = self._nesting = 0
-        self.run = _Making(self)
+        self.unfinished = False
+        """Whether `finish` may have anything to do, or to say, about what has been made."""
 
     def make(self, base: str) -> Thing:
         """From the id of a kind or a preset. `finish` it once it has been given its fields."""
-        prototypes = self.evaluator.prototypes
-        if base not in prototypes:
-            before = self.things, self.fields
-            first = self._from_preset(base) if base.startswith("preset/") else self._from_kind(base)
-            prototypes[base] = first, self.things - before[0], self.fields - before[1]
-            self.things, self.fields = before
-        prototype, things, fields = prototypes[base]
+        prototype, things, fields, unfinished = self.evaluator.prototypes.get(base) or self._prototype(base)
         self._count(things, fields, base)
+        self.unfinished |= unfinished
         return _cloned(prototype, None)
+
+    def _prototype(self, base: str) -> Prototype:
+        before = self.things, self.fields
+        first = self._from_preset(base) if base.startswith("preset/") else self._from_kind(base)
+        unfinished = any(thing.unsettled or self._lacks(thing) for thing in reachable([first]) if thing.kind)
+        found = self.evaluator.prototypes[base] = first, self.things - before[0], self.fields - before[1], unfinished
+        self.things, self.fields = before
+        return found
+
+    def _lacks(self, thing: Thing) -> bool:
+        return any(thing.fields[field.name] is None and not field.optional for field in self._unsure(thing.kind))
 
     def new(self, new: code.New) -> Value:
         return self.make(new.base) if new.count is None else tuple([self.make(new.base) for _ in range(new.count)])
 
-    def evaluate(self, node: Expr, frame: Frame) -> Value:
-        return self.evaluator.evaluate(node, frame, self.run)
+    def fresh(self, new: code.New, absent: Value, make: object) -> Value:
+        """A thing that a default makes counts against the same limits, and is finished with its holder."""
+        return self.new(new)
 
     def start(self, declared: Declared, frame: Frame) -> Value:
         """What a field or an input holds if it is not given."""
         type_, default = declared.type, declared.default
         if type_.by:
-            return no_entries(type_.by, self.evaluate(default, frame) if default else None)
+            return no_entries(type_.by, self.evaluator.evaluate(default, frame, self) if default else None)
         if default:
-            return self.evaluate(default, frame)
+            return self.evaluator.evaluate(default, frame, self)
         if declared.optional:
             return None
         return () if type_.many else self.make(type_.id) if type_.sort == "kind" else None
@@ -95,9 +108,9 @@ class Maker:
         kind = self.program.kinds[id_]
         self._count(1, len(kind.fields) + len(kind.derived) + len(kind.shows), id_)
         self._nested(id_, 1)
-        thing = Thing(id_, dict.fromkeys(field.name for field in kind.fields))
+        thing = Thing(id_, dict.fromkeys(intern(field.name) for field in kind.fields))
         thing.unsettled = tuple(field.name for field in kind.fields if field.waits)
-        thing.links = tuple(field.name for field in kind.fields if field.type.sort == "kind" or field.type.by)
+        thing.links = tuple(intern(field.name) for field in kind.fields if field.type.sort == "kind" or field.type.by)
         for field in kind.fields:
             if not field.waits:
                 self._fill(thing, field)
@@ -108,11 +121,11 @@ class Maker:
 
     def _fill(self, thing: Thing, field: Declared) -> None:
         value = self.start(field, [thing, *[None] * self.program.kinds[thing.kind].size])
-        if isinstance(entries := dict.get(thing.fields, field.name), Thing) and isinstance(value, Thing):
+        if isinstance(entries := unwatched(thing.fields, field.name), Thing) and isinstance(value, Thing):
             entries.absent = value.absent
             return
         self._count(0, len(value) if isinstance(value, tuple) else 0, thing.kind)
-        thing.fields[field.name] = housed(value, thing, field.name)
+        thing.fields[field.name], self.searched = housed(value, thing, field.name), None
 
     def _from_preset(self, id_: str) -> Thing:
         preset = self.program.presets[id_]
@@ -122,7 +135,7 @@ class Maker:
         for ancestor in reversed(list(self.program.lineage(id_))):
             preset = self.program.presets[ancestor]
             for setting in sorted(preset.settings, key=lambda each: len(each.path)):
-                value = self.evaluate(setting.value, [None] * preset.size)
+                value = self.evaluator.evaluate(setting.value, [None] * preset.size, self)
                 self._count(0, len(value) if isinstance(value, tuple) else 0, id_)
                 self._set(thing, setting.path, value, setting)
         self._nested(id_, -1)
@@ -147,7 +160,7 @@ class Maker:
         self._set(held, rest, value, setting)
 
     def put(self, thing: Thing, name: str, value: Value) -> None:
-        thing.fields[name] = housed(value, thing, name)
+        thing.fields[name], self.searched = housed(value, thing, name), None
         if name in thing.unsettled:
             thing.unsettled = tuple(each for each in thing.unsettled if each != name)
 
@@ -184,7 +197,7 @@ class Maker:
         for field in self._unsure(thing.kind) if thing.kind else ():
             if thing.unsettled and thing.unsettled[0] == field.name:
                 self._settle(thing, field.name)
-            if (value := dict.get(thing.fields, field.name)) is None:
+            if (value := unwatched(thing.fields, field.name)) is None:
                 if not field.optional:
                     lacking.append(f"{thing.path}.{field.name}")
             elif value and field.type.sort == "kind":
@@ -207,27 +220,15 @@ class Maker:
         return [each.name for each in presets if self.program.presets[each.id].kind == kind]
 
 
-class _Making(Run):
-    """A thing that a default makes counts against the same limits, and is finished with the thing that holds it."""
-
-    def __init__(self, maker: Maker) -> None:
-        super().__init__()
-        self.maker = maker
-
-    def fresh(self, new: code.New, absent: Value, make: object) -> Value:
-        return self.maker.new(new)
-
-    def around(self, also: Sequence[Value] = ()) -> list[Thing]:
-        """Things that are being built change with no word to the run."""
-        return reachable((*self.roots, *also))
-
-
 def _cloned(prototype: Thing, holder: Thing | None) -> Thing:
-    thing = prototype.twin()
-    thing.holder = holder
+    thing = prototype.twin(holder)
+    fields = thing.fields
     for name in prototype.links:
-        if type(value := prototype.fields[name]) is Thing:
-            thing.fields[name] = _cloned(value, thing)
+        if type(value := fields[name]) is Thing:
+            fields[name] = _cloned(value, thing) if value.links else value.twin(thing)
         elif value:
-            thing.fields[name] = tuple([_cloned(item, thing) for item in things_in(value)])
+            items = []
+            for item in things_in(value):
+                items.append(_cloned(item, thing))
+            fields[name] = tuple(items)
     return thing

@@ -1,30 +1,32 @@
 """Turns the program's notes into closures that write the trace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TypeAlias, assert_never, cast
 
 from throwbook.base.words import range_text
 from throwbook.program import marks
+from throwbook.program.code import Const, Expr
 from throwbook.program.definitions import OnDemand
 from throwbook.program.marks import Mark, Origin
-from throwbook.program.values import Thing, Value, Worded, plain
-from throwbook.runtime.closures import Compiler
+from throwbook.program.values import Value, Worded, plain, unwatched
+from throwbook.runtime.closures import Compiler, GetValues
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.trace import (
     BlockStep,
     LookupStep,
     ModifierStep,
+    NamedStep,
     Placed,
+    ResultStep,
     RollStep,
-    RowFound,
     SetStep,
     Shown,
-    Step,
+    SumStep,
+    TextStep,
     ThrowStep,
 )
 
-GetValues: TypeAlias = Callable[[Frame, Run], list[Value]]
 GetNumbers: TypeAlias = Callable[[Frame, Run], list[int]]
 
 _LETTERS_A_STEP = 20
@@ -60,8 +62,9 @@ def _listed(value: Value) -> tuple[Value, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def noting(mark: Mark, body: Evaluate, values: GetValues, compiler: Compiler) -> Evaluate:
+def noting(mark: Mark, body: Evaluate, details: Sequence[Expr], compiler: Compiler) -> Evaluate:
     """Gives what `body` gives: the value of an expression, or None for statements."""
+    values = compiler.arguments(details)
     compiler.weight += _bulk(mark)
     match mark:
         case marks.Modified():
@@ -72,15 +75,19 @@ def noting(mark: Mark, body: Evaluate, values: GetValues, compiler: Compiler) ->
         case marks.Natural():
             return _natural(body)
         case marks.Summed():
-            return _summed(mark, body, values)
+            return _summed(mark, body)
         case marks.LookedUp():
             return _looked_up(mark, body, values)
         case marks.Counted():
             return _counted(mark, body, values)
-        case marks.Named() | marks.Changed():
-            return _with_working(mark, body, values)
-        case marks.Entered() | marks.Told() | marks.Decided():
-            return _plainly(mark, body, values)
+        case marks.Named():
+            return _named(mark, body, values if details else None)
+        case marks.Changed():
+            return _changed(mark, body, values)
+        case marks.Entered() | marks.Told():
+            return _told(mark, details[0] if details else None, values)
+        case marks.Decided():
+            return _decided(mark, body)
         case _:
             assert_never(mark)
 
@@ -177,31 +184,32 @@ def _threw(mark: marks.Threw, body: Evaluate, values: GetNumbers) -> Evaluate:
 
 
 def _rolled_on(mark: marks.RolledOn, body: Evaluate, values: GetNumbers) -> Evaluate:
-    origin = placed(mark.origin)
-
-    def row_found(index: int) -> RowFound:
+    def blank_for(index: int) -> tuple[RollStep, int | None, int | None]:
         row = mark.rows[index]
-        return {"step": "row", **placed(row.origin), "name": row.name, "range": range_text(row.low, row.high)}
+        blank: RollStep = {
+            "step": "roll",
+            "working": [],
+            "rolled": 0,
+            "DMs": [],
+            "total": 0,
+            "row": {"step": "row", **placed(row.origin), "name": row.name, "range": range_text(row.low, row.high)},
+            "outcome": row.name,
+        }
+        add_origin(blank, placed(mark.origin))
+        return blank, row.low, row.high
 
-    rows = OnDemand(row_found)
+    blanks = OnDemand(blank_for)
 
     def rolled_on(frame: Frame, run: Run) -> None:
         around, outer_dice = run.account, run.working
         account = run.account = []
         body(frame, run)
         rolled, total, index = values(frame, run)
-        row = mark.rows[index]
-        entry: RollStep = {
-            "step": "roll",
-            "working": run.working,
-            "rolled": rolled,
-            "DMs": account,
-            "total": total,
-            "row": rows[index].copy(),
-            "outcome": row.name,
-        }
-        add_origin(entry, origin)
-        if (nearest := _nearest(total, row.low, row.high)) != total:
+        blank, low, high = blanks[index]
+        entry = blank.copy()
+        entry["working"], entry["rolled"], entry["DMs"] = run.working, rolled, account
+        entry["total"], entry["row"] = total, blank["row"].copy()
+        if (nearest := _nearest(total, low, high)) != total:
             entry["read_as"] = nearest
         run.trace.append(entry)
         run.account, run.working = around, outer_dice
@@ -213,38 +221,34 @@ def _nearest(number: int, low: int | None, high: int | None) -> int:
     return low if low is not None and number < low else high if high is not None and number > high else number
 
 
-def _summed(mark: marks.Summed, body: Evaluate, values: GetValues) -> Evaluate:
+def _summed(mark: marks.Summed, body: Evaluate) -> Evaluate:
     origin = placed(mark.origin)
+    blank: SumStep = {"step": "DMs", **origin, "name": mark.name, "title": mark.title, "DMs": [], "total": 0}
 
     def summed(frame: Frame, run: Run) -> Value:
-        around = run.account
-        account = run.account = []
+        around, entry = run.account, blank.copy()
+        entry["DMs"] = account = run.account = []
         try:
             value = body(frame, run)
         finally:
             run.account = around
-        total = sum(map(_VALUE, account))
-        run.trace.append(
-            {"step": "DMs", **origin, "name": mark.name, "title": mark.title, "DMs": account, "total": total}
-        )
+        if account:
+            entry["total"] = sum(map(_VALUE, account))
+        run.trace.append(entry)
         return value
 
     return summed
 
 
 def _looked_up(mark: marks.LookedUp, body: Evaluate, values: GetValues) -> Evaluate:
-    origin, ranged = placed(mark.origin), any(end is not None for end in mark.ends)
+    origin, ranged = mark.origin, any(end is not None for end in mark.ends)
+    blank: LookupStep = {"step": "lookup", "name": mark.name, "title": mark.title, "keys": [], "value": None}
+    add_origin(blank, placed(origin))
 
     def looked_up(frame: Frame, run: Run) -> Value:
-        value, keys = body(frame, run), [*map(plain, values(frame, run))]
-        entry: LookupStep = {
-            "step": "lookup",
-            "name": mark.name,
-            "title": mark.title,
-            "keys": keys,
-            "value": shown(value, run, mark.origin),
-        }
-        add_origin(entry, origin)
+        value, entry = body(frame, run), blank.copy()
+        entry["keys"] = keys = [*map(plain, values(frame, run))]
+        entry["value"] = shown(value, run, origin)
         if ranged:
             ends = zip(keys, mark.ends[::2], mark.ends[1::2], strict=True)
             if (read := [_nearest(key, low, high) if isinstance(key, int) else key for key, low, high in ends]) != keys:
@@ -268,72 +272,81 @@ def _counted(mark: marks.Counted, body: Evaluate, values: GetValues) -> Evaluate
     return counted
 
 
-def _with_working(mark: marks.Named | marks.Changed, body: Evaluate, values: GetValues) -> Evaluate:
-    origin = placed(mark.origin)
+def _named(mark: marks.Named, body: Evaluate, values: GetValues | None) -> Evaluate:
+    origin = mark.origin
+    blank: NamedStep = {"step": mark.step, **placed(origin), "name": mark.name, "value": None, "working": []}
 
-    def with_working(frame: Frame, run: Run) -> Value:
-        outer = run.trace
-        working: list[Step] = []
-        run.trace = working
+    def named(frame: Frame, run: Run) -> Value:
+        outer, entry = run.trace, blank.copy()
+        entry["working"] = run.trace = []
         try:
             value = body(frame, run)
         finally:
             run.trace = outer
-        found = values(frame, run)
-        if isinstance(mark, marks.Named):
-            named = shown(found[0] if found else value, run, mark.origin)
-            outer.append({"step": mark.step, **origin, "name": mark.name, "value": named, "working": working})
-        else:
-            outer.append(_change(mark, origin, found, working, run))
+        entry["value"] = shown(value if values is None else values(frame, run)[0], run, origin)
+        outer.append(entry)
         return value
 
-    return with_working
+    return named
 
 
-def _change(mark: marks.Changed, origin: Placed, values: list[Value], working: list[Step], run: Run) -> SetStep:
-    thing: Thing | None = None
-    if mark.name:
-        field, old, new = mark.name, values[1], values[2]
-    else:
-        thing, field, old = run.journal[-1]
-        old, new = thing.absent if old is None else old, dict.__getitem__(thing.fields, field)
-    entry: SetStep = {
-        "step": "set",
-        "path": f"{thing.path}.{field}" if thing else field,
-        "thing": thing.title if thing else "",
-        "field": field,
-        "from": shown(old, run, mark.origin),
-        "to": shown(new, run, mark.origin),
-        "working": working,
-    }
-    add_origin(entry, origin)
+def _changed(mark: marks.Changed, body: Evaluate, values: GetValues) -> Evaluate:
+    local, origin = mark.name, mark.origin
+    blank: SetStep = {"step": "set", "path": local, "thing": "", "field": local, "from": 0, "to": 0, "working": []}
+    add_origin(blank, placed(origin))
     if mark.helper:
-        entry["helper"] = True
-    if new != values[0]:
-        entry["unbounded"] = shown(values[0], run, mark.origin)
-    return entry
+        blank["helper"] = True
+
+    def changed(frame: Frame, run: Run) -> Value:
+        outer, entry = run.trace, blank.copy()
+        entry["working"] = run.trace = []
+        try:
+            value = body(frame, run)
+        finally:
+            run.trace = outer
+        if local:
+            unbounded, old, new = values(frame, run)
+        else:
+            [unbounded], (thing, field, old) = values(frame, run), run.journal[-1]
+            old, new = thing.absent if old is None else old, unwatched(thing.fields, field)
+            entry["path"], entry["thing"], entry["field"] = f"{thing.path}.{field}", thing.title, field
+        entry["from"], entry["to"] = shown(old, run, origin), shown(new, run, origin)
+        if new != unbounded:
+            entry["unbounded"] = shown(unbounded, run, origin)
+        outer.append(entry)
+        return value
+
+    return changed
 
 
-def _plainly(mark: marks.Entered | marks.Told | marks.Decided, body: Evaluate, values: GetValues) -> Evaluate:
-    origin = placed(mark.origin)
-
-    def entered(frame: Frame, run: Run) -> None:
-        assert isinstance(mark, marks.Entered)
-        entry: BlockStep = {"step": mark.step, "name": mark.name}
-        add_origin(entry, origin)
-        for text in values(frame, run):
-            entry["text"] = str(text)
-        run.trace.append(entry)
+def _told(mark: marks.Entered | marks.Told, text: Expr | None, values: GetValues) -> Evaluate:
+    blank: BlockStep | TextStep
+    if isinstance(mark, marks.Entered):
+        blank = {"step": mark.step, "name": mark.name}
+        add_origin(blank, placed(mark.origin))
+    else:
+        blank = {"step": mark.step, **placed(mark.origin), "text": ""}
+    if type(text) is Const:
+        blank["text"] = str(text.value)
+    if text is None or type(text) is Const:
+        return lambda frame, run: run.trace.append(blank.copy())
 
     def told(frame: Frame, run: Run) -> None:
-        assert isinstance(mark, marks.Told)
-        text = str(values(frame, run)[0])
-        run.trace.append({"step": mark.step, **origin, "text": text})
+        entry = blank.copy()
+        entry["text"] = str(values(frame, run)[0])
+        run.trace.append(entry)
+
+    return told
+
+
+def _decided(mark: marks.Decided, body: Evaluate) -> Evaluate:
+    origin = mark.origin
+    blank: ResultStep = {"step": "result", **placed(origin), "value": None, "condition": mark.condition}
 
     def decided(frame: Frame, run: Run) -> Value:
-        assert isinstance(mark, marks.Decided)
-        said = shown(value := body(frame, run), run, mark.origin)
-        run.trace.append({"step": "result", **origin, "value": said, "condition": mark.condition})
+        entry = blank.copy()
+        entry["value"] = shown(value := body(frame, run), run, origin)
+        run.trace.append(entry)
         return value
 
-    return entered if isinstance(mark, marks.Entered) else told if isinstance(mark, marks.Told) else decided
+    return decided

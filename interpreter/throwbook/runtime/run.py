@@ -69,14 +69,19 @@ class Run:
         """The roots and some other values, and all the things that those hold."""
         if also:
             return reachable((*self.roots, *also))
-        if not self.searched or self.searched[0] is not self.roots:
-            self.searched = self.roots, reachable(self.roots)
-        return self.searched[1]
+        searched, roots = self.searched, self.roots
+        if searched is None or (searched[0] is not roots and searched[0] != roots):
+            searched = self.searched = roots, reachable(roots)
+        return searched[1]
 
     def every(self, kinds: frozenset[str], also: Sequence[Value], at: Span) -> tuple[Thing, ...]:
         things = self.around(also)
         self.spend(len(things), at)
-        return tuple([thing for thing in things if thing.kind in kinds])
+        found = []
+        for thing in things:
+            if thing.kind in kinds:
+                found.append(thing)
+        return tuple(found)
 
     def changes(self, since: int = 0) -> list[tuple[Thing, str]]:
         """The fields that differ from what they were when the journal was so long, in the order first set."""

@@ -1,19 +1,23 @@
 """Turns statements into closures. Each gives None to carry on, or else the routine's result."""
 
 from collections.abc import Callable, Sequence
-from typing import assert_never, cast
+from typing import TypeAlias, assert_never, cast
 
 from throwbook.base import limits
 from throwbook.base.problems import Refused
 from throwbook.program import code
 from throwbook.program.code import Stmt
 from throwbook.program.definitions import OnDemand
-from throwbook.program.marks import Natural
-from throwbook.program.values import Value
+from throwbook.program.marks import Named, Natural
+from throwbook.program.values import Value, unwatched
 from throwbook.runtime import notes
+from throwbook.runtime.closures import letters, plain_slot
 from throwbook.runtime.drawing import drawer, natural_drawer
 from throwbook.runtime.expressions import Expressions
 from throwbook.runtime.run import Evaluate, Frame, Run
+
+_Step: TypeAlias = tuple[Evaluate | None, int | None, Evaluate]
+"""The test that it hangs on, the slot that it fills, and its closure."""
 
 
 class HandedOn:
@@ -29,34 +33,61 @@ def _nothing(frame: Frame, run: Run) -> None:
     return None
 
 
+def _in_turn(steps: Sequence[_Step], ending: Value) -> Evaluate:
+    if len(steps) == 1 and steps[0][1] is None:
+        only_if, _, only = steps[0]
+        if only_if is not None:
+            return lambda frame, run: (
+                result if only_if(frame, run) and (result := only(frame, run)) is not None else ending
+            )
+        if ending is None:
+            return only
+
+    def run_all(frame: Frame, run: Run) -> Value:
+        for test, slot, step in steps:
+            if slot is not None:
+                frame[slot] = step(frame, run)
+            elif (test is None or test(frame, run)) and (result := step(frame, run)) is not None:
+                return result
+        return ending
+
+    return run_all if steps else _nothing
+
+
+def _as_assignment(note: code.Note) -> code.Assign | None:
+    """A `let` that rolls nothing is just a value that the trace tells of."""
+    match note:
+        case code.Note(Named() as mark, [code.Slot(told)], [code.Assign(slot, value)]) if slot == told:
+            return code.Assign(slot, code.Noted(mark, value))
+    return None
+
+
 class Statements(Expressions):
     def block(self, body: Sequence[Stmt]) -> Evaluate:
         """The commonest statements, which fill a slot or hang on a test, need no closure of their own."""
-        steps: list[tuple[Evaluate | None, int | None, Evaluate]] = []
+        steps: list[_Step] = []
+        ending: Value = None
+        if len(body) > 1 and type(last := body[-1]) is code.Return and type(last.value) is code.Const:
+            self.weight += 2 + letters(last.value)
+            body, ending = body[:-1], last.value.value
         for statement in body:
             self.weight += 1
+            if type(statement) is code.Note and self.host.traced and (assignment := _as_assignment(statement)):
+                self.weight += 1
+                statement = assignment
             if type(statement) is code.Assign and statement.slot is not None:
                 steps.append((None, statement.slot, self.value(statement.value)))
             elif type(statement) is code.Branch and len(statement.arms) == 2 and not statement.arms[0].body:
                 steps.append((self.value(statement.index), None, self.block(statement.arms[1].body)))
             else:
                 steps.append((None, None, self._statement(statement)))
-        if not steps or (len(steps) == 1 and steps[0][:2] == (None, None)):
-            return steps[0][2] if steps else _nothing
+        return _in_turn(steps, ending)
 
-        def run_all(frame: Frame, run: Run) -> Value:
-            for test, slot, step in steps:
-                if slot is not None:
-                    frame[slot] = step(frame, run)
-                elif (test is None or test(frame, run)) and (result := step(frame, run)) is not None:
-                    return result
-            return None
-
-        return run_all
-
-    def weighed(self, body: Sequence[Stmt]) -> tuple[Evaluate, int]:
+    def weighed(self, body: Sequence[Stmt], needed: bool = True) -> tuple[Evaluate, int]:
         """A block that counts its own steps when it runs, and how many they are."""
         own = Statements(self.host)
+        if len(body) == 1 and type(only := body[0]) is code.Return:
+            return own.value(only.value, needed), own.weight + 2
         return own.block(body), own.weight + 1
 
     def _statement(self, statement: Stmt) -> Evaluate:
@@ -84,7 +115,7 @@ class Statements(Expressions):
 
     def _note(self, note: code.Note) -> Evaluate:
         natural = natural_drawer(note.body, self) if type(note.mark) is Natural else None
-        return natural or notes.noting(note.mark, self.block(note.body), self.arguments(note.values), self)
+        return natural or notes.noting(note.mark, self.block(note.body), note.values, self)
 
     def _attempt(self, node: code.Expr) -> Evaluate:
         value = self.value(node)
@@ -101,7 +132,7 @@ class Statements(Expressions):
 
         def store(frame: Frame, run: Run) -> None:
             new, thing, name = value(frame, run), of(frame, run), key(frame, run)
-            run.journal.append((thing, name, dict.get(thing.fields, name)))
+            run.journal.append((thing, name, unwatched(thing.fields, name)))
             thing.fields[name] = new
             if links:
                 run.searched = None
@@ -109,12 +140,12 @@ class Statements(Expressions):
         return store
 
     def _branch(self, statement: code.Branch) -> Evaluate:
-        index, arms = self.number(statement.index), statement.arms
+        index, slot, arms = self.number(statement.index), plain_slot(statement.index), statement.arms
         # A roll takes one row of a table, however many there are.
-        compiled: dict[int, tuple[Evaluate, int]] = OnDemand(lambda place: self.weighed(arms[place].body))
+        compiled: dict[Value, tuple[Evaluate, int]] = OnDemand(lambda place: self.weighed(arms[cast(int, place)].body))
 
         def branch(frame: Frame, run: Run) -> Value:
-            block, weight = compiled[index(frame, run)]
+            block, weight = compiled[index(frame, run) if slot is None else frame[slot]]
             run.steps += weight
             return block(frame, run)
 
@@ -157,7 +188,7 @@ class Statements(Expressions):
             if len(run.chain) >= limits.CALL_DEPTH:
                 what = f"goes deeper than the limit of {limits.CALL_DEPTH} rules inside one another"
                 run.runaway(what, statement.at)
-            first = len(run.trace)
+            first = len(run.trace) if changed_by else 0
             result = routines[id_](arguments(frame, run), run)
             if slot is not None:
                 frame[slot] = result

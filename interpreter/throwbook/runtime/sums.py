@@ -13,13 +13,15 @@ from throwbook.program.code import Expr
 from throwbook.program.dice import ENDLESS, DiceSum
 from throwbook.program.operators import DIVISIONS, LIMITED, ON_LISTS, OPERATORS, Impossible, within_limit
 from throwbook.program.values import Value
-from throwbook.runtime.closures import Compiler, letters, plain_slot
+from throwbook.runtime.closures import Compiler, letters, on_things, plain_field, plain_slot
 from throwbook.runtime.run import Evaluate, Frame, Run
 
 _MAY_FAIL = {*ON_LISTS, *DIVISIONS, *LIMITED}
 
 
 def binary(compiler: Compiler, node: code.Binary) -> Evaluate:
+    if node.operator == "is one of":
+        return _one_of(compiler, node)
     if node.operator in _MAY_FAIL:
         return _carefully(compiler, node)
     if type(node.left) is code.Total and node.operator == "+":
@@ -33,6 +35,10 @@ def binary(compiler: Compiler, node: code.Binary) -> Evaluate:
         compiler.weight += 1 + letters(node.right)
         if slot is not None:
             return lambda frame, run: apply(frame[slot], constant)
+        if field := plain_field(node.left):
+            compiler.weight += 1
+            owner, name = field
+            return on_things(lambda frame, run: apply(frame[owner].fields[name], constant))
         left = compiler.value(node.left)
         return lambda frame, run: apply(left(frame, run), constant)
     if slot is not None and (other := plain_slot(node.right)) is not None:
@@ -42,14 +48,26 @@ def binary(compiler: Compiler, node: code.Binary) -> Evaluate:
     return lambda frame, run: apply(left(frame, run), right(frame, run))
 
 
+def _one_of(compiler: Compiler, node: code.Binary) -> Evaluate:
+    left, right = compiler.value(node.left), compiler.items(node.right)
+
+    def is_one_of(frame: Frame, run: Run) -> bool:
+        item, items = left(frame, run), right(frame, run)
+        if len(items) > 9 and type(items) is tuple:
+            run.spend_on_list(len(items), node.at)
+        return item in items
+
+    return is_one_of
+
+
 def _carefully(compiler: Compiler, node: code.Binary) -> Evaluate:
     apply, left, right = OPERATORS[node.operator], compiler.value(node.left), compiler.value(node.right)
-    on_list, list_is_second = node.operator in ON_LISTS, node.operator == "is one of"
+    on_list = node.operator in ON_LISTS
 
     def carefully(frame: Frame, run: Run) -> Value:
         first, second = left(frame, run), right(frame, run)
-        if on_list and type(items := second if list_is_second else first) is tuple and len(items) > 9:
-            run.spend_on_list(len(items), node.at)
+        if on_list and type(first) is tuple and len(first) > 9:
+            run.spend_on_list(len(first), node.at)
         try:
             return apply(first, second)
         except Impossible as fault:
@@ -103,7 +121,8 @@ def bounded(compiler: Compiler, node: code.Bounded) -> Evaluate:
 def on_scale(compiler: Compiler, node: code.OnScale) -> Evaluate:
     if node.to == "member":
         rank, members = compiler.number(node.of), compiler.program.members[node.scale]
-        return lambda frame, run: members[min(max(rank(frame, run), 1), len(members)) - 1]
+        last = len(members)
+        return lambda frame, run: members[0 if (at := rank(frame, run)) < 1 else at - 1 if at < last else -1]
     of = compiler.text(node.of)
     table = compiler.program.ranks[node.scale] if node.to == "rank" else compiler.program.spellings[node.scale]
     return lambda frame, run: table[of(frame, run)]
