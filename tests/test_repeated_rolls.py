@@ -84,3 +84,10 @@ def test_yes_is_not_taken_for_the_number_one():
         ruleset.roll("graft", {"target": "oak", "times": 1})
     with pytest.raises(throwbook.ThrowbookError, match="whole number"):
         ruleset.roll("graft", {"target": "oak", "times": True})
+
+
+def test_inputs_that_hash_alike_are_told_apart():
+    ruleset = rules("kind pot\n  n: number = 0\nprocedure p\n  given pot: pot\n  result pot.n + 0 * 1D\n")
+    assert hash(-1) == hash(-2)
+    given = [-1, -2, -2] * 2 * repeats.WORTH_A_HEAD_START
+    assert [ruleset.roll("p", {"pot.n": n}).result for n in given] == given

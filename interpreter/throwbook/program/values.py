@@ -147,12 +147,15 @@ class Copies:
                     fields[name] = copies[value] if type(value) is Thing else self.of(value)
 
     def of(self, value: Value) -> Value:
-        return (
-            self.things[value] if type(value) is Thing else tuple(self.each(value)) if type(value) is tuple else value
-        )
+        if type(value) is tuple:
+            return tuple(self.each(value))
+        return self.things[value] if type(value) is Thing else value
 
     def each(self, values: Iterable[Value]) -> list[Value]:
-        return [self.of(value) if type(value) in (Thing, tuple) else value for value in values]
+        things = self.things
+        return [
+            things[each] if type(each) is Thing else self.of(each) if type(each) is tuple else each for each in values
+        ]
 
 
 def copied(things: Things) -> dict[str, Thing]:

@@ -14,8 +14,9 @@ from throwbook.runtime.building import Builder
 from throwbook.runtime.layout import Layout, Path, Ready, may_be_left_out, ready_for
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.making import housed
-from throwbook.runtime.notes import placed, shown
+from throwbook.runtime.notes import shown
 from throwbook.runtime.run import Frame, Missing, Run
+from throwbook.runtime.trace import placed
 from throwbook.runtime.typed_values import Input, Inputs, choices_for, is_mapping
 
 Watch = Callable[[Frame], None]
@@ -33,11 +34,12 @@ class Binder:
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
         self._blank: Frame = []
         self._wanted: list[int] = []
+        """The slots that a plain frame must be given. Nothing that can hold a thing ever is."""
         self._ready: dict[str, tuple[int, *Ready]] = {}
         for slot, given in enumerate(self.inputs):
             plain = given.type.plain
             self._blank.append(given.default.value if plain and isinstance(given.default, code.Const) else None)
-            if self._blank[slot] is None and not may_be_left_out(given):
+            if self._blank[slot] is None and not (plain and may_be_left_out(given)):
                 self._wanted.append(slot)
             if plain:
                 self._ready[given.name] = slot, *ready_for(given, machine.program)
@@ -62,7 +64,7 @@ class Binder:
         return frame
 
     def bind(self, inputs: Inputs, things: Things | None, run: Run, watch: Watch | None = None) -> Frame:
-        """The things may be changed. So are the run's roots, and its trace is told what was filled in."""
+        """Changes the things, which have been finished, and the run's roots, and tells its trace what was filled in."""
         frame = None if things else self.plain_frame(inputs)
         return Binding(self, things, run).read(inputs, watch) if frame is None else frame
 
@@ -93,6 +95,8 @@ class Binder:
 
 
 class Binding:
+    """The filling of one frame, whatever the inputs are."""
+
     def __init__(self, binder: Binder, things: Things | None, run: Run) -> None:
         self.binder, self.run, self.builder = binder, run, Builder(binder.machine.maker, things or {})
         self.frame: Frame = [None] * binder.routine.size
@@ -114,7 +118,7 @@ class Binding:
         if faults:
             raise ThrowbookError(faults)
         run.roots = self._roots()
-        if scene and any("." in path for path in inputs):
+        if scene and builder.unfinished and any("." in path for path in inputs):
             builder.finish(scene)
         if binder.machine.program.settling:
             binder.machine.settle(run.around(), run)
@@ -143,28 +147,39 @@ class Binding:
                     fail("bad-input", f"{path.text} is given twice.")
                 if slot not in faulty:
                     self._give(slot, path, inputs[path.text])
+                    self.settled.add(slot)
             except ThrowbookError as error:
                 faults += error.problems
                 faulty.update([slot] if not path.keys or slot is None else [])
         return faulty, faults
 
     def _give(self, slot: int, path: Path, value: Input) -> None:
-        frame, given = self.frame, self.binder.inputs[slot]
+        frame = self.frame
         if slot not in self.settled and (path.in_part or (type(value) is not str and is_mapping(value))):
-            for earlier in self.layout.filling[: given.turn] if given.waits else ():
-                self._default(earlier)
-                self.builder.finish(frame[earlier])
-            self._default(slot)
+            self._start(slot)
         held = frame[slot]
-        if type(value) is not path.sort or value not in path.values or (path.field and type(held) is not Thing):
-            frame[slot] = housed(self.builder.changed(held, given, given.name, path.keys, value), None, given.name)
-        elif type(held) is not Thing:
-            frame[slot] = value
-        elif type(entries := held.fields[path.field]) is Thing:
-            entries.fields[path.entry] = value
+        if type(value) is path.sort and value in path.values:
+            if not path.field:
+                frame[slot] = value
+                return
+            if type(held) is Thing:
+                owner = entries if type(entries := held.fields[path.field]) is Thing else held
+                owner.fields[path.entry or path.field] = value
+                return
+        given = self.binder.inputs[slot]
+        if path.kind and type(value) is str and value:
+            held = self.builder.thing(value, path.kind, given.name)
         else:
-            held.fields[path.field] = value
-        self.settled.add(slot)
+            held = self.builder.changed(held, given, given.name, path.keys, value)
+        frame[slot] = housed(held, None, given.name)
+
+    def _start(self, slot: int) -> None:
+        """Fills in the default of an input of which a part is given, and first those that it may read."""
+        given = self.binder.inputs[slot]
+        for earlier in self.layout.filling[: given.turn] if given.waits else ():
+            self._default(earlier)
+            self.builder.finish(self.frame[earlier])
+        self._default(slot)
 
     def _default(self, slot: int) -> None:
         if slot in self.settled:

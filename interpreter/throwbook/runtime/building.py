@@ -28,7 +28,7 @@ def item_of(declared: Declared, optional: bool = False) -> Declared:
 class Builder(Maker):
     def __init__(self, evaluator: Evaluator, named: Things) -> None:
         super().__init__(evaluator)
-        self.named, self.unfinished = named, bool(named)
+        self.named = named
 
     def assign(self, thing: Thing, keys: Sequence[str], value: Input) -> None:
         """Gives a value to a field of the thing, or to something inside that field."""

@@ -11,6 +11,7 @@ from throwbook.program.code import Expr
 from throwbook.program.definitions import Program
 from throwbook.program.dice import DiceSum
 from throwbook.program.values import Thing, Value
+from throwbook.runtime.formulas import Formula
 from throwbook.runtime.run import Evaluate, Frame, Run
 
 GetNumber: TypeAlias = Callable[[Frame, Run], int]
@@ -30,8 +31,8 @@ class Host(Protocol):
     traced: bool
     callable: dict[str, Evaluate]
     """Each routine, which takes a list of its arguments."""
-
-    def applying(self, id_: str, arguments: int | GetValues, needed: bool = True) -> Evaluate: ...
+    formulas: dict[tuple[str, bool], Formula]
+    """By id, and by whether the value is needed."""
 
     def make(self, new: code.New, run: Run) -> Value: ...
 
@@ -64,14 +65,15 @@ class Compiler(ABC):
         return cast(GetDice, self.value(node))
 
     def arguments(self, nodes: Sequence[Expr]) -> GetValues:
-        constants = [node.value if type(node) is code.Const else None for node in nodes]
         copies: list[tuple[int, int]] = []
         others: list[tuple[int, Evaluate]] = []
+        constants: Frame = [None] * len(nodes)
         for place, node in enumerate(nodes):
-            if (slot := plain_slot(node)) is not None:
-                copies.append((place, slot))
-            elif type(node) is code.Const:
+            if type(node) is code.Const:
+                constants[place] = node.value
                 self.weight += letters(node)
+            elif (slot := plain_slot(node)) is not None:
+                copies.append((place, slot))
             else:
                 others.append((place, self.value(node)))
         self.weight += len(nodes) - len(others)

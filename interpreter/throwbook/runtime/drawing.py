@@ -11,10 +11,10 @@ from throwbook.program.dice import DiceSum, Pool
 from throwbook.program.values import Plain, Value, plain
 from throwbook.runtime.closures import Compiler
 from throwbook.runtime.draws import Answered, Question, RandomDice
-from throwbook.runtime.notes import placed, shown
+from throwbook.runtime.notes import shown
 from throwbook.runtime.pools import roll_dice
 from throwbook.runtime.run import Evaluate, Frame, Run
-from throwbook.runtime.trace import DiceStep
+from throwbook.runtime.trace import DiceStep, placed
 from throwbook.runtime.typed_values import choices_for, plain_value
 
 _LARGEST_LISTED_POOL = 1_300

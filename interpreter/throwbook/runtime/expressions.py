@@ -84,16 +84,19 @@ class Expressions(Compiler):
         return (lambda frame, run: run.dm and noting(frame, run)) if type(value) is code.RefereeDM else noting
 
     def _apply(self, node: code.Apply, needed: bool) -> Evaluate:
-        slot = plain_slot(node.arguments[0]) if len(node.arguments) == 1 else None
-        return self.host.applying(node.routine, self.arguments(node.arguments) if slot is None else slot, needed)
+        formula = self.host.formulas[node.routine, needed]
+        if len(node.arguments) == 1 and (slot := plain_slot(node.arguments[0])) is not None:
+            return formula.of_slot(slot)
+        given = self.arguments(node.arguments)
+        return lambda frame, run: formula.enter(given(frame, run), run)
 
     def _convert(self, node: code.Convert, needed: bool) -> Evaluate:
         convert, source = _CONVERSIONS[node.to], self.value(node.of, needed)
-        if (slot := plain_slot(node.of)) is not None and needed:
+        if not needed:
+            return lambda frame, run: None if (value := source(frame, run)) is None else convert(value)
+        if (slot := plain_slot(node.of)) is not None:
             return lambda frame, run: convert(frame[slot])
-        if needed:
-            return lambda frame, run: convert(source(frame, run))
-        return lambda frame, run: None if (value := source(frame, run)) is None else convert(value)
+        return lambda frame, run: convert(source(frame, run))
 
     def _made_from(self, node: code.MadeFrom) -> Evaluate:
         thing, preset, lineage = self.thing(node.of), node.preset, self.program.lineage

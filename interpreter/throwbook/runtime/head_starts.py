@@ -1,5 +1,6 @@
 """A rule that is rolled again and again with the same inputs builds its things, and makes its checks, just once."""
 
+from collections.abc import Callable
 from typing import cast
 
 from throwbook.base.data import Json
@@ -40,6 +41,7 @@ class HeadStart:
         changed = (value for thing, _, was in run.journal for value in (thing, was))
         self._things = reachable((*run.roots, *self._frame, *changed))
         self._around = run.around()
+        self._told = cast("Callable[[], list[Step]]", _copier(cast(list[Json], run.trace)))
 
     def frame_for(self, run: Run) -> Frame:
         """Brings a fresh run to this point."""
@@ -47,7 +49,7 @@ class HeadStart:
         twins = copies.things
         run.steps, run.roots = own.steps, (*copies.each(own.roots),)
         run.searched = run.roots, [*map(twins.__getitem__, self._around)]
-        run.trace = cast("list[Step]", _afresh(cast(Json, own.trace)))
+        run.trace = self._told()
         if own.journal:
             run.journal += [(twins[thing], key, copies.of(was)) for thing, key, was in own.journal]
         if own.settled == (self._around, len(own.journal)):
@@ -55,16 +57,17 @@ class HeadStart:
         return copies.each(self._frame)
 
 
-def _afresh(data: Json) -> Json:
-    """A deep copy, several times quicker than the standard library's."""
-    if isinstance(data, list):
-        return [_afresh(item) if type(item) in _NESTED else item for item in data]
-    assert isinstance(data, dict)
-    copy = data.copy()
-    for key, value in data.items():
-        if type(value) in _NESTED:
-            copy[key] = _afresh(value) if value else type(value)()
-    return copy
+def _copier(data: Json) -> Callable[[], Json]:
+    """Makes deep copies many times quicker than the standard library, since it has already found what is nested."""
+    assert isinstance(data, (list, dict))
+    parts = enumerate(data) if isinstance(data, list) else data.items()
+    nested = [(key, _copier(value)) for key, value in parts if isinstance(value, (list, dict))]
+    shallow = cast("Callable[[], dict[object, Json]]", data.copy)
 
+    def deep() -> dict[object, Json]:
+        copy = shallow()
+        for key, inner in nested:
+            copy[key] = inner()
+        return copy
 
-_NESTED = {list, dict}
+    return cast(Callable[[], Json], deep if nested else shallow)

@@ -38,7 +38,7 @@ def may_be_left_out(given: Declared) -> bool:
 class Path:
     """A value that is ready goes straight into the input, or else its `field`, or else that field's `entry`."""
 
-    __slots__ = ("entry", "field", "in_part", "keys", "slot", "sort", "text", "turn", "values")
+    __slots__ = ("entry", "field", "in_part", "keys", "kind", "slot", "sort", "text", "turn", "values")
 
     def __init__(self, text: str, slots: Mapping[str, int], inputs: Sequence[Declared], program: Program) -> None:
         first, *self.keys = text.split(".")
@@ -50,6 +50,8 @@ class Path:
         """A whole comes before its parts, and several fields in one word before each alone."""
         self.in_part = bool(self.keys or (given and given.type.by))
         """Whether it leaves the rest of the input to its default."""
+        self.kind = given.type.id if given and not self.keys and given.type.is_a("kind") else ""
+        """If it names a whole input that is one thing."""
         self.field = self.entry = ""
         declared = given and self._one_value(given, names[1:], program)
         self.sort, self.values = ready_for(declared, program) if declared else _NONE_READY

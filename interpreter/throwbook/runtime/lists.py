@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import cast
 
+from throwbook.base.spans import Span
 from throwbook.program import code
-from throwbook.program.values import Thing, Value
-from throwbook.runtime.closures import Compiler
+from throwbook.program.values import Value
+from throwbook.runtime.closures import Compiler, GetThing, plain_slot
 from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
 _SUMMARIES: dict[str, Callable[[Sequence[int]], int]] = {
@@ -25,6 +26,10 @@ def list_of(compiler: Compiler, node: code.ListOf) -> Evaluate:
 
 def item_at(compiler: Compiler, node: code.Item) -> Evaluate:
     of, key = compiler.items(node.of), compiler.number(node.place)
+    if not node.text and (slot := plain_slot(node.of)) is not None and type(node.place) is code.Const:
+        index = cast(int, node.place.value) - 1
+        sure: Callable[[list[Sequence[Value]], Run], Value] = lambda frame, run: frame[slot][index]  # noqa: E731
+        return cast(Evaluate, sure)
 
     def read(frame: Frame, run: Run) -> Value:
         items, place = of(frame, run), key(frame, run)
@@ -42,8 +47,7 @@ def subset(compiler: Compiler, node: code.Subset) -> Evaluate:
 
 def summary(compiler: Compiler, node: code.Summary, needed: bool) -> Evaluate:
     if node.how == "entries":
-        keyed = compiler.thing(node.of)
-        return lambda frame, run: _given_entries(keyed(frame, run), run, node)
+        return _given_entries(compiler.thing(node.of), node.at)
     if type(node.of) is code.ListOf and len(node.of.items) == 2 and node.how in ("highest", "lowest"):
         pick, (first, second) = max if node.how == "highest" else min, map(compiler.number, node.of.items)
         return lambda frame, run: pick(first(frame, run), second(frame, run))
@@ -89,11 +93,14 @@ def _in_order(items: Sequence[Value], keys: Sequence[Value], highest_first: bool
     return tuple([items[place] for place in order])
 
 
-def _given_entries(keyed: Thing, run: Run, node: code.Summary) -> int:
-    entries, given = keyed.fields, 0
-    run.spend(len(entries) // 10, node.at)
-    # Each is read by its key, so that a watcher sees it.
-    for key in entries:
-        if entries[key] is not None:
-            given += 1
-    return given
+def _given_entries(keyed: GetThing, at: Span) -> Evaluate:
+    def given_entries(frame: Frame, run: Run) -> int:
+        entries, given = keyed(frame, run).fields, 0
+        run.spend(len(entries) // 10, at)
+        # Each is read by its key, so that a watcher sees it.
+        for key in entries:
+            if entries[key] is not None:
+                given += 1
+        return given
+
+    return given_entries

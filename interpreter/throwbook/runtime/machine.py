@@ -6,19 +6,17 @@ from operator import itemgetter
 from typing import cast
 
 from throwbook.base import limits
-from throwbook.base.spans import Span
 from throwbook.program import code
 from throwbook.program.code import Expr
 from throwbook.program.definitions import OnDemand, Program, Routine
 from throwbook.program.values import Thing, Things, Value, Worded, plain
 from throwbook.runtime.building import Builder
-from throwbook.runtime.closures import GetValues
 from throwbook.runtime.draws import OutOfDice
+from throwbook.runtime.formulas import Body, Formula
 from throwbook.runtime.making import Prototype
-from throwbook.runtime.notes import add_origin, placed
 from throwbook.runtime.run import Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
-from throwbook.runtime.trace import RuleStep, entries
+from throwbook.runtime.trace import RuleStep, add_origin, entries, placed
 
 _MOST_NESTED_HANDINGS = 8
 _NAME = itemgetter("name")
@@ -33,12 +31,13 @@ class Machine:
         self.program, self.traced, self.maker = program, traced, maker or self
         self.callable: dict[str, Evaluate] = OnDemand(self._enter)
         """Each routine takes a list of its arguments, which becomes its frame."""
+        self.formulas: dict[tuple[str, bool], Formula] = OnDemand(lambda key: Formula(lambda: self._bodies[key]))
         self.prototypes: dict[str, Prototype] = {}
         self.bases: dict[tuple[str, str], str] = {}
         self.unsure: dict[str, list[code.Declared]] = {}
         self._entered: dict[str, Evaluate] = OnDemand(partial(self._enter, to_the_end=False))
         self._bodies = OnDemand(self._body)
-        self._when_lines: dict[str, Evaluate] = OnDemand(lambda kind: self.applying(program.kinds[kind].settle, 0))
+        self._when_lines: dict[str, Evaluate] = OnDemand(lambda kind: self.callable[program.kinds[kind].settle])
         self._closures: dict[Expr, Evaluate] = OnDemand(lambda node: Statements(self).value(node))
 
     def builder(self, named: Things | None = None) -> Builder:
@@ -60,13 +59,18 @@ class Machine:
         if run.settled == (things, len(run.journal)):
             return
         trace, journal, at_first = run.trace, run.journal, len(run.trace)
+        due: dict[str, list[Thing]] = {}
+        for thing in things:
+            if thing.kind in due:
+                due[thing.kind].append(thing)
+            elif thing.kind:
+                due[thing.kind] = [thing]
         for kind in self.program.settling:
-            for thing in things:
-                if thing.kind == kind:
-                    told, changed = len(trace), len(journal)
-                    self._when_lines[kind]([thing], run)
-                    if len(trace) > told and not _came_to_anything(run, told, changed):
-                        del trace[told:]
+            for thing in due.get(kind, ()):
+                told, changed = len(trace), len(journal)
+                self._when_lines[kind]([thing], run)
+                if len(trace) > told and not _came_to_anything(run, told, changed):
+                    del trace[told:]
         run.settled = (things, len(run.journal)) if len(run.trace) == at_first else None
 
     def _handed_on(self, result: "Value | HandedOn", run: Run) -> Value:
@@ -97,35 +101,16 @@ class Machine:
             entry["result"] = given
         return result
 
-    def _body(self, key: tuple[str, bool]) -> tuple[Evaluate, int, Frame, Span]:
-        """With the steps that it counts as, the slots that follow its inputs, and its place."""
-        routine = self.program.routines[key[0]]
-        body, weight = Statements(self).weighed(routine.body, needed=key[1])
+    def _body(self, key: tuple[str, bool]) -> Body:
+        id_, needed = key
+        routine = self.program.routines[id_]
+        body, weight = Statements(self).weighed(routine.body, needed)
         return body, weight + routine.size // 10, [None] * (routine.size - len(routine.inputs)), routine.origin.at
-
-    def applying(self, id_: str, arguments: int | GetValues, needed: bool = True) -> Evaluate:
-        """Works out a formula. Most are derived fields, whose one argument can be given as the slot that holds it."""
-        slot, listed = (arguments, None) if isinstance(arguments, int) else (0, arguments)
-        made, most = None, limits.STEPS
-
-        def formula(frame: Frame, run: Run) -> Value:
-            nonlocal made
-            own = [frame[slot]] if listed is None else listed(frame, run)
-            if made is None:
-                made = self._bodies[id_, needed]
-            body, weight, spare, at = made
-            run.steps += weight
-            if run.steps > most:
-                run.spend(0, at)
-            own += spare
-            return body(own, run)
-
-        return formula
 
     def _enter(self, id_: str, to_the_end: bool = True) -> Evaluate:
         """Without `to_the_end`, a rule that hands on gives back the call that is to be made."""
         if (routine := self.program.routines[id_]).sort != "rule":
-            return self.applying(id_, lambda frame, run: frame)
+            return self.formulas[id_, True].enter
         body, weight, spare, at = self._bodies[id_, True]
         name, most = routine.name, limits.STEPS
         handing: type | None = HandedOn if to_the_end else None

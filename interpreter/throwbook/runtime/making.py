@@ -125,7 +125,8 @@ class Maker(Run):
             entries.absent = value.absent
             return
         self._count(0, len(value) if isinstance(value, tuple) else 0, thing.kind)
-        thing.fields[field.name], self.searched = housed(value, thing, field.name), None
+        thing.fields[field.name] = housed(value, thing, field.name)
+        self.searched = None
 
     def _from_preset(self, id_: str) -> Thing:
         preset = self.program.presets[id_]
@@ -160,7 +161,8 @@ class Maker(Run):
         self._set(held, rest, value, setting)
 
     def put(self, thing: Thing, name: str, value: Value) -> None:
-        thing.fields[name], self.searched = housed(value, thing, name), None
+        thing.fields[name] = housed(value, thing, name)
+        self.searched = None
         if name in thing.unsettled:
             thing.unsettled = tuple(each for each in thing.unsettled if each != name)
 

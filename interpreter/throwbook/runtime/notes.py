@@ -17,7 +17,6 @@ from throwbook.runtime.trace import (
     LookupStep,
     ModifierStep,
     NamedStep,
-    Placed,
     ResultStep,
     RollStep,
     SetStep,
@@ -25,25 +24,14 @@ from throwbook.runtime.trace import (
     SumStep,
     TextStep,
     ThrowStep,
+    add_origin,
+    placed,
 )
 
 GetNumbers: TypeAlias = Callable[[Frame, Run], list[int]]
 
 _LETTERS_A_STEP = 20
 _VALUE = itemgetter("value")
-
-add_origin = cast(Callable[[Placed, Placed], None], dict.update)
-
-
-def placed(origin: Origin | None) -> Placed:
-    if origin is None:
-        return {}
-    found: Placed = {"pack": origin.at.pack, "place": str(origin.at)}
-    if origin.changed_by:
-        found["changed_by"] = origin.changed_by
-    if origin.rulings:
-        found["rulings"] = list(origin.rulings)
-    return found
 
 
 def shown(value: Value, run: Run, origin: Origin) -> Shown:
@@ -53,13 +41,12 @@ def shown(value: Value, run: Run, origin: Origin) -> Shown:
     if type(value) is str:
         run.spend(1 + len(value) // _LETTERS_A_STEP, origin.at)
         return value
-    items = [item.text if isinstance(item, Worded) else plain(item) for item in _listed(value)]
-    run.spend(sum(1 + len(str(item)) // _LETTERS_A_STEP for item in items), origin.at)
-    return items if isinstance(value, tuple) else items[0]
-
-
-def _listed(value: Value) -> tuple[Value, ...]:
-    return value if isinstance(value, tuple) else (value,)
+    items, steps = [], 0
+    for item in value if type(value) is tuple else (value,):
+        items.append(told := item.text if isinstance(item, Worded) else plain(item))
+        steps += 1 + len(str(told)) // _LETTERS_A_STEP
+    run.spend(steps, origin.at)
+    return items if type(value) is tuple else items[0]
 
 
 def noting(mark: Mark, body: Evaluate, details: Sequence[Expr], compiler: Compiler) -> Evaluate:
@@ -94,9 +81,13 @@ def noting(mark: Mark, body: Evaluate, details: Sequence[Expr], compiler: Compil
 
 def _bulk(mark: Mark) -> int:
     """What the words that each entry repeats count as."""
-    texts = [value for value in vars(mark).values() if isinstance(value, str)]
-    origins = [value for value in vars(mark).values() if isinstance(value, Origin)]
-    return sum(map(len, (*texts, *(ruling for origin in origins for ruling in origin.rulings)))) // 100
+    letters = 0
+    for value in vars(mark).values():
+        if type(value) is str:
+            letters += len(value)
+        elif type(value) is Origin:
+            letters += sum(map(len, value.rulings))
+    return letters // 100
 
 
 def _modifier(mark: marks.Modified, amount: int) -> ModifierStep:

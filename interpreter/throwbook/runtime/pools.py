@@ -13,12 +13,15 @@ def roll_dice(dice: DiceSum, as_list: bool, purpose: str, run: Run, at: Span) ->
     """The sum or the faces. A number that is added to the dice counts as one more face."""
     values: list[int] = [dice.bonus] if dice.bonus else []
     for pool in dice.pools:
-        first = len(run.faces)
-        rolled = _rolled(pool, purpose, run, at)
-        kept = [die["face"] for die in rolled if die["fate"] in ("kept", "exploded")]
-        values += kept if pool.sign > 0 else [-face for face in kept]
-        entry: DiceStep = {"step": "dice", "dice": str(pool), "faces": run.faces[first:], "total": sum(kept)}
+        first, text = len(run.faces), str(pool)
+        kept = _thrown(pool, pool.count, f"{text} for {purpose}", run, at)
+        rolled = None
         if pool.suffixes or pool.paired or as_list:
+            rolled = _with_fates(kept, pool, purpose, run, at)
+            kept = [die["face"] for die in rolled if die["fate"] in ("kept", "exploded")]
+        values += kept if pool.sign > 0 else [-face for face in kept]
+        entry: DiceStep = {"step": "dice", "dice": text, "faces": run.faces[first:], "total": sum(kept)}
+        if rolled is not None:
             entry["pool"] = rolled
         if as_list:
             entry["as_list"] = True
@@ -31,11 +34,12 @@ def roll_dice(dice: DiceSum, as_list: bool, purpose: str, run: Run, at: Span) ->
     return faces
 
 
-def _rolled(pool: Pool, purpose: str, run: Run, at: Span) -> list[Face]:
-    def throw(count: int, why: str) -> list[Face]:
-        return [{"face": face, "fate": "kept"} for face in _thrown(pool, count, f"{why} for {purpose}", run, at)]
+def _all_kept(faces: list[int]) -> list[Face]:
+    return [{"face": face, "fate": "kept"} for face in faces]
 
-    dice = throw(pool.count, str(pool))
+
+def _with_fates(faces: list[int], pool: Pool, purpose: str, run: Run, at: Span) -> list[Face]:
+    dice = _all_kept(faces)
     for suffix in pool.suffixes:
         standing = [die for die in dice if die["fate"] in ("kept", "exploded")]
         if suffix.cuts:
@@ -44,7 +48,8 @@ def _rolled(pool: Pool, purpose: str, run: Run, at: Span) -> list[Face]:
                 die["fate"] = die["fate"] if place in kept else "dropped"
             continue
         while taken := _taken(suffix, pool, standing):
-            standing = throw(taken, f"{taken} {'more' if suffix.verb == 'exploding' else 'again'} of {pool}")
+            why = f"{taken} {'more' if suffix.verb == 'exploding' else 'again'} of {pool} for {purpose}"
+            standing = _all_kept(_thrown(pool, taken, why, run, at))
             dice += standing
             if suffix.verb != "exploding":
                 break

@@ -1,6 +1,5 @@
 """Notices when a rule keeps being rolled with the same inputs."""
 
-from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from throwbook.runtime.binding import Binder
@@ -16,28 +15,33 @@ _UNCHANGING = {str, int, bool, type(None)}
 
 
 class Repeats:
+    """Counts by a quick hash, so that inputs which never come again cost next to nothing."""
+
     def __init__(self, binder: Binder) -> None:
         self.binder = binder
-        self._counts: dict[Hashable, int] = {}
-        self._starts: dict[Hashable, HeadStart] = {}
+        self._counts: dict[int, int] = {}
+        self._starts: dict[tuple[object, ...], HeadStart] = {}
 
     def head_start(self, inputs: Inputs) -> "HeadStart | None":
         return self._starts.get(_key(inputs)) if self._starts else None
 
     def count(self, inputs: Inputs) -> None:
         """A roll with them has gone through."""
-        if (key := _key(inputs)) is None:
+        try:
+            mark = hash((*inputs, *inputs.values()))
+        except TypeError:
             return
-        if len(self._counts) >= _INPUTS_KEPT and key not in self._counts:
+        counts = self._counts
+        counts[mark] = count = counts.get(mark, 0) + 1
+        if len(counts) > _INPUTS_KEPT:
             self._counts, self._starts = {}, {}
-        self._counts[key] = count = self._counts.get(key, 0) + 1
-        if count >= WORTH_A_HEAD_START:
+        elif count >= WORTH_A_HEAD_START and (key := _key(inputs)):
             from throwbook.runtime.head_starts import HeadStart
 
-            self._starts[key] = HeadStart(self.binder, inputs)
+            counts[mark], self._starts[key] = 0, HeadStart(self.binder, inputs)
 
 
-def _key(inputs: Inputs) -> Hashable:
-    """None, if a list or a mapping is among them. The types tell 1 from True."""
-    types = (*map(type, inputs.values()),)
-    return (*inputs.items(), types) if _UNCHANGING.issuperset(types) else None
+def _key(inputs: Inputs) -> tuple[object, ...]:
+    """Empty, if a list or a mapping is among them. The types tell 1 from True."""
+    types = (*map(type, values := inputs.values()),)
+    return (*inputs, *values, types) if _UNCHANGING.issuperset(types) else ()

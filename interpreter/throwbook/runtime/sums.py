@@ -44,6 +44,10 @@ def binary(compiler: Compiler, node: code.Binary) -> Evaluate:
     if slot is not None and (other := plain_slot(node.right)) is not None:
         compiler.weight += 2
         return lambda frame, run: apply(frame[slot], frame[other])
+    if (field := plain_field(node.left)) and (other_field := plain_field(node.right)):
+        compiler.weight += 2
+        (owner, name), (other_owner, other_name) = field, other_field
+        return on_things(lambda frame, run: apply(frame[owner].fields[name], frame[other_owner].fields[other_name]))
     left, right = compiler.value(node.left), compiler.value(node.right)
     return lambda frame, run: apply(left(frame, run), right(frame, run))
 

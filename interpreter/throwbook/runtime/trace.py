@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, TypeAlias, cast
 
 from throwbook.base.data import TypedDict
+from throwbook.program.marks import Origin
 
 Shown: TypeAlias = int | str | list[int | str] | None
 """A value, with each thing given by its title."""
@@ -212,6 +213,20 @@ Step: TypeAlias = (
     RuleStep | ThrowStep | RollStep | ModifierStep | DiceStep | SetStep | NamedStep | LookupStep | SumStep | PickStep
     | AskStep | FilledStep | BlockStep | TextStep | ResultStep
 )  # fmt: skip
+
+
+add_origin = cast(Callable[[Placed, Placed], None], dict.update)
+
+
+def placed(origin: Origin | None) -> Placed:
+    if origin is None:
+        return {}
+    found: Placed = {"pack": origin.at.pack, "place": str(origin.at)}
+    if origin.changed_by:
+        found["changed_by"] = origin.changed_by
+    if origin.rulings:
+        found["rulings"] = list(origin.rulings)
+    return found
 
 
 def inside(entry: Step) -> Sequence[Step]:
