@@ -3,7 +3,7 @@
 import pytest
 
 import throwbook
-from helpers import ThenOnes, fault, lowest_success, net_dm, roll, throws, two, words
+from helpers import ThenOnes, draft, fault, lowest_success, net_dm, roll, throws, two, words
 
 SURFACE = dict(
     enumerate(["bounced_off"] * 4 + ["device"] * 2 + ["locomotion"] * 2 + ["breach", "weapon", "internal_damage"], 2)
@@ -274,3 +274,18 @@ def test_refusals(classic, line):
 
 def test_a_weapon_without_figures_asks_for_its_range_dm(classic):
     assert "Add range_DM=" in fault(roll, classic, "attack weapon=hmg target=atv range=long").message
+
+
+@pytest.mark.parametrize(
+    ("part", "damage", "lost"),
+    [
+        ("lesser_guns_spared = weapons", "weapons_disabled=1", [False, False]),
+        ("lesser_guns_spared = weapons - 2 * weapons_disabled", "weapons_disabled=1", [True, True]),
+        ("first_lesser_gun_lost = no", "main_weapon_disabled=yes", [False, False]),
+        ("cannon_guns_lost = no", "main_weapon_disabled=yes", [True, False]),
+    ],
+)
+def test_a_house_rule_changes_one_part_of_which_guns_are_lost(part, damage, lost):
+    ruleset = throwbook.load(overlays=[draft(f"amend vehicle\n  replace {part}\n")])
+    rolled = roll(ruleset, f"surface_damage weapon=rifle target=atv target.armament=lmg,hmg target.{damage}", 1, 2)
+    assert [gun["disabled"] for gun in rolled.state["target"]["armament"]] == lost
