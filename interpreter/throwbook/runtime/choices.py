@@ -15,7 +15,6 @@ Arm: TypeAlias = tuple[Evaluate | None, Value]
 _ArmOnThings: TypeAlias = tuple[OnThings | None, Value]
 _Compare: TypeAlias = Callable[[Value, Value], Value]
 
-
 _EQUALITIES = ("is", "is not")
 _COMPARISONS = (*_EQUALITIES, "at least", "at most", "above", "below")
 _LEVELS = 3
@@ -23,14 +22,15 @@ _LEVELS = 3
 
 
 def choice(compiler: Compiler, node: code.Choose, needed: bool) -> Evaluate:
-    def arm(part: Expr) -> Arm:
-        if type(part) is not code.Const:
-            return compiler.value(part, needed), None
-        compiler.weight += 1 + letters(part)
-        return None, part.value
-
-    test, then, otherwise = _without_not(node)
-    closure, value = _fork(compiler, test, arm(then), arm(otherwise), _LEVELS)
+    test, *parts = _without_not(node)
+    arms: list[Arm] = []
+    for part in parts:
+        if type(part) is code.Const:
+            compiler.weight += 1 + letters(part)
+            arms.append((None, part.value))
+        else:
+            arms.append((compiler.value(part, needed), None))
+    closure, value = _fork(compiler, test, arms[0], arms[1], _LEVELS)
     return closure or constant(value)
 
 
@@ -46,6 +46,7 @@ def _is(node: Expr, flag: bool) -> bool:
 
 
 def _fork(compiler: Compiler, test: Expr, then: Arm, otherwise: Arm, levels: int) -> Arm:
+    """`if a and b` becomes `if a`, going on to `if b`. Both end in the same `otherwise`."""
     if type(test) is code.Const:
         compiler.weight += 1 + letters(test)
         return then if test.value else otherwise
