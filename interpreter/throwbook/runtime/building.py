@@ -134,7 +134,7 @@ class Builder(Maker):
 
     def thing(self, value: Input, kind: str, path: str, current: Thing | None = None) -> Thing:
         """From a name in the scene, a preset, the kind's own name, or a mapping of fields."""
-        if is_mapping(value):
+        if not isinstance(value, str) and is_mapping(value):
             thing = current
             if BASE_KEY in value or thing is None:
                 # What follows `is` is never a name in the scene.

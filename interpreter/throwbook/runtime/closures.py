@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from operator import itemgetter
+from sys import intern
 from typing import Protocol, TypeAlias, cast
 
 from throwbook.program import code
@@ -9,6 +11,7 @@ from throwbook.program.code import Expr
 from throwbook.program.definitions import Program
 from throwbook.program.dice import DiceSum
 from throwbook.program.values import Thing, Value
+from throwbook.runtime.formulas import Formula
 from throwbook.runtime.run import Evaluate, Frame, Run
 
 GetNumber: TypeAlias = Callable[[Frame, Run], int]
@@ -16,6 +19,9 @@ GetText: TypeAlias = Callable[[Frame, Run], str]
 GetThing: TypeAlias = Callable[[Frame, Run], Thing]
 GetList: TypeAlias = Callable[[Frame, Run], Sequence[Value]]
 GetDice: TypeAlias = Callable[[Frame, Run], DiceSum]
+GetValues: TypeAlias = Callable[[Frame, Run], Frame]
+OnThings: TypeAlias = Callable[[list[Thing], Run], Value]
+"""A closure that reads only slots that hold things."""
 
 
 class Host(Protocol):
@@ -25,6 +31,8 @@ class Host(Protocol):
     traced: bool
     callable: dict[str, Evaluate]
     """Each routine, which takes a list of its arguments."""
+    formulas: dict[tuple[str, bool], Formula]
+    """By id, and by whether the value is needed."""
 
     def make(self, new: code.New, run: Run) -> Value: ...
 
@@ -38,7 +46,8 @@ class Compiler(ABC):
         """Grows by the steps that each thing compiled counts as."""
 
     @abstractmethod
-    def value(self, node: Expr) -> Evaluate: ...
+    def value(self, node: Expr, needed: bool = True) -> Evaluate:
+        """Unless it is `needed`, what is unknown may come as None, which costs far less than raising Missing."""
 
     def number(self, node: Expr) -> GetNumber:
         return cast(GetNumber, self.value(node))
@@ -55,18 +64,25 @@ class Compiler(ABC):
     def dice(self, node: Expr) -> GetDice:
         return cast(GetDice, self.value(node))
 
-    def arguments(self, nodes: Sequence[Expr]) -> Callable[[Frame, Run], Frame]:
-        constants = [node.value if type(node) is code.Const else None for node in nodes]
+    def arguments(self, nodes: Sequence[Expr]) -> GetValues:
         copies: list[tuple[int, int]] = []
         others: list[tuple[int, Evaluate]] = []
+        constants: Frame = [None] * len(nodes)
         for place, node in enumerate(nodes):
-            if (slot := plain_slot(node)) is not None:
-                copies.append((place, slot))
-            elif type(node) is code.Const:
+            if type(node) is code.Const:
+                constants[place] = node.value
                 self.weight += letters(node)
+            elif (slot := plain_slot(node)) is not None:
+                copies.append((place, slot))
             else:
                 others.append((place, self.value(node)))
         self.weight += len(nodes) - len(others)
+        if len(copies) == len(nodes) == 1:
+            only = copies[0][1]
+            return lambda frame, run: [frame[only]]
+        if len(copies) == len(nodes) > 1:
+            pick = itemgetter(*[slot for _, slot in copies])
+            return lambda frame, run: [*pick(frame)]
 
         def listed(frame: Frame, run: Run) -> Frame:
             values = [*constants]
@@ -77,6 +93,14 @@ class Compiler(ABC):
             return values
 
         return listed
+
+
+def constant(value: Value) -> Evaluate:
+    return lambda frame, run: value
+
+
+def on_things(closure: OnThings) -> Evaluate:
+    return cast(Evaluate, closure)
 
 
 def letters(node: code.Const) -> int:
@@ -90,4 +114,11 @@ def plain_slot(node: Expr) -> int | None:
         return None if node.optional else node.slot
     if type(node) is code.Otherwise and type(node.left) is code.Slot and type(node.right) is code.Const:
         return node.left.slot if node.right.value is None else None
+    return None
+
+
+def plain_field(node: Expr) -> tuple[int, str] | None:
+    """The slot and the name, if the expression gives a field that the thing in a slot is sure to have."""
+    if type(node) is code.Field and not node.optional and (slot := plain_slot(node.of)) is not None:
+        return slot, intern(node.name)
     return None
