@@ -165,6 +165,56 @@ def test_generated_packs(batch, monkeypatch):
     assert compared >= SEEDS // 12
 
 
+CAMP = """
+choice stat: STR, DEX
+kind mook
+  hp: number = 2
+  stats: number by stat = 0
+  fourth = hp * hp * hp * hp
+kind camp
+  mooks: list of mook = 3
+  boss: mook
+  score: number = 0
+procedure scaled
+  given n: number
+  result 1D2 * n + 1D2
+procedure scoring
+  given at: camp
+  set at.score = 1D3
+  let n = 1D3
+  if 1D2 is 1
+    result scaled(n)
+  set at.score = 0
+  result 1
+procedure p
+  given at: camp
+"""
+GUARDED = (
+    "let n = 1 if 1D2 is 1 else 5000 | set at.boss.hp = n | let k = 0 | repeat until k 2+ |   increase k by 1D2"
+    " |   if n below 10 |     increase k by {} | result k"
+)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "let s = STR if 1D2 is 1 else DEX | for each m in at.mooks |   set m.stats.STR = 1D2"
+        " |   increase m.stats[s] by 1D2 |   set m.hp = m.stats.STR | result sum of at.mooks.hp",
+        "let x = scoring(at) | result x + 100 * at.score",
+        *map(GUARDED.format, ["(n)D2", "n * n * n * n", "at.boss.fourth"]),
+    ],
+    ids=["a key chosen before a loop", "a result handed on", "too many dice", "too large", "too large in a field"],
+)
+def test_a_rewrite_keeps_what_lies_around_it(steps, monkeypatch):
+    for setting in EAGER:
+        monkeypatch.setattr(*setting)
+    ruleset = throwbook.load(draft(CAMP + "".join(f"  {line}\n" for line in steps.split(" | "))))
+    expected = Counter()
+    for way, chance in every_way(ruleset, "p", {}):
+        expected[way.result] += chance
+    assert ruleset.odds("p").chances == expected
+
+
 def test_every_form_is_generated():
     nodes = []
     for seed in range(SEEDS):

@@ -310,7 +310,7 @@ class Planner:
         callee = Callee(plan, given, given_back, self._read(arguments))
         read = given | callee.arguments
         touches = read.union(callee.given_back, () if kept.slot is None else [kept.slot])
-        return [Planned(kept, live, touches, callee=callee)], after | read, unused
+        return [Planned(kept, after if call.hands_on else live, touches, callee=callee)], after | read, unused
 
 
 def is_single(pick: code.Picked) -> bool:

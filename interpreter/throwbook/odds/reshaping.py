@@ -19,9 +19,8 @@ from throwbook.program.shapes import assigned, statements, with_blocks, with_exp
 def reshaped(routine: Routine, survey: Survey) -> Routine:
     every = statements(routine.body)
     sorts = [type(each.source if type(each) is code.Draw else each) for each in every]
-    if (code.Loop in sorts or code.While in sorts) and (
-        summed := with_lists_summed(routine, every, survey)
-    ) is not routine:
+    summed = with_lists_summed(routine, every, survey) if code.Loop in sorts or code.While in sorts else routine
+    if summed is not routine:
         routine, every = summed, statements(summed.body)
     if pools := _pools(every):
         routine = replace(routine, body=tallied(routine.body, pools, survey))
@@ -103,7 +102,9 @@ class _Loops:
                 return node
             if not ((found := self.survey.of(node)).reads or found.slots.difference(filled, self.inputs)):
                 return node
-            if found.fails or found.writes or not found.slots.isdisjoint(filled) or overlap(inside.writes, found.reads):
+            changes = found.writes or not found.slots.isdisjoint(filled) or overlap(inside.writes, found.reads)
+            # It may stand under an `if` that keeps it from a fault.
+            if changes or found.fails or found.grows:
                 return node if isinstance(node, code.Through) else with_operands(node, expression)
             before.append(code.Assign(slot := self._slot(), node))
             return Slot(slot)

@@ -1,7 +1,7 @@
 """Makes a copy of a program for one set of inputs, in which all that follows from those is already worked out."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import assert_never
 
@@ -120,10 +120,10 @@ class _Copy(Folding):
         members = [Const(member) for member in survey.program.members[entry.by]]
         if type(key) is Slot:
             end += max(place for place, step in enumerate(body) if key.slot in survey.of_body([step]).slots)
-            arms = [code.Arm([code.Assign(key.slot, member), *body[:end]]) for member in members]
+            arms = [(code.Arm(body[:end]), {key.slot: member}) for member in members]
         else:
-            arms = [code.Arm([_with_key(body[0], entry, member)]) for member in members]
-        split = self._branch(code.Branch(Binary("-", code.OnScale("rank", key, entry.by), Const(1)), arms))
+            arms = [(code.Arm([_with_key(body[0], entry, member)]), {}) for member in members]
+        split = self._forked(self.fold(Binary("-", code.OnScale("rank", key, entry.by), Const(1))), arms)
         return split if ends(split) else [*split, *self.block(body[end:])]
 
     def _statement(self, statement: Stmt) -> list[Stmt]:
@@ -170,11 +170,15 @@ class _Copy(Folding):
         index = self.fold(branch.index)
         if isinstance(index, Const) and isinstance(index.value, int):
             return self.block(branch.arms[index.value].body)
+        return self._forked(index, [(arm, {}) for arm in branch.arms])
+
+    def _forked(self, index: Expr, ways: Sequence[tuple[code.Arm, Mapping[int, Expr]]]) -> list[Stmt]:
+        """Each arm comes with what the slots are known to hold if it is taken."""
         known, written, arms = self.known, self.written, []
         going_on: list[tuple[dict[int, Expr], set[Place]]] = []
-        for arm in branch.arms:
+        for arm, implied in ways:
             self.setting.budget.left -= 2 + (len(known) + len(written)) // 16
-            self.known, self.written = dict(known), set(written)
+            self.known, self.written = {**known, **implied}, set(written)
             arms.append(code.Arm(self.block(arm.body)))
             if ends(arms[-1].body):
                 self.written_by_the_end |= self.written

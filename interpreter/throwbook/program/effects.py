@@ -6,7 +6,7 @@ from typing import TypeAlias, assert_never
 from throwbook.program import code
 from throwbook.program.code import Expr, Stmt
 from throwbook.program.definitions import Program
-from throwbook.program.operators import DIVISIONS
+from throwbook.program.operators import DIVISIONS, LIMITED
 from throwbook.program.shapes import expressions, operands, statements
 from throwbook.program.values import Thing
 
@@ -24,6 +24,7 @@ REFEREE = "#referee"
 MADE = "#made"
 """How many fresh things there are."""
 _ORDER = " #order"
+_GROWING = (*LIMITED, "put")
 
 
 def place_of(node: code.Field | code.Entry) -> Place:
@@ -51,7 +52,7 @@ def overlap(written: Set[Place], read: Set[Place | int]) -> set[Place]:
 
 
 class Effects:
-    __slots__ = ("asks", "calls", "divides", "draws", "lacks", "reads", "refuses", "slots", "whole", "writes")
+    __slots__ = ("asks", "calls", "divides", "draws", "grows", "lacks", "reads", "refuses", "slots", "whole", "writes")
 
     def __init__(self) -> None:
         self.slots: set[int] = set()
@@ -65,6 +66,8 @@ class Effects:
         """It may read something unknown."""
         self.divides = False
         """It may meet a fault that `otherwise` does not catch. The limits on size and work are not counted."""
+        self.grows = False
+        """It may pass a limit on size."""
         self.draws = self.refuses = False
 
     @property
@@ -79,12 +82,13 @@ class Effects:
         self.asks |= other.asks
         self.lacks |= other.lacks
         self.divides |= other.divides
+        self.grows |= other.grows
         self.draws |= other.draws
         self.refuses |= other.refuses
         return self._size() > before
 
     def _size(self) -> int:
-        flags = self.lacks + self.divides + self.draws + self.refuses
+        flags = self.lacks + self.divides + self.grows + self.draws + self.refuses
         return len(self.reads) + len(self.writes) + len(self.asks) + flags
 
 
@@ -235,6 +239,7 @@ class Survey:
                 self._add(node.left, found, whole or node.operator not in ("put", "take"))
                 self._add(node.right, found, node.operator != "is one of")
                 found.divides |= node.operator in DIVISIONS and fails_itself(node)[1]
+                found.grows |= node.operator in _GROWING
                 return
             case code.Choose():
                 pass
@@ -267,6 +272,8 @@ class Survey:
             case code.New() | code.RefereeDM():
                 found.reads.add(counter := MADE if isinstance(node, code.New) else REFEREE)
                 found.writes.add(counter)
+            case code.Bounded() | code.MakeDice() | code.Text():
+                found.grows = True
         lacks, divides = fails_itself(node)
         found.lacks |= lacks
         found.divides |= divides
