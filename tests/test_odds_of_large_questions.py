@@ -1,9 +1,11 @@
 """Questions with too many ways to list, each against icepool or a count made here."""
 
 from collections import Counter
+from cProfile import Profile
 from fractions import Fraction
 from itertools import combinations_with_replacement, permutations
 from math import comb, factorial, prod
+from pstats import Stats
 
 import icepool
 import pytest
@@ -11,6 +13,11 @@ from icepool import Die, d
 
 import throwbook
 from helpers import draft, every_way, rules
+from throwbook.odds.polynomials import power
+from throwbook.odds.quieting import quiet
+from throwbook.odds.reshaping import reshaped
+from throwbook.odds.weights import Budget, Mass, TooMuchWork
+from throwbook.program.effects import Survey
 
 AROUND = """
 choice stat: STR, DEX, END, INT, EDU, SOC
@@ -259,6 +266,31 @@ def test_the_best_of_dice_that_explode():
     assert odds.chances[3] == Fraction(1, 10**6)
     fewer_tens = sum(comb(tens + 5, tens) * Fraction(9, 10) ** 6 / 10**tens for tens in range(3))
     assert 0 <= 1 - fewer_tens - odds.chances[30] <= odds.unresolved < 1e-12
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "let r{0} = () | put 1D2 in r{0} | increase x by count of r{0}",
+        "let r{0} = faces of 9D | for each f in r{0} |   increase x by 1 if f is 0 else 0 | increase x by 1",
+        "let r{0} = faces of 1D2 | increase x by count of r{0} where it above 0",
+    ],
+    ids=["lists", "pools in loops", "pools that are tested"],
+)
+def test_the_work_of_rewriting_grows_with_the_rule_and_no_faster(steps):
+    def calls(times):
+        packs = ruleset(" | ".join(["let x = 0", *map(steps.format, range(times)), 'repeat 1D2 times |   say "On"']))
+        routine, profile = quiet(packs.routine("p"), referee=False), Profile()
+        profile.runcall(reshaped, routine, Survey(packs.program))
+        return Stats(profile).total_calls
+
+    assert calls(120) < 2.5 * calls(60)
+
+
+def test_rounds_that_all_add_the_same_are_paid_for():
+    # The chance that an exploding die has stopped is a long fraction, and this is its 9,000th power.
+    with pytest.raises(TooMuchWork):
+        power(Mass({1: 6**500 - 1}, 6**500), 9_000, Budget())
 
 
 def test_a_rule_that_calls_itself_on_the_way_to_its_end():

@@ -1,9 +1,11 @@
 """Finds the numbers that some steps only add to, and the lists of which only a sum, a count or an extreme is read."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from throwbook.base.nodes import replace
 from throwbook.odds.gathering import signed_terms
+from throwbook.odds.weights import MOST_REWRITES
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine
@@ -38,7 +40,7 @@ def _what_is_added(step: code.Assign) -> list[Expr] | None:
 def with_lists_summed(routine: Routine, every: Sequence[Stmt], survey: Survey) -> Routine:
     """Each figure that is asked of a list which only grows is kept in its place. `every` has its statements."""
     growing = {each.slot: None for each in every if type(each) is code.Assign and _what_is_put(each)}
-    for slot in growing:
+    for slot in islice(growing, MOST_REWRITES):
         if slot is not None and slot >= len(routine.inputs):
             routine = _Summing(routine, slot, survey).done()
     return routine

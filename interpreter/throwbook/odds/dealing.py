@@ -10,6 +10,7 @@ from typing import Literal
 
 from throwbook.base.nodes import replace
 from throwbook.odds.accumulating import only_added_to
+from throwbook.odds.weights import MOST_REWRITES
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine
@@ -35,9 +36,9 @@ _FEW_WAYS = 60
 def dealt(routine: Routine, pools: Sequence[code.Draw], survey: Survey) -> Routine:
     """`pools` are its draws of faces."""
     filled = Counter(assigned(routine.body))
-    for pool in pools:
-        if filled[pool.slot] == 1 and not _has_few_ways(pool.source):
-            routine = _Dealing(routine, pool.slot, survey).done(filled)
+    large = [pool for pool in pools if filled[pool.slot] == 1 and not _has_few_ways(pool.source)]
+    for pool in large[:MOST_REWRITES]:
+        routine = _Dealing(routine, pool.slot, survey).done(filled)
     return routine
 
 

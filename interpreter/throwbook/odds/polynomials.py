@@ -34,7 +34,7 @@ def power(die: Mass[int], count: int, budget: Budget) -> Mass[int]:
             found = found.combined(die, add, budget)
         return found
     lowest, terms = min(die.weights), _recurrence(_coefficients(die.weights), count)
-    budget.spend(span * (len(terms) + 1) * arithmetic(count * die.whole.bit_length()) // 4)
+    budget.spend((span + 1) * (len(terms) + 1) * arithmetic(count * die.whole.bit_length()) // 4)
     first, ways = die.weights[lowest], [die.weights[lowest] ** count]
     for place in range(1, span + 1):
         total = 0

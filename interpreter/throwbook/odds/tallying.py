@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property, reduce
 
 from throwbook.base.nodes import find_all, replace
+from throwbook.odds.weights import MOST_REWRITES
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.effects import Survey, overlap
@@ -24,7 +25,8 @@ _LONGEST_STRETCH = 100
 
 def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> Sequence[Stmt]:
     """`pools` are the draws of faces in the body."""
-    body = _put_off(body, {pool.slot for pool in pools}, survey) if len(pools) > 1 else body
+    if len(pools) > 1 and (late := _tested_against_others(body, pools, survey)):
+        body = _put_off(body, late, survey)
     filled, stretches = Counter(assigned(body)), _Stretches(body, survey)
     draws: dict[int, list[code.Draw]] = {}
     for pool in pools:
@@ -48,17 +50,21 @@ def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) ->
     return body
 
 
-def _put_off(body: Sequence[Stmt], pools: Collection[int], survey: Survey) -> list[Stmt]:
-    """A pool whose faces are tested against some other value is drawn as late as it can be, when that may be known."""
+def _tested_against_others(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> list[code.Draw]:
+    """The first few pools whose faces are tested against some other value."""
+    tests = find_all(code.Through, *body)
+    slots = {each.of.slot for each in tests if type(each.of) is Slot and survey.of(each.value).slots - {each.slot}}
+    return [pool for pool in pools if pool.slot in slots][:MOST_REWRITES]
+
+
+def _put_off(body: Sequence[Stmt], pools: Collection[code.Draw], survey: Survey) -> list[Stmt]:
+    """Each is drawn as late as it can be, when what it is tested against may be known."""
     found = [with_blocks(statement, lambda inner: _put_off(inner, pools, survey)) for statement in body]
-    for draw in [each for each in found if type(each) is code.Draw and each.slot in pools]:
+    for draw in [each for each in found if type(each) is code.Draw and each in pools]:
         end = (start := found.index(draw)) + 1
         while end < min(len(found), start + _LONGEST_STRETCH) and _may_go_first(found[end], draw, survey):
             end += 1
-        for test in find_all(code.Through, *found[end:]):
-            if type(test.of) is Slot and test.of.slot == draw.slot and survey.of(test.value).slots - {test.slot}:
-                found[start:end] = [*found[start + 1 : end], draw]
-                break
+        found[start:end] = [*found[start + 1 : end], draw]
     return found
 
 

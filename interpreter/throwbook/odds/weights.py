@@ -14,6 +14,10 @@ NEGLIGIBLE = 10**12
 """What has no end is followed until no more than one part in so many is left."""
 
 
+MOST_REWRITES = 12
+"""Of one sort in one routine. Each reads the whole routine again, and none is counted against a budget."""
+
+
 class TooMuchWork(Exception):
     pass
 
