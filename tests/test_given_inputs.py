@@ -94,3 +94,36 @@ def test_more_sets_of_paths_than_are_kept(cellar):
         assert cellar.roll("tap", {"cask.gallons" + " " * spaces: 1}).result == "1 8 no dry 0"
     with pytest.raises(throwbook.ThrowbookError, match="given twice"):
         cellar.roll("tap", {"cask.gallons": 1, "cask.gallons ": 2})
+
+
+TANKS = """
+kind tank
+  litres: number
+  half: number = litres / 2
+kind truck
+  tank: tank
+  range: number = tank.half * 3
+procedure drive
+  given truck: truck
+  result truck.range
+procedure share
+  given tank: tank
+  given shares: number by taste = tank.half + 1
+  result shares.dry
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "inputs", "needed"),
+    [
+        ("drive", {}, "truck.tank.litres"),
+        ("share", {}, "tank.litres"),
+        ("share", {"shares.sour": 1, "shares.sweet": 2}, "tank.litres"),
+    ],
+)
+def test_a_field_that_a_default_reads_is_asked_for(rule, inputs, needed):
+    packs = rules(CELLAR + TANKS)
+    with pytest.raises(throwbook.ThrowbookError) as raised:
+        packs.roll(rule, inputs)
+    assert [found.message for found in raised.value.problems] == [f"{rule} needs {needed}."]
+    assert packs.roll(rule, {**inputs, needed: 8}).result == {"drive": 12, "share": 5}[rule]

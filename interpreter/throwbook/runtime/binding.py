@@ -149,7 +149,7 @@ class Binding:
                     self._give(slot, path, inputs[path.text])
                     self.settled.add(slot)
             except ThrowbookError as error:
-                faults += error.problems
+                faults += [found for found in error.problems if found not in faults]
                 faulty.update([slot] if not path.keys or slot is None else [])
         return faulty, faults
 
@@ -178,7 +178,8 @@ class Binding:
         given = self.binder.inputs[slot]
         for earlier in self.layout.filling[: given.turn] if given.waits else ():
             self._default(earlier)
-            self.builder.finish(self.frame[earlier])
+            if self.builder.finish(self.frame[earlier]):
+                raise ThrowbookError(self._finish(earlier, self.binder.inputs[earlier]))
         self._default(slot)
 
     def _default(self, slot: int) -> None:

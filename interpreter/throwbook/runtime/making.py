@@ -197,7 +197,10 @@ class Maker(Run):
         seen.add(thing)
         lacking: list[str] = []
         for field in self._unsure(thing.kind) if thing.kind else ():
-            if thing.unsettled and thing.unsettled[0] == field.name:
+            if field.name in thing.unsettled:
+                if lacking:
+                    # Its default may read what is lacking.
+                    continue
                 self._settle(thing, field.name)
             if (value := unwatched(thing.fields, field.name)) is None:
                 if not field.optional:
