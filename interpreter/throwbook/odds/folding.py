@@ -12,7 +12,7 @@ from throwbook.program.code import Const, Expr
 from throwbook.program.definitions import Routine
 from throwbook.program.effects import LINKS, MADE, Place, Survey, name_of, overlap, place_of
 from throwbook.program.shapes import operands, renumbered, with_operands
-from throwbook.program.values import Thing, Value
+from throwbook.program.values import Thing, Value, unwatched
 from throwbook.runtime.machine import Machine
 from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.statements import Statements
@@ -78,7 +78,8 @@ class Folding:
         if isinstance(folded, code.Field) and folded.optional and isinstance(folded.of, Const):
             # A fact that is known never becomes unknown.
             thing = folded.of.value
-            return replace(folded, optional=not isinstance(thing, Thing) or dict.get(thing.fields, folded.name) is None)
+            is_known = isinstance(thing, Thing) and unwatched(thing.fields, folded.name) is not None
+            return replace(folded, optional=not is_known)
         return without_zeros(folded)
 
     def _told_apart(self, node: Expr) -> Expr | None:

@@ -7,7 +7,7 @@ from throwbook.base.nodes import find_all
 from throwbook.base.words import name_key, whole_number
 from throwbook.program import code
 from throwbook.program.effects import Cell, Place, name_of
-from throwbook.program.values import Thing, Value
+from throwbook.program.values import Thing, Value, unwatched
 from throwbook.runtime.binding import Binder
 from throwbook.runtime.run import Frame
 from throwbook.runtime.typed_values import Inputs
@@ -82,7 +82,7 @@ def _cell_at(value: Value, keys: list[str]) -> Cell | None:
             value = value[(whole_number(key) or 1) - 1]
         elif isinstance(value, Thing) and not value.name:
             name = next((name for name in value.fields if name.lower() == name_key(key)), None)
-            cell, value = (value, name) if name else None, dict.get(value.fields, name or "")
+            cell, value = (value, name) if name else None, unwatched(value.fields, name or "")
         else:
             return None
     return cell
