@@ -301,6 +301,13 @@ def test_a_rule_that_calls_itself_on_the_way_to_its_end():
     assert_as(rules(text).odds("p"), turn.clip(0))
 
 
+def test_a_rule_that_branches_too_widely_to_count_down_is_followed_in_part():
+    text = "procedure p\n  given n: number = 25\n  result 1 if n is 0 or 1D20 above 1 else p(n - 1) + p(n - 1)\n"
+    odds, stops = rules(text).odds("p"), Fraction(19, 20)
+    assert (odds.chances[1], odds.chances[2]) == (stops, stops**2 / 20)
+    assert 0 < odds.unresolved < 1e-4
+
+
 def test_a_loop_with_no_end_says_what_is_left():
     odds = ruleset("let n = 1 | repeat until 1D is 6 |   increase n by 1 | result n").odds("p")
     assert odds.chances == {n: Fraction(5, 6) ** (n - 1) / 6 for n in range(1, len(odds.chances) + 1)}

@@ -106,19 +106,25 @@ class Calls:
         return endings
 
     def _ending_soon(self, call: Invocation) -> Mass[Ending] | None:
-        """A rule that counts down to its end needs no equations. None, if it turns out to be no such rule."""
-        if self._open and (call in self._open or len(self._open) > _DEEPEST_COUNTDOWN or call[0] in self._going_round):
-            raise _GoesRound
+        """A rule that counts down to its end needs no equations. None, if it is no such rule, or is slow to end."""
+        if self._open:
+            return self._counting_down(call)
         if call[0] in self._going_round:
             return None
+        try:
+            with self.world.budget.sparing_half():
+                return self._counting_down(call)
+        except (_GoesRound, TooMuchWork):
+            self.world.abandon()
+            self._going_round.add(call[0])
+            return None
+
+    def _counting_down(self, call: Invocation) -> Mass[Ending]:
+        if call in self._open or len(self._open) > _DEEPEST_COUNTDOWN or call[0] in self._going_round:
+            raise _GoesRound
         self._open.append(call)
         try:
             return self.direct(call)
-        except _GoesRound:
-            if self._open[1:]:
-                raise
-            self._going_round.add(call[0])
-            return None
         finally:
             self._open.pop()
 

@@ -137,8 +137,7 @@ class Moves:
                         result = self._handed_on(cast(HandedOn, result))
                 except Refused as refusal:
                     result = Stop(refusal.reason)
-                    world.roll_back()
-                    world.chain.clear()
+                    world.abandon()
                 if world.steps:
                     budget.spend(world.steps // 12)
                     world.steps = 0

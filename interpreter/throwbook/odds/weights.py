@@ -1,6 +1,7 @@
 """Chances as whole-number weights over one denominator, and the budget for working with them."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from math import gcd, lcm
 from operator import add
 from typing import Generic, TypeVar
@@ -32,6 +33,15 @@ class Budget:
         self.left -= units
         if self.left < 0:
             raise TooMuchWork
+
+    @contextmanager
+    def sparing_half(self) -> Iterator[None]:
+        """For an attempt after which another way may have to be tried."""
+        self.left -= (spared := max(self.left, 0) // 2)
+        try:
+            yield
+        finally:
+            self.left = max(self.left, 0) + spared
 
 
 def arithmetic(bits: int) -> int:

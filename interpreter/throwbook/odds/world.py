@@ -82,6 +82,11 @@ class World(Run):
         self.budget.left -= len(heap.cells) // 4
         self.heap, self.searched = heap, None
 
+    def abandon(self) -> None:
+        """Takes back what was under way when some work was cut short."""
+        self.roll_back()
+        self.chain.clear()
+
     def close(self) -> None:
         """Puts the things back as they were, and unties the heaps so that they are freed at once."""
         self.roll_back()
