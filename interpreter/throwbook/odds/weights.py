@@ -1,6 +1,7 @@
 """Chances as whole-number weights over one denominator, and the budget for working with them."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from math import gcd, lcm
 from operator import add
 from typing import Generic, TypeVar
@@ -12,6 +13,10 @@ Other = TypeVar("Other", bound=Hashable)
 
 NEGLIGIBLE = 10**12
 """What has no end is followed until no more than one part in so many is left."""
+
+
+MOST_REWRITES = 12
+"""Of one sort in one routine. Each reads the whole routine again, and none is counted against a budget."""
 
 
 class TooMuchWork(Exception):
@@ -28,6 +33,15 @@ class Budget:
         self.left -= units
         if self.left < 0:
             raise TooMuchWork
+
+    @contextmanager
+    def sparing_half(self) -> Iterator[None]:
+        """For an attempt after which another way may have to be tried."""
+        self.left -= (spared := max(self.left, 0) // 2)
+        try:
+            yield
+        finally:
+            self.left = max(self.left, 0) + spared
 
 
 def arithmetic(bits: int) -> int:
