@@ -127,3 +127,24 @@ def test_a_field_that_a_default_reads_is_asked_for(rule, inputs, needed):
         packs.roll(rule, inputs)
     assert [found.message for found in raised.value.problems] == [f"{rule} needs {needed}."]
     assert packs.roll(rule, {**inputs, needed: 8}).result == {"drive": 12, "share": 5}[rule]
+
+
+def test_a_part_of_a_field_whose_default_reads_what_is_not_given():
+    packs = rules("""
+        kind tank
+          size: number = 1
+          rust: number = 0
+        preset big: tank
+          size = 9
+        kind cart
+          litres: number
+          name: text
+          tank: tank = big if litres above 5 else new tank
+        procedure p
+          given cart: cart
+          result cart.tank.size + cart.tank.rust
+    """)
+    with pytest.raises(throwbook.ThrowbookError) as raised:
+        packs.roll("p", {"cart.tank.rust": 3})
+    assert raised.value.problems[0].message == "Give cart.litres too, or give cart.tank as a whole."
+    assert packs.roll("p", {"cart.tank.rust": 3, "cart.litres": 8, "cart.name": "Bess"}).result == 12

@@ -76,7 +76,7 @@ class Specialiser:
         if effects.fails or effects.refuses or not {LINKS, MADE}.isdisjoint(effects.reads | effects.writes):
             return None
         things = reachable(each.value for each in given if isinstance(each, Const))
-        self.budget.left -= 30 + len(things)
+        self.budget.left -= 50 + len(things)
         if len(self.crowd & {*things}) != 1 or not all(isinstance(each, Const) for each in given):
             return None
         call = replace(call, within=tuple(things))

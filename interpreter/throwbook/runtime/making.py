@@ -169,10 +169,30 @@ class Maker(Run):
     def held(self, thing: Thing, field: Declared) -> Value:
         """What a field holds, so that something inside it can be given."""
         if field.name in thing.unsettled and not field.type.by:
+            self._insist_on_what_is_read(thing, field)
             self._settle(thing, field.name)
         if thing.fields[field.name] is None and field.type.sort == "kind":
             self.put(thing, field.name, () if field.type.many else self.make(field.type.id))
         return thing.fields[field.name]
+
+    def _insist_on_what_is_read(self, thing: Thing, field: Declared) -> None:
+        """The defaults down to this one are about to be worked out, so the fields that they read must have values."""
+        lacking = [
+            (each, other.name)
+            for each in reachable([thing])
+            for other in (self._unsure(each.kind) if each.kind else ())
+            if unwatched(each.fields, other.name) is None and not other.optional
+        ]
+        due = thing.unsettled[: thing.unsettled.index(field.name) + 1]
+        if lacking := [(each, name) for each, name in lacking if each is not thing or name not in thing.unsettled]:
+            from throwbook.program.effects import Survey
+
+            fields = self.program.fields[thing.kind]
+            read = Survey(self.program).of(*filter(None, (fields[name.lower()].default for name in due))).reads
+            if needed := [f"{each.path}.{name}" for each, name in lacking if name in read]:
+                fail(
+                    "missing-input", f"Give {listed(needed, 'and')} too, or give {thing.path}.{field.name} as a whole."
+                )
 
     def _settle(self, thing: Thing, last: str) -> None:
         """Works out the defaults that waited. One that needs a fact which is unknown stays unknown."""
