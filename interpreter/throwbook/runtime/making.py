@@ -7,6 +7,7 @@ from typing import Protocol, TypeAlias
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
+from throwbook.base.spans import NOWHERE, Span
 from throwbook.base.words import listed
 from throwbook.program import code
 from throwbook.program.code import Declared, Expr
@@ -148,7 +149,7 @@ class Maker(Run):
             self.put(thing, name, value)
             return
         field = self.program.fields[thing.kind][name.lower()]
-        held = self.held(thing, field)
+        held = self.held(thing, field, setting.at)
         if isinstance(held, tuple):
             place, rest = int(rest[0]), rest[1:]
             if not 0 < place <= len(held):
@@ -166,16 +167,16 @@ class Maker(Run):
         if name in thing.unsettled:
             thing.unsettled = tuple(each for each in thing.unsettled if each != name)
 
-    def held(self, thing: Thing, field: Declared) -> Value:
+    def held(self, thing: Thing, field: Declared, at: Span = NOWHERE) -> Value:
         """What a field holds, so that something inside it can be given."""
         if field.name in thing.unsettled and not field.type.by:
-            self._insist_on_what_is_read(thing, field)
+            self._insist_on_what_is_read(thing, field, at)
             self._settle(thing, field.name)
         if thing.fields[field.name] is None and field.type.sort == "kind":
             self.put(thing, field.name, () if field.type.many else self.make(field.type.id))
         return thing.fields[field.name]
 
-    def _insist_on_what_is_read(self, thing: Thing, field: Declared) -> None:
+    def _insist_on_what_is_read(self, thing: Thing, field: Declared, at: Span) -> None:
         """The defaults down to this one are about to be worked out, so the fields that they read must have values."""
         lacking = [
             (each, other.name)
@@ -190,9 +191,8 @@ class Maker(Run):
             fields = self.program.fields[thing.kind]
             read = Survey(self.program).of(*filter(None, (fields[name.lower()].default for name in due))).reads
             if needed := [f"{each.path}.{name}" for each, name in lacking if name in read]:
-                fail(
-                    "missing-input", f"Give {listed(needed, 'and')} too, or give {thing.path}.{field.name} as a whole."
-                )
+                message = f"Give {listed(needed, 'and')} too, or give {thing.path}.{field.name} as a whole."
+                fail("missing-input", message, at)
 
     def _settle(self, thing: Thing, last: str) -> None:
         """Works out the defaults that waited. One that needs a fact which is unknown stays unknown."""
