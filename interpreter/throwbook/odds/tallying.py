@@ -23,10 +23,8 @@ _TRIES = 3
 _LONGEST_STRETCH = 100
 
 
-def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> Sequence[Stmt]:
-    """`pools` are the draws of faces in the body."""
-    if len(pools) > 1 and (late := _tested_against_others(body, pools, survey)):
-        body = _put_off(body, late, survey)
+def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey, put_off: bool = True) -> Sequence[Stmt]:
+    """`pools` are the draws of faces in the body. With `put_off`, one may be drawn later than it is written."""
     filled, stretches = Counter(assigned(body)), _Stretches(body, survey)
     draws: dict[int, list[code.Draw]] = {}
     for pool in pools:
@@ -38,23 +36,18 @@ def tallied(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) ->
     for _ in range(_TRIES):
         tallying = _Tallying(fit, survey)
         changed = tallying.block(body)
-        still = [
-            slot
-            for slot, tallies in tallying.tallies.items()
-            if tallies and slot not in tallying.otherwise_used and stretches.leave_alone(tallies, draws[slot][0])
+        counted = [
+            slot for slot, tallies in tallying.tallies.items() if tallies and slot not in tallying.otherwise_used
         ]
+        still = [slot for slot in counted if stretches.leave_alone(tallying.tallies[slot], draws[slot][0])]
         if still == fit:
             return changed
+        if put_off and (early := {*counted}.difference(still)):
+            late = [pool for pool in pools if pool.slot in early][:MOST_REWRITES]
+            return tallied(_put_off(body, late, survey), pools, survey, put_off=False)
         if not (fit := still):
             break
     return body
-
-
-def _tested_against_others(body: Sequence[Stmt], pools: Sequence[code.Draw], survey: Survey) -> list[code.Draw]:
-    """The first few pools whose faces are tested against some other value."""
-    tests = find_all(code.Through, *body)
-    slots = {each.of.slot for each in tests if type(each.of) is Slot and survey.of(each.value).slots - {each.slot}}
-    return [pool for pool in pools if pool.slot in slots][:MOST_REWRITES]
 
 
 def _put_off(body: Sequence[Stmt], pools: Collection[code.Draw], survey: Survey) -> list[Stmt]:
