@@ -1,13 +1,13 @@
 """Takes packs through every stage, from their files to a checked ruleset."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from throwbook.api import earlier_builds
 from throwbook.base import limits
 from throwbook.base.collecting import without_cycle_collection
-from throwbook.base.problems import Edit, Problem, Report, Silence, ThrowbookError, fail, problem
+from throwbook.base.problems import Problem, Report, Silence, ThrowbookError, fail
 from throwbook.base.spans import Span
 from throwbook.compile import groundwork
 from throwbook.compile.compiler import Compiler
@@ -35,29 +35,11 @@ class BuildReport(Report):
 
     def __init__(self) -> None:
         super().__init__()
-        self.hushed: list[Problem] = []
-        """The unknown names that were not reported, because a line that could not be read may define them."""
         self._news: dict[Problem, None] = {}
 
     def add(self, *problems: Problem) -> None:
         super().add(*problems)
         self._news |= dict.fromkeys(problems)
-
-    def unknown(
-        self,
-        message: str,
-        name: str,
-        known: Iterable[str],
-        at: Span,
-        otherwise: str = "",
-        code: str = "unknown-name",
-        also: Sequence[Span] = (),
-        advice: str = "",
-        edit: Edit | None = None,
-    ) -> None:
-        if name.lower() in self.lost_words:
-            self.hushed.append(problem(code, message, at, also))
-        super().unknown(message, name, known, at, otherwise, code, also, advice, edit)
 
     def news(self) -> list[Problem]:
         """The problems since this was last asked."""

@@ -186,6 +186,8 @@ class Report:
         """The rules files of the pack at each path."""
         self.lost_words: set[str] = set()
         """Words on lines that could not be read. Reporting them as unknown would only echo that fault."""
+        self.hushed: list[Problem] = []
+        """The unknown names that went unreported for that reason."""
 
     def add(self, *problems: Problem) -> None:
         for found in problems:
@@ -222,6 +224,7 @@ class Report:
     ) -> None:
         """`advice` and `edit` are for when no known name is near."""
         if name.lower() in self.lost_words:
+            self.hushed.append(problem(code, message, at, also))
             return
         hint = did_you_mean(name, known, otherwise) if len(self._found) < self.suggestions else ""
         if meant := re.fullmatch(r" Did you mean (.*)\?", hint):

@@ -1,13 +1,13 @@
 """The chances of each way out of a loop."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import filterfalse
+from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeAlias, TypeVar
 
 from throwbook.base import limits
+from throwbook.base.graphs import deepest_first
 from throwbook.odds.solver import solve
-from throwbook.odds.weights import NEGLIGIBLE, Budget, Mass, TooMuchWork
+from throwbook.odds.weights import NEGLIGIBLE, Budget, Mass, Numbers, TooMuchWork
 
 State = TypeVar("State", bound=Hashable)
 Exit = TypeVar("Exit", bound=Hashable)
@@ -71,8 +71,10 @@ class Chain(Generic[State, Exit]):
             for following, weight in rows[number][0].weights.items():
                 sources[following][number] = weight
         leaving = [number for number, (_, out) in rows.items() if out.weights]
+        # The states with some way out, each as far as can be after those that lead to it.
+        ending = deepest_first(leaving, lambda number: [each for each in sources[number] if each is not None])
         # Each unknown is the visits to a state over the whole of its moves, so that the equations are in whole numbers.
-        equations = [(number, Mass(sources[number], rows[number][0].whole)) for number in _leading_to(leaving, sources)]
+        equations = [(number, Mass(sources[number], rows[number][0].whole)) for number in ending]
         try:
             shares = solve(equations, self.budget, spare)
             ways = [
@@ -84,37 +86,12 @@ class Chain(Generic[State, Exit]):
             return None
 
 
-def _leading_to(ends: Sequence[int], sources: Mapping[int, Iterable[int | None]]) -> list[int]:
-    """The states from which one of these can be reached, each as far as can be after those that lead to it."""
-    order: list[int] = []
-    seen: set[int | None] = {None}
-    stack: list[tuple[list[int], Iterator[int | None]]] = [([], iter(ends))]
-    while stack:
-        if (earlier := next(filterfalse(seen.__contains__, stack[-1][1]), None)) is None:
-            order += stack.pop()[0]
-        else:
-            seen.add(earlier)
-            stack.append(([earlier], iter(sources[earlier])))
-    return order
-
-
-class _Numbers(dict[State, int]):
-    """Numbers are quicker to look up than states."""
-
-    def __init__(self) -> None:
-        self.states: list[State] = []
-
-    def __missing__(self, state: State) -> int:
-        self.states.append(state)
-        return self.setdefault(state, len(self))
-
-
 class _Rows(dict[int, tuple[Mass[int], Mass[Exit]]], Generic[State, Exit]):
     """What one round comes to from each state alone, by the states' numbers."""
 
     def __init__(self, round_: Round[State, Exit], budget: Budget) -> None:
-        self.round, self.budget, self.numbers = round_, budget, _Numbers[State]()
-        self.states = self.numbers.states
+        self.round, self.budget, self.numbers = round_, budget, Numbers[State]()
+        self.states = self.numbers.in_order
 
     def numbered(self, states: Mass[State]) -> Mass[int]:
         numbers = map(self.numbers.__getitem__, states.weights)

@@ -89,7 +89,7 @@ class DiceOdds:
         if all(each is operator.add for each in joins):
             return self._added(die.mapped(_with_zeros), pool.count)
         self.budget.spend(len(die.weights) ** 2 * pool.count * len(hows))
-        return self._repeated(die, pool.count, join, nothing).mapped(_with_zeros)
+        return die.repeated(pool.count, join, nothing, self.budget).mapped(_with_zeros)
 
     def one_die(self, pool: Pool) -> Mass[Faces]:
         return self._one_die(pool, pool.suffixes)
@@ -112,11 +112,13 @@ class DiceOdds:
             def join(first: Faces, second: Faces) -> Faces:
                 return _merged(first, second)[end]
 
-            found = self._repeated(self._scored(pool, before, operator.itemgetter(end), join), pool.count, join, ())
+            found = self._scored(pool, before, operator.itemgetter(end), join).repeated(
+                pool.count, join, (), self.budget
+            )
         else:
             die = self._one_die(pool, before)
             self.budget.spend(math.comb(pool.count + len(die.weights) - 1, pool.count) * (1 + pool.count // 8))
-            found = self._repeated(die, pool.count, _merged, ())
+            found = die.repeated(pool.count, _merged, (), self.budget)
         for suffix in after:
             found = self._after(found, suffix, pool, tuple, _merged)
         return found
@@ -151,7 +153,7 @@ class DiceOdds:
             staying, key = by_count.setdefault(len(faces) - len(others), {}), score(faces if explodes else others)
             staying[key] = staying.get(key, 0) + weight
         return Mass.sum(
-            Mass(staying, before.whole).combined(self._repeated(more, count, join, score(())), join, self.budget)
+            Mass(staying, before.whole).combined(more.repeated(count, join, score(()), self.budget), join, self.budget)
             for count, staying in by_count.items()
         ).reduced()
 
@@ -169,12 +171,6 @@ class DiceOdds:
             )
             ended.append(ended[-1].combined(going, join, self.budget))
         return Mass.sum(ended)
-
-    def _repeated(self, die: Mass[Key], count: int, join: Join[Key], nothing: Key) -> Mass[Key]:
-        found = die if count else Mass({nothing: 1})
-        for _ in range(count - 1):
-            found = found.combined(die, join, self.budget)
-        return found
 
     def _added(self, die: Mass[Faces], count: int) -> Mass[Faces]:
         """Several sums at once, each as one digit of a number."""

@@ -29,10 +29,7 @@ def power(die: Mass[int], count: int, budget: Budget) -> Mass[int]:
     """The sum of so many, by J. C. P. Miller's recurrence."""
     span = _span(die.weights) * count
     if count < 2 or span > min(_LONGEST_POWER, len(die.weights) ** count):
-        found = die if count else Mass({0: 1})
-        for _ in range(count - 1):
-            found = found.combined(die, add, budget)
-        return found
+        return die.repeated(count, add, 0, budget)
     lowest, terms = min(die.weights), _recurrence(_coefficients(die.weights), count)
     budget.spend((span + 1) * (len(terms) + 1) * arithmetic(count * die.whole.bit_length()) // 4)
     first, ways = die.weights[lowest], [die.weights[lowest] ** count]

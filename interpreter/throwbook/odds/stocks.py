@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from throwbook.base.nodes import replace
 from throwbook.odds.dice_odds import DiceOdds, Faces
-from throwbook.odds.weights import Mass, arithmetic
+from throwbook.odds.weights import Mass, Numbers, arithmetic
 from throwbook.program.dice import DiceSum
 
 Deal: TypeAlias = tuple[int, Faces, int]
@@ -32,7 +32,9 @@ class _Stock(NamedTuple):
 class Stocks:
     def __init__(self, odds: DiceOdds) -> None:
         self.odds, self.budget = odds, odds.budget
-        self._stocks, self._numbers = [_Stock()], {_Stock(): 0}
+        self._numbers = Numbers[_Stock]()
+        self._stocks = self._numbers.in_order
+        self._number(_Stock())  # The empty stock is number 0.
         self._opened: dict[DiceSum, Mass[tuple[int, int]]] = {}
 
     def opened(self, dice: DiceSum) -> Mass[tuple[int, int]]:
@@ -51,12 +53,13 @@ class Stocks:
 
     def face(self, number: int, face: int) -> Mass[Deal]:
         """All that show a face which has not been looked for before."""
-        stock = self._stocks[number]
-        return self._showing(stock, face).mapped(lambda left: (self._number(left[0]), (face,) * left[1], face))
+        return self._dealt(face, self._showing(self._stocks[number], face))
 
     def top_face(self, number: int) -> Mass[Deal]:
         """All that show the highest face which any still may."""
-        face, shown = self._top(self._stocks[number])
+        return self._dealt(*self._top(self._stocks[number]))
+
+    def _dealt(self, face: int, shown: Mass[tuple[_Stock, int]]) -> Mass[Deal]:
         return shown.mapped(lambda left: (self._number(left[0]), (face,) * left[1], face))
 
     def top_die(self, number: int) -> Mass[Deal]:
@@ -117,8 +120,4 @@ class Stocks:
         )
 
     def _number(self, stock: _Stock) -> int:
-        if not any(count for count, _ in stock.unseen):
-            stock = _Stock(stock.seen)
-        if (number := self._numbers.setdefault(stock, len(self._stocks))) == len(self._stocks):
-            self._stocks.append(stock)
-        return number
+        return self._numbers[stock if any(count for count, _ in stock.unseen) else _Stock(stock.seen)]

@@ -112,3 +112,21 @@ class Mass(Generic[Key]):
                 key = join(left, right)
                 weights[key] = weights.get(key, 0) + first * second
         return Mass(weights, whole)
+
+    def repeated(self, count: int, join: Callable[[Key, Key], Key], nothing: Key, budget: Budget) -> "Mass[Key]":
+        """Of so many that are independent and alike."""
+        found = self if count else Mass({nothing: 1})
+        for _ in range(count - 1):
+            found = found.combined(self, join, budget)
+        return found
+
+
+class Numbers(dict[Key, int]):
+    """Gives each key the next number when it is first asked for. Numbers are quicker to look up than states."""
+
+    def __init__(self) -> None:
+        self.in_order: list[Key] = []
+
+    def __missing__(self, key: Key) -> int:
+        self.in_order.append(key)
+        return self.setdefault(key, len(self))

@@ -75,5 +75,5 @@ OPERATORS = cast(
 )
 
 DIVISIONS: tuple[Operator, ...] = ("/", "rounded up", "remainder")
-ON_LISTS: tuple[Operator, ...] = ("is one of", "put", "take")
+ON_LISTS: tuple[Operator, ...] = ("put", "take")
 LIMITED: tuple[Operator, ...] = ("*", "dice +", "dice -")

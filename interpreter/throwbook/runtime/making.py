@@ -61,13 +61,15 @@ class Maker(Run):
     def _prototype(self, base: str) -> Prototype:
         before = self.things, self.fields
         first = self._from_preset(base) if base.startswith("preset/") else self._from_kind(base)
-        unfinished = any(thing.unsettled or self._lacks(thing) for thing in reachable([first]) if thing.kind)
+        unfinished = any(thing.unsettled or self._lacking(thing) for thing in reachable([first]))
         found = self.evaluator.prototypes[base] = first, self.things - before[0], self.fields - before[1], unfinished
         self.things, self.fields = before
         return found
 
-    def _lacks(self, thing: Thing) -> bool:
-        return any(thing.fields[field.name] is None and not field.optional for field in self._unsure(thing.kind))
+    def _lacking(self, thing: Thing) -> list[str]:
+        """The fields that need a value and have none."""
+        needed = (field.name for field in self._unsure(thing.kind) if not field.optional) if thing.kind else ()
+        return [name for name in needed if unwatched(thing.fields, name) is None]
 
     def new(self, new: code.New) -> Value:
         return self.make(new.base) if new.count is None else tuple([self.make(new.base) for _ in range(new.count)])
@@ -178,12 +180,7 @@ class Maker(Run):
 
     def _insist_on_what_is_read(self, thing: Thing, field: Declared, at: Span) -> None:
         """The defaults down to this one are about to be worked out, so the fields that they read must have values."""
-        lacking = [
-            (each, other.name)
-            for each in reachable([thing])
-            for other in (self._unsure(each.kind) if each.kind else ())
-            if unwatched(each.fields, other.name) is None and not other.optional
-        ]
+        lacking = [(each, name) for each in reachable([thing]) for name in self._lacking(each)]
         due = thing.unsettled[: thing.unsettled.index(field.name) + 1]
         if lacking := [(each, name) for each, name in lacking if each is not thing or name not in thing.unsettled]:
             from throwbook.program.effects import Survey

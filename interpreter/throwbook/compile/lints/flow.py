@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, S
 from itertools import dropwhile
 from typing import assert_never
 
+from throwbook.base.graphs import deepest_first
 from throwbook.compile.lints.findings import Dice, Fault, Findings, Grounds
 from throwbook.compile.lints.possible import (
     ANYTHING,
@@ -283,22 +284,16 @@ class Flows:
 
     def _of_kept(self, rule: Routine) -> Findings:
         if self._nesting == _DEEPEST_NESTING and rule.id not in self.found:
-            for callee in self._callees_first(rule):
-                self.of(callee)
+            # No kept rule leads back to itself, but a chain of them may be longer than Python lets calls nest.
+            for callee in deepest_first([rule.id], self._unfollowed_callees):
+                self.of(self.program.routines[callee])
         self._nesting += 1
         flow = self.of(rule)
         self._nesting -= 1
         return flow
 
-    def _callees_first(self, root: Routine) -> Iterator[Routine]:
-        """No kept rule leads back to itself, but a chain of them may be longer than Python lets calls nest."""
-        stack, seen = [(root, iter(root.uses))], {root.id}
-        while stack:
-            if (id_ := next(stack[-1][1], None)) is None:
-                yield stack.pop()[0]
-            elif id_.startswith("rule/") and id_ not in seen and id_ not in self.found:
-                seen.add(id_)
-                stack.append((callee := self.program.routines[id_], iter(callee.uses)))
+    def _unfollowed_callees(self, rule: str) -> Iterator[str]:
+        return (id_ for id_ in self.program.routines[rule].uses if id_.startswith("rule/") and id_ not in self.found)
 
     def applied(self, routine: str, arguments: Sequence[Possible]) -> Findings | None:
         """None for a rule that has not been followed yet. Only one that leads back to itself comes after its caller."""
