@@ -26,7 +26,7 @@ WORK = 20_000
 """A small budget, so that odds with no end are given up quickly."""
 EAGER = [
     *((world, "CROWDED", 0), (passes, "_MANY_STATES", 1)),
-    *((passes, "_MANY_CALLS", 1), (exact, "_TRIED_ALONE", 1), (exact, "_SLOW_CALL", 0)),
+    *((exact, "_FEW_CALLS", 1), (exact, "_FEW_IN_A_CIRCLE", 1), (exact, "_SLOW_CALL", 0)),
 ]
 """Settings with which small questions go the ways of large ones."""
 QUESTIONS = [

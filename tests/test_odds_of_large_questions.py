@@ -357,3 +357,50 @@ def test_three_shots_at_one_person():
     text = "procedure p\n  given who: character\n  repeat 3 times\n    if 2D 8+\n      do wound(who, 3D)\n"
     odds = throwbook.load(overlays=["personal-combat", draft(text)]).odds("p", of="who.wounds")
     assert_as(odds, (3 @ (2 @ d(6) >= 8).if_else(3 @ d(6), 0)).clip(None, 21))
+
+
+FIGHT = """
+kind fighter
+  hp: number at least 0 = 20
+procedure attack
+  given one: fighter
+  given other: fighter
+  if 1D20 9+
+    decrease other.hp by 1D8
+  if other.hp above 0
+    do riposte(other, one)
+  AFTER
+procedure riposte
+  given one: fighter
+  given other: fighter
+  if 1D20 12+
+    decrease other.hp by 1D10
+  if other.hp above 0
+    do attack(other, one)
+"""
+
+
+def fought(ours, theirs):
+    """What each has left."""
+
+    def round_(ours, theirs):
+        if not (ours and theirs):
+            return ours, theirs
+        struck = (theirs - (d(20) >= 9).if_else(d(8), 0)).clip(0)
+        answered = (ours - (d(20) >= 12).if_else(d(10), 0)).clip(0)
+        return icepool.map(lambda them, us: (us if them else ours, them), struck, answered)
+
+    return Die([(ours, theirs)]).map(round_, star=True, repeat="inf")
+
+
+def test_a_fight_of_rules_that_call_each_other():
+    odds = rules(FIGHT.replace("AFTER", "")).odds("attack", {"one.hp": 14, "other.hp": 12}, of="one.hp")
+    assert_as(odds, fought(14, 12).marginals[0])
+
+
+def test_what_follows_a_call_back_is_done_for_every_call():
+    # A winner gets a point back for each attack made, up to 3.
+    packs = rules(FIGHT.replace("AFTER", "set one.hp = lowest of (one.hp + 1, 3) if other.hp is 0 else one.hp"))
+    odds = packs.odds("attack", {"one.hp": 1, "other.hp": 1}, of="one.hp")
+    wins, goes_on = Fraction(12, 20), Fraction(8, 20) * Fraction(11, 20)
+    assert odds.chances == {0: 1 - wins / (1 - goes_on), 2: wins, 3: wins * goes_on / (1 - goes_on)}

@@ -66,14 +66,18 @@ class Planned:
 class Plan:
     """One routine, cut down to what matters when `at_exit` is live afterwards."""
 
-    def __init__(self, routine: Routine, at_exit: frozenset[Place], wanted: Wanted, id_: str) -> None:
+    def __init__(self, routine: Routine, at_exit: frozenset[Place], wanted: Wanted, confined: bool, id_: str) -> None:
         self.at_exit, self.wanted, self.id = at_exit, wanted, id_
+        self.confined = confined
+        """Of the things that it can reach, only one has any field that it changes."""
         self.routine = replace(routine, size=routine.size + 1)
         """With a spare slot for the index of a branch."""
         self.block = Block([], at_exit)
         self.circular = False
         """Set on at least one plan in every loop of calls."""
         self.callees: set[Plan] = set()
+        self.awaited: set[Plan] = set()
+        """The callees after which it has more to do."""
 
     @property
     def uncertain(self) -> bool:
@@ -106,7 +110,7 @@ class Planner:
         self.source, self.survey = program, Survey(program)
         self.program = program.with_routines(self._routine)
         """It also has each plan, by that plan's id."""
-        self._plans: dict[tuple[str, frozenset[Place], Wanted], Plan] = {}
+        self._plans: dict[tuple[str, frozenset[Place], Wanted, bool], Plan] = {}
         self._by_id: dict[str, Plan] = {}
         self._final: set[Plan] = set()
         self._reads: dict[Expr, Live] = OnDemand(self._read_by)
@@ -124,7 +128,7 @@ class Planner:
             self._open: list[Plan] = []
             self._done: set[Plan] = set()
             self._unsettled = False
-            plan = self._plan(routine, frozenset(), "gist")
+            plan = self._plan(routine, frozenset(), "gist", confined=False)
         self._final |= self._done
         return plan
 
@@ -135,10 +139,10 @@ class Planner:
         changed = overlap(self.survey.of_call(call).writes, after)
         return frozenset(map(name_of, changed) if call.within else changed)
 
-    def _plan(self, id_: str, at_exit: frozenset[Place], wanted: Wanted) -> Plan:
-        if (plan := self._plans.get((id_, at_exit, wanted))) is None:
-            plan = Plan(self.source.routines[id_], at_exit, wanted, f"{id_} #{len(self._plans)}")
-            self._plans[id_, at_exit, wanted] = self._by_id[plan.id] = plan
+    def _plan(self, id_: str, at_exit: frozenset[Place], wanted: Wanted, confined: bool) -> Plan:
+        if (plan := self._plans.get(key := (id_, at_exit, wanted, confined))) is None:
+            plan = Plan(self.source.routines[id_], at_exit, wanted, confined, f"{id_} #{len(self._plans)}")
+            self._plans[key] = self._by_id[plan.id] = plan
         if plan in self._open:
             plan.circular = True
         elif plan not in self._done and plan not in self._final:
@@ -253,7 +257,9 @@ class Planner:
         any_order = self.survey.is_bag(store.place) and not _is_live(order_of(place), live)
         value, _, read = self._as_wanted(store.value, "gist" if any_order else "all")
         store, read = replace(store, value=value), read | self._read(operands(store.place))
-        return [Planned(store, live, read | {place})], (live if isinstance(place, str) else live - {place}) | read, ()
+        # A name stands for that field of any thing, and another's may still be read.
+        replaces = not isinstance(place, str) or (self._open[-1].confined and type(store.place) is code.Field)
+        return [Planned(store, live, read | {place})], (live - {place} if replaces else live) | read, ()
 
     def _branch(self, branch: code.Branch, live: Live) -> Left:
         index, blocks = branch.index, [self._block(arm.body, live) for arm in branch.arms]
@@ -296,11 +302,13 @@ class Planner:
         after = live - {call.slot, ~call.slot} if call.slot is not None else live
         if call.hands_on:
             wanted, after = caller.wanted, caller.at_exit
-        plan = self._plan(call.routine, self._given_back(call, after), wanted)
+        plan = self._plan(call.routine, self._given_back(call, after), wanted, caller.confined or bool(call.within))
         entry = plan.block.entry
         if wanted == "nothing" and not entry >= _MORE:
             return _leaving(live) if call.hands_on else (), after, call.arguments
         caller.callees.add(plan)
+        if not call.hands_on and (live >= _MORE or caller.wanted != "nothing"):
+            caller.awaited.add(plan)
         arguments = [each if slot in entry else code.UNKNOWN_VALUE for slot, each in enumerate(call.arguments)]
         unused = [each for slot, each in enumerate(call.arguments) if slot not in entry]
         kept = replace(call, routine=plan.id, arguments=arguments, slot=None if wanted == "nothing" else call.slot)

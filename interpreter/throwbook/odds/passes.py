@@ -29,7 +29,6 @@ Parted: TypeAlias = "list[tuple[Heap, bool, Mass[Value | Stop]]]"
 
 _NOWHERE: frozenset[Place] = frozenset()
 _MANY_STATES = 8
-_MANY_CALLS = 20
 _MANY_ROUNDS = 4
 _SURE: Outcomes = Mass({None: 1})
 _NO_WAY: Mass[Ending] = Mass({})
@@ -217,7 +216,7 @@ class Pass:
             arguments, heap = context.moves.read(chunk, state)
             invocation = callee, arguments, world.marked(world.only(heap, given), None)
             calls.append(((state[0], world.without(heap, given_back)), invocation, weight))
-        merging = context.worth_merging(callee, [call for _, call, _ in calls]) if len(calls) > _MANY_CALLS else ()
+        merging = context.worth_merging(callee, [call for _, call, _ in calls])
         found = [(outside, context.endings(call), weight) for outside, call, weight in calls if call not in merging]
         if not merging:
             return found

@@ -39,6 +39,8 @@ class Specialiser:
         """For each routine, as it was first called."""
         self._made: dict[tuple[str, tuple[Value, ...], frozenset[Place]], tuple[Routine, set[Place]]] = {}
         self._open: list[str] = []
+        self._in_circles: set[str] = set()
+        """These stay as they are, since a copy of the first round would start the circle once for each of its ways."""
         self.entries: dict[Stmt, list[code.Entry]] = OnDemand(lambda statement: _entries_in(expressions(statement)))
         self.crowd: Set[Value] = frozenset()
         """The things of the loop that is being written out."""
@@ -49,7 +51,9 @@ class Specialiser:
     def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine:
         """Adds to `written` what the routine may change."""
         routine = self.program.routines[id_]
-        if id_ in self._open or self.budget.left < 0 or len(self._open) > _DEEPEST:
+        if id_ in self._open and self.unrolling:
+            self._in_circles.update(self._open[self._open.index(id_) :])
+        if id_ in self._open or id_ in self._in_circles or self.budget.left < 0 or len(self._open) > _DEEPEST:
             written |= self.survey.of_routine(id_).writes
             return routine
         known: dict[int, Expr] = {slot: each for slot, each in enumerate(arguments) if isinstance(each, Const)}
@@ -58,7 +62,8 @@ class Specialiser:
             self._open.append(id_)
             copy = _Copy(self, routine, known, set(written))
             body = copy.block(routine.body)
-            self._open.pop()
+            if self._open.pop() in self._in_circles:
+                return self.specialised(id_, arguments, written)
             made = replace(routine, id=f"{id_} @{len(self._made)}", size=copy.size, body=body)
             self.program.routines[made.id], self.slots_read[id_] = made, copy.slots_read
             self._made[key] = made, copy.written | copy.written_by_the_end
