@@ -13,6 +13,7 @@ from icepool import Die, d
 
 import throwbook
 from helpers import draft, every_way, rules
+from throwbook.odds.handing import Handing
 from throwbook.odds.polynomials import power
 from throwbook.odds.quieting import quiet
 from throwbook.odds.reshaping import reshaped
@@ -281,7 +282,7 @@ def test_the_work_of_rewriting_grows_with_the_rule_and_no_faster(steps):
     def calls(times):
         packs = ruleset(" | ".join(["let x = 0", *map(steps.format, range(times)), 'repeat 1D2 times |   say "On"']))
         routine, profile = quiet(packs.routine("p"), referee=False), Profile()
-        profile.runcall(reshaped, routine, Survey(packs.program))
+        profile.runcall(reshaped, routine, Handing(Survey(packs.program)))
         return Stats(profile).total_calls
 
     assert calls(120) < 2.5 * calls(60)

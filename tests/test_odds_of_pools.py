@@ -14,6 +14,7 @@ DICE = [
     *("4D3", "(n)D4", "(1D3 - 1)D3", "3D(1, 1, 2, 4)", "2D3 rerolling 1", "4D3 keep highest 2", "3D3 drop highest 1"),
     *("mixed", "odd", "1D4"),
 ]
+VALUES = "value mixed = 2D2 + 2D3 + 1D2\nvalue odd = 2D3 - 2D2 + 2\n"
 FACES = ["1 to 4", "2 to 3", "0 to n", "(3, 1, 2)", "(2, 2, 1)", "(1 to 4) by highest it", "(1 to 4) where it is not n"]
 BY_FACE = [
     "set x = highest of (x, count of (r where it is f))",
@@ -56,11 +57,52 @@ def pack(seed):
     other = "let q = faces of 2D2 | " if "q[" in loop else ""
     ending = choose(["x", "x", "x + count of r", "x + (highest of r otherwise 0)"])
     lines = f"given n: number = 3 | let r = faces of {choose(DICE)} | {other}let x = 0 | {loop} | result {ending}"
-    values = "value mixed = 2D2 + 2D3 + 1D2\nvalue odd = 2D3 - 2D2 + 2\n"
-    return values + "procedure p\n" + "".join(f"  {line}\n" for line in lines.split(" | "))
+    return VALUES + procedure("p", lines)
 
 
-def check_generated(seed):
+HELPER = [
+    "result count of r where it at least k",
+    "if count of (r where it is 1) above 1 |   result 0 - k | result sum of (r where it above k)",
+    "result highest of r + 10 * lowest of (r where it above 1)",
+    "increase k by 1 | result count of r where it above k",
+    "increase box.size by 1 | result count of r where it above box.size",
+    "result count of r where it above box.size",
+    "let j = 1D2 | result count of (r where it above j) + sum of r",
+    "result count of r + (r[1] otherwise 0)",
+    "take 1 from r | result sum of r",
+    "result count of r where it is highest of r",
+    "result count of (1, 2, 3) where count of (r where it is k) above 0",
+    "result deeper(r, k) * 7 + deeper(r, 2)",
+    "result count of r if k at most 1 else helper(r, k - 1, box) + sum of r",
+]
+HANDING = [
+    "result helper(r, 2, box)",
+    "result helper(r, n, box) * 9 + helper(r, 1, box)",
+    "let k = 1D3 | result helper(r, k, box) + count of (r where it is 1)",
+    "let a = helper(r, box.size, box) | increase box.size by 1 | result a * 9 + helper(r, box.size, box)",
+    "let x = 0 | for each k in 1 to 2 |   increase x by helper(r, k, box) | result x",
+    "result helper(r, highest of r, box) + (r[2] otherwise 0)",
+    "result sum of ((1, 2) where bonus(r, it) above 0) + bonus(r, 3) + helper((1, 3), 2, box)",
+]
+
+
+def procedure(name, lines):
+    return f"procedure {name}\n" + "".join(f"  {line}\n" for line in lines.split(" | "))
+
+
+def handing_pack(seed):
+    choose, takes = random.Random(seed).choice, "given r: list of number | given k: number"
+    rolls = f"given box: box | given n: number = 3 | let r = faces of {choose(DICE)}"
+    return (
+        f"{VALUES}kind box\n  size: number = 1\n"
+        + "DMs bonus\n  given r: list of number\n  given k: number\n  DM hits: count of (r where it above k)\n"
+        + procedure("deeper", f"{takes} | result count of r where it is k")
+        + procedure("helper", f"{takes} | given box: box | {choose(HELPER)}")
+        + procedure("p", f"{rolls} | {choose(HANDING)}")
+    )
+
+
+def check_generated(seed, pack=pack):
     try:
         packs = rules(pack(seed))
     except throwbook.ThrowbookError:
@@ -83,6 +125,18 @@ def check_generated(seed):
 def test_generated_loops_over_pools(monkeypatch):
     monkeypatch.setattr(dealing, "_FEW_WAYS", 0)
     assert sum(map(check_generated, range(200))) > 150
+
+
+def test_generated_pools_handed_to_other_rules():
+    assert sum(check_generated(seed, handing_pack) for seed in range(150)) > 140
+
+
+def test_a_large_pool_that_another_rule_counts():
+    counts = procedure("tally", "given r: list of number | given face: number | result count of r where it is face")
+    reads = procedure("read", "given r: list of number | result tally(r, 6) - tally(r, 1)")
+    odds = rules(counts + reads + procedure("p", "let r = faces of 30D | result read(r)")).odds("p")
+    die = 30 @ d(6).map({1: -1, 2: 0, 3: 0, 4: 0, 5: 0, 6: 1})
+    assert odds.chances == {value: die.probability(value) for value in die.outcomes()}
 
 
 SETS = "for each f in 1 to 10 |   set x = highest of (x, count of (r where it is f))"
@@ -113,7 +167,7 @@ RUNS = (
     ids=["sets", "runs", "each die", "by place", "in any order", "against a later pool", "mixed dice"],
 )
 def test_a_pool_too_large_to_list(dice, steps, expected):
-    lines = f"let r = faces of {dice} | let x = 0 | {steps} | result x".split(" | ")
-    odds = rules("value mixed = 4D + 3D8 + 2D10\nprocedure p\n" + "".join(f"  {line}\n" for line in lines)).odds("p")
+    lines = f"let r = faces of {dice} | let x = 0 | {steps} | result x"
+    odds = rules("value mixed = 4D + 3D8 + 2D10\n" + procedure("p", lines)).odds("p")
     die = expected()
     assert odds.chances == {value: die.probability(value) for value in die.outcomes() if die.quantity(value)}

@@ -12,6 +12,7 @@ from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import did_you_mean
 from throwbook.odds import world
 from throwbook.odds.answers import Estimate, Odds, in_order
+from throwbook.odds.handing import Handing
 from throwbook.odds.moves import Stop
 from throwbook.odds.passes import Ending
 from throwbook.odds.posing import pose
@@ -52,8 +53,8 @@ class Oracle:
         return self.program.with_routines(lambda id_: quiet(self.program.routines[id_], referee))
 
     def _reshaped(self, referee: bool) -> Stage:
-        survey = Survey(program := self._quiet[referee])
-        return Stage(program.with_routines(lambda id_: reshaped(program.routines[id_], survey)), self.machine)
+        handing = Handing(Survey(program := self._quiet[referee]))
+        return Stage(program.with_routines(lambda id_: reshaped(program.routines[id_], handing)), self.machine)
 
     def _quiet_machine(self, posed: Posed) -> Machine:
         return Machine(self._quiet[bool(posed.dm)], maker=self.machine)

@@ -6,6 +6,7 @@ from throwbook.base.nodes import replace
 from throwbook.odds.accumulating import with_lists_summed
 from throwbook.odds.dealing import dealt
 from throwbook.odds.gathering import gathered
+from throwbook.odds.handing import Handing
 from throwbook.odds.liveness import is_single
 from throwbook.odds.places import cut_short
 from throwbook.odds.tallying import tallied
@@ -16,13 +17,15 @@ from throwbook.program.effects import Survey, overlap
 from throwbook.program.shapes import assigned, statements, with_blocks, with_expressions, with_operands
 
 
-def reshaped(routine: Routine, survey: Survey) -> Routine:
-    every = statements(routine.body)
+def reshaped(routine: Routine, handing: Handing) -> Routine:
+    every, survey = statements(routine.body), handing.survey
     sorts = [type(each.source if type(each) is code.Draw else each) for each in every]
     summed = with_lists_summed(routine, every, survey) if code.Loop in sorts or code.While in sorts else routine
     if summed is not routine:
         routine, every = summed, statements(summed.body)
     if pools := _pools(every):
+        if (handed := handing.figures_for(routine, {pool.slot for pool in pools})) is not routine:
+            routine, pools = handed, _pools(statements(handed.body))
         routine = replace(routine, body=tallied(routine.body, pools, survey))
         if listed := _pools(statements(routine.body)):
             routine = cut_short(routine, listed)
