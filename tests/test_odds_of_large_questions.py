@@ -405,3 +405,32 @@ def test_what_follows_a_call_back_is_done_for_every_call():
     odds = packs.odds("attack", {"one.hp": 1, "other.hp": 1}, of="one.hp")
     wins, goes_on = Fraction(12, 20), Fraction(8, 20) * Fraction(11, 20)
     assert odds.chances == {0: 1 - wins / (1 - goes_on), 2: wins, 3: wins * goes_on / (1 - goes_on)}
+
+
+ROLLS_UP = """
+procedure roll_up
+  given who: mook
+  for each rolled in stat
+    set who.stats[rolled] = 2D
+procedure p
+  given who: mook
+  do roll_up(who)
+  let x = 0
+  for each tried in stat
+"""
+PASSES = (2 @ d(6) <= 2 @ d(6)).if_else(1, 0)
+
+
+@pytest.mark.parametrize(
+    ("steps", "question", "expected"),
+    [
+        ("set x = highest of (x, who.stats[tried])", None, (2 @ d(6)).highest(6)),
+        ("increase x by 1 if 2D at most who.stats[tried] else 0", None, 6 @ PASSES),
+        ("if 2D above who.stats[tried] |   result x | increase x by 1", None, PASSES.explode([1], depth=5)),
+        ("if 2D above who.stats[tried] |   result x", "who.stats.SOC", 2 @ d(6)),
+    ],
+    ids=["the best", "throws on all", "until one fails", "one that was never tried"],
+)
+def test_six_characteristics_that_another_rule_rolls(steps, question, expected):
+    text = AROUND.partition("procedure")[0] + ROLLS_UP + "".join(f"    {line}\n" for line in steps.split(" | "))
+    assert_as(rules(text + "  result x\n").odds("p", of=question), expected)
