@@ -163,6 +163,11 @@ class _ThenAny:
         return [face for face, _ in self.drawn[len(self.drawn) - count :]]
 
 
+def procedure(name, lines):
+    """Its lines are parted by ` | `."""
+    return f"procedure {name}\n" + "".join(f"  {line}\n" for line in lines.split(" | "))
+
+
 def every_way(ruleset, rule, inputs, dm=0, most=4000, **options):
     """Each way that the dice can fall, through the ordinary interpreter: its roll, refusal or fault, and its chance.
 

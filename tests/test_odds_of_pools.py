@@ -7,7 +7,7 @@ import pytest
 from icepool import Pool, d
 
 import throwbook
-from helpers import every_way, rules
+from helpers import every_way, procedure, rules
 from throwbook.odds import dealing
 
 DICE = [
@@ -84,10 +84,6 @@ HANDING = [
     "result helper(r, highest of r, box) + (r[2] otherwise 0)",
     "result sum of ((1, 2) where bonus(r, it) above 0) + bonus(r, 3) + helper((1, 3), 2, box)",
 ]
-
-
-def procedure(name, lines):
-    return f"procedure {name}\n" + "".join(f"  {line}\n" for line in lines.split(" | "))
 
 
 def handing_pack(seed):
