@@ -84,3 +84,9 @@ def test_the_tutorial_writes_the_bundled_game():
 
 def test_none_of_them_is_on_by_default(classic):
     assert {pack.name for pack in classic.packs}.isdisjoint([*HOUSE_RULES, "low-tide"])
+
+
+def test_an_escape_takes_the_wounds_and_the_luck_of_the_scout(all_five):
+    escape = all_five.roll("escape", {"range": "medium", "who.wounds": 2, "who.luck": 1}, dice=[4, 4, 5, 4])
+    # 8, with +1 for the range and -1 for the wound, is one short of 9.
+    assert (escape.result, escape.state["who"]["luck"]) == ("success", 0)

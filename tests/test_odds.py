@@ -233,3 +233,27 @@ def test_a_rule_that_calls_itself_twice_and_moves_things():
     odds = rules(text).odds("p")
     # Both crabs stay with the chance x, where x = 1/2 + x * x / 4.
     assert 0 <= 2 - 2**0.5 - odds.chances[2] <= odds.unresolved + 1e-12 < 1e-3
+
+
+@pytest.mark.parametrize("preset", ["ground_car", "atv"], ids=["a preset", "a skill too"])
+def test_a_question_may_call_a_thing_by_the_preset_that_was_typed(classic, preset):
+    inputs = {"weapon": "pgmp", "target": preset, "range": "medium"}
+    by_input = classic.odds("attack", inputs, of="target.status")
+    assert len(by_input.chances) > 1
+    assert classic.odds("attack", inputs, of=f"{preset}.status") == by_input
+    assert classic.odds("attack", inputs, of=f"target is {preset}").chances == {True: 1}
+    with pytest.raises(throwbook.ThrowbookError, match=f"More than one thing here is {preset}. Say target or from"):
+        classic.odds("attack", {**inputs, "from": preset}, of=f"{preset}.status")
+
+
+def test_a_question_may_call_a_thing_by_its_name_in_the_scene():
+    write("garden.rules", GARDEN)
+    run("scene new s.yaml --rules garden.rules")
+    run("scene add s.yaml 'oak,Old Tom,ripe' plant height=3")
+
+    def chances(question):
+        return answer(f"odds tend target=oak --scene s.yaml --of '{question}'")["odds"]
+
+    assert chances("oak.height") == {"3": "7/12", "4": "5/12"}
+    assert chances("old_tom.height + ripe.height") == {"6": "1"}
+    assert chances("target is oak and target is not old_tom and ripe.state is not ripe") == {"yes": "1"}

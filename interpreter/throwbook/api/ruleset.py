@@ -1,6 +1,6 @@
 """A checked ruleset, and what can be asked of it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn, TypeVar, cast
 
@@ -44,7 +44,7 @@ class Ruleset:
         self.traced = Machine(self.program, traced=True, maker=self.machine)
         self.binders: dict[str, Binder] = OnDemand(lambda name: Binder(self.traced, self.routine(name)))
         self._repeats: dict[Binder, Repeats] = OnDemand(Repeats)
-        self._questions: dict[tuple[str, str], Routine] = {}
+        self._questions: dict[Hashable, Routine] = {}
 
     @property
     def packs(self) -> list[PackFacts]:
@@ -253,7 +253,8 @@ class Ruleset:
         from throwbook.runtime.watching import Watcher
 
         binder = self.binders[rule]
-        question, asker = self._question(binder.routine, of) if of else None, answers and self._asker(binder, answers)
+        question = self._question(binder.routine, of, inputs, things or {}) if of else None
+        asker = answers and self._asker(binder, answers)
 
         def posed(watcher: Watcher | None = None) -> "Posed":
             run = Run()
@@ -282,12 +283,12 @@ class Ruleset:
         found.tell = tell
         return found
 
-    def _question(self, rule: Routine, text: str) -> Routine:
-        if (rule.id, text) not in self._questions:
-            from throwbook.compile.questions import compile_question
+    def _question(self, rule: Routine, text: str, inputs: Inputs, things: Things) -> Routine:
+        from throwbook.compile.questions import called_in, compile_question
 
-            self._questions[rule.id, text] = compile_question(text, rule, self.program, self.checked.written)
-        return self._questions[rule.id, text]
+        if (key := (rule.id, text, called := called_in(text, rule, inputs, things))) not in self._questions:
+            self._questions[key] = compile_question(text, rule, called, self.program, self.checked.written)
+        return self._questions[key]
 
     def _explain(self, fault: Exception, binder: Binder, frame: Frame, run: Run, stand_ins: list[str]) -> NoReturn:
         if isinstance(fault, Missing):

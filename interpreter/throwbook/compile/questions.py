@@ -1,10 +1,12 @@
 """Compiles what is typed at the table against a program that is already compiled."""
 
-from collections.abc import Mapping
-from typing import cast
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
 
-from throwbook.base.nodes import replace
+from throwbook.base.nodes import find_all, replace
 from throwbook.base.problems import Report, ThrowbookError, with_sources
+from throwbook.base.words import listed, name_key
 from throwbook.compile import expressions
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import value
@@ -16,6 +18,7 @@ from throwbook.program import code
 from throwbook.program.code import Declared
 from throwbook.program.definitions import Die, Program, Routine
 from throwbook.program.types import FLAG, NUMBER, Type
+from throwbook.program.values import Things
 from throwbook.syntax import tree
 
 NO_THROW = "no throw"
@@ -45,7 +48,35 @@ class Recalled:
         return self.program.routines[rule.id].type
 
 
-def compile_question(text: str, rule: Routine, program: Program, written: Mapping[str, Layered]) -> Routine:
+class Called(NamedTuple):
+    """A name that was typed for a thing, by which a question may call it too."""
+
+    name: str
+    kind: str
+    inputs: tuple[int, ...] = ()
+    """Those for which it was typed as a preset. With none, it is a name in the scene."""
+
+
+def called_in(text: str, rule: Routine, inputs: Mapping[str, object], things: Things) -> tuple[Called, ...]:
+    """The scene's names, and the presets given as inputs, that are among the words of a question."""
+    words, typed = dict.fromkeys(re.findall(r"\w+", text.lower())), dict[str, list[int]]()
+    given = {name_key(name): name_key(each) for name, each in inputs.items() if isinstance(each, str)}
+    for slot, declared in enumerate(rule.inputs):
+        if (
+            declared.type.is_a("kind")
+            and (word := given.get(declared.name.lower(), "")) in words
+            and word not in things
+        ):
+            typed.setdefault(word, []).append(slot)
+    return (
+        *(Called(things[word].name, things[word].kind) for word in words if word in things),
+        *(Called(word, rule.inputs[slots[0]].type.id, tuple(slots)) for word, slots in typed.items()),
+    )
+
+
+def compile_question(
+    text: str, rule: Routine, called: Sequence[Called], program: Program, written: Mapping[str, Layered]
+) -> Routine:
     """Its inputs are the rule's as they end, then its result, and then natural, total, margin and succeeded."""
     from throwbook.syntax.formulas import read_formula
 
@@ -64,6 +95,7 @@ def compile_question(text: str, rule: Routine, program: Program, written: Mappin
     inputs = [*rule.inputs, Declared("result", rule.type), *figures]
     for declared in inputs:
         scope.locals.setdefault(declared.name.lower(), Local(scope.new_slot(), declared))
+    finding = [step for each in called for step in _known_as(each, formula, rule, scope)]
     with scope.without_dice("a question"):
         found = value(formula, scope)
     if not found.type.plain:
@@ -76,5 +108,27 @@ def compile_question(text: str, rule: Routine, program: Program, written: Mappin
     answer = found.code
     if isinstance(answer, code.Slot) and answer.slot > len(rule.inputs):
         answer = code.Otherwise(answer, code.Const(NO_THROW))
-    routine = routine_for(scope, tree.Line(at=formula.at), inputs, [*found.before, code.Return(answer)], found.type)
-    return replace(routine, id=f"{rule.id}?{text}")
+    body = [*finding, *found.before, code.Return(answer)]
+    routine = routine_for(scope, tree.Line(at=formula.at), inputs, body, found.type)
+    return replace(routine, id=f"{rule.id}?{text} {called}")
+
+
+def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Scope) -> list[code.Stmt]:
+    """Gives the steps that find the thing. Its name beats a preset, and all else before a dot."""
+    key, declared = name_key(called.name), Declared(called.name, Type("kind", called.kind))
+    owners = (dot.of for dot in find_all(tree.Dot, formula) if isinstance(dot.of, tree.Name))
+    owner = next((each for each in owners if each.name.lower() == key), None)
+    if key in scope.locals or (called.inputs and not owner):
+        return []
+    if owner and called.inputs[1:]:
+        names = listed([rule.inputs[slot].name for slot in called.inputs])
+        scope.mistake(f"More than one thing here is {owner.name}. Say {names}.", owner.at, code="ambiguous-name")
+    slot = called.inputs[0] if called.inputs else scope.new_slot()
+    (scope.locals if owner or scope.names.candidates("preset", key, "") else scope.implicit)[key] = Local(
+        slot, declared
+    )
+    if called.inputs:
+        return []
+    each = scope.new_slot()
+    has_name = code.Binary("is", code.Convert("scene name", code.Slot(each)), code.Const(called.name))
+    return [code.Assign(slot, code.Summary("first", code.Through("where", code.Every([called.kind]), each, has_name)))]
