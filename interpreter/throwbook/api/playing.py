@@ -8,6 +8,7 @@ from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.roll_words import faces_from, inputs_from, rejoined
 from throwbook.base.words import name_key
+from throwbook.packs.names import Heading
 from throwbook.program.values import Plain, Things
 from throwbook.runtime.draws import (
     Answered,
@@ -41,6 +42,7 @@ __all__ = [
     "Things",
     "Wanted",
     "answering",
+    "bases_called",
     "faces_typed",
     "new_seed",
     "read_words",
@@ -68,6 +70,12 @@ def rule_and_inputs(rule: str, words: Sequence[str]) -> tuple[str, dict[str, str
     """Where every input must have its name."""
     rule, named, bare = read_words(rule, words)
     return rule, inputs_from(words) if bare else named
+
+
+def bases_called(ruleset: Ruleset, name: str) -> list[Heading]:
+    """What a thing that `is` that name may be made from. A preset comes before a kind."""
+    found = ruleset.find(name)
+    return [each for each in found if each.sort == "preset"] or [each for each in found if each.sort == "kind"]
 
 
 def faces_typed(typed: str, wanted: Wanted) -> list[int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypedDict
 from throwbook.api.coverage import Unreached, unreached
 from throwbook.api.loading import PackName, layered, load, locate
 from throwbook.api.outcomes import Odds, chances_in, labels
+from throwbook.api.playing import bases_called
 from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
@@ -190,8 +191,7 @@ def things_from(written: Mapping[str, Mapping[str, Yaml]], ruleset: Ruleset, at:
     builder = Builder(ruleset.machine, things)
     for name, fields in written.items():
         base = str(fields[BASE_KEY])
-        found = ruleset.names.candidates("preset", base) or ruleset.names.candidates("type", base)
-        if len(found) != 1 or found[0].sort == "scale" or found[0].removed_by:
+        if len(found := bases_called(ruleset, base)) != 1:
             fail("unknown-name", f"{name} is {base}, which is not the name of one kind or preset.", at)
         things[name_key(name)] = thing = builder.make(found[0].id)
         thing.name, thing.own_title = name, ""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
+from throwbook.api.playing import bases_called
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.data import Yaml
@@ -74,9 +75,7 @@ class Contents:
     def base(self, name: str) -> Heading | None:
         """The kind or preset of that name."""
         if name not in self._bases:
-            found = [each for each in self.ruleset.find(name) if each.sort in ("kind", "preset")]
-            found = [each for each in found if each.sort == "preset"] or found
-            if len(found) > 1:
+            if len(found := bases_called(self.ruleset, name)) > 1:
                 fail("ambiguous-name", ambiguity(name, found))
             self._bases[name] = next(iter(found), None)
         return self._bases[name]
