@@ -94,6 +94,12 @@ def test_depth_counts_nesting_and_not_siblings():
     assert len(roll(ruleset, "root", *[1] * 201).dice) == 201
 
 
+def test_a_call_inside_many_blocks_can_go_as_deep_as_the_limit():
+    blocks = "".join(f"{'  ' * level}if n above 0\n" for level in range(1, 8))
+    ruleset = rules(f"procedure p\n  given n: number\n{blocks}{'  ' * 8}do p(n - 1)\n  result n")
+    assert ruleset.roll("p", {"n": limits.CALL_DEPTH - 1}).result == limits.CALL_DEPTH - 1
+
+
 def test_inputs_have_limits_too():
     assert "limit" in run("roll walk_minefield team=99999999", 1)
     assert "limit" in run("roll lay_gas who.DEX=99999999999", 1)

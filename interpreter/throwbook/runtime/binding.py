@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import NoReturn
 
 from throwbook.base.nodes import replace
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem
@@ -32,6 +33,8 @@ class Binder:
         """The rule without the statements that fill in its defaults, since binding does that."""
         machine.program.routines.setdefault(self.bound.id, self.bound)
         self.slots = {given.name.lower(): slot for slot, given in enumerate(self.inputs)}
+        self.spare: Frame = [None] * (routine.size - len(self.inputs))
+        """The slots in which a default is worked out."""
         self._blank: Frame = []
         self._wanted: list[int] = []
         """The slots that a plain frame must be given. Nothing that can hold a thing ever is."""
@@ -99,14 +102,14 @@ class Binding:
 
     def __init__(self, binder: Binder, things: Things | None, run: Run) -> None:
         self.binder, self.run, self.builder = binder, run, Builder(binder.machine.maker, things or {})
-        self.frame: Frame = [None] * binder.routine.size
         self.layout = layout = binder.layout
-        self.settled = {*layout.idle}
+        self.frame: Frame = [None] * len(binder.inputs)
+        self.settled = layout.idle.copy()
         """The slots that have their values, even if those are unknown."""
         run.roots = self.scene = (*things.values(),) if things else ()
 
     def read(self, inputs: Inputs, watch: Watch | None = None) -> Frame:
-        binder, builder, frame, run, scene = self.binder, self.builder, self.frame, self.run, self.scene
+        builder, frame, run, scene, machine = self.builder, self.frame, self.run, self.scene, self.binder.machine
         faulty, faults = self._give_all(inputs)
         if watch and not faults:
             watch(frame)
@@ -117,61 +120,61 @@ class Binding:
                 faults += self._finish(slot, given)
         if faults:
             raise ThrowbookError(faults)
-        run.roots = self._roots()
+        run.roots = scene + tuple(frame)
         if scene and builder.unfinished and any("." in path for path in inputs):
             builder.finish(scene)
-        if binder.machine.program.settling:
-            binder.machine.settle(run.around(), run)
-        builder.searched = run.searched
+        if machine.program.settling:
+            machine.settle(run.around(), run)
+        builder.roots, builder.searched = run.roots, run.searched
         for slot, given in self.layout.waiting:
             if (frame[slot] is None or builder.unfinished) and (faults := self._finish(slot, given)):
                 raise ThrowbookError(faults)
-        del frame[len(binder.inputs) :]
-        run.roots, run.searched = (*scene, *frame), builder.searched
+        builder.root_in(scene + tuple(frame))
+        run.roots, run.searched = builder.roots, builder.searched
         return frame
 
-    def _roots(self) -> tuple[Value, ...]:
-        return (*self.scene, *self.frame[: len(self.binder.inputs)])
-
     def _give_all(self, inputs: Inputs) -> tuple[set[int | None], list[Problem]]:
+        frame, settled = self.frame, self.settled
         faulty: set[int | None] = set()
         faults: list[Problem] = []
-        for path, repeated in self.layout.in_turn[(*inputs,)]:
-            slot = path.slot
+        for path, repeated in self.layout.in_turn[tuple(inputs)]:
+            slot, value = path.slot, inputs[path.text]
             try:
-                if slot is None:
-                    first = path.text.split(".")[0]
-                    hint = did_you_mean(name_key(first), (given.name for given in self.binder.inputs), "It has")
-                    fail("bad-input", f"{self.binder.routine.name} has no input called {first}.{hint}")
-                if repeated:
-                    fail("bad-input", f"{path.text} is given twice.")
-                if slot not in faulty:
-                    self._give(slot, path, inputs[path.text])
-                    self.settled.add(slot)
+                if slot is None or repeated:
+                    self._refuse(path)
+                if slot in faulty:
+                    continue
+                if slot not in settled and (path.in_part or (type(value) is not str and is_mapping(value))):
+                    self._start(slot)
+                if type(value) is not path.sort or value not in path.values:
+                    self._give(slot, path, value)
+                elif not path.field:
+                    frame[slot] = value
+                elif type(held := frame[slot]) is Thing:
+                    owner = entries if type(entries := held.fields[path.field]) is Thing else held
+                    owner.fields[path.entry or path.field] = value
+                else:
+                    self._give(slot, path, value)
+                settled.add(slot)
             except ThrowbookError as error:
                 faults += [found for found in error.problems if found not in faults]
                 faulty.update([slot] if not path.keys or slot is None else [])
         return faulty, faults
 
+    def _refuse(self, path: Path) -> NoReturn:
+        if path.slot is not None:
+            fail("bad-input", f"{path.text} is given twice.")
+        first = path.text.split(".")[0]
+        hint = did_you_mean(name_key(first), (given.name for given in self.binder.inputs), "It has")
+        fail("bad-input", f"{self.binder.routine.name} has no input called {first}.{hint}")
+
     def _give(self, slot: int, path: Path, value: Input) -> None:
-        frame = self.frame
-        if slot not in self.settled and (path.in_part or (type(value) is not str and is_mapping(value))):
-            self._start(slot)
-        held = frame[slot]
-        if type(value) is path.sort and value in path.values:
-            if not path.field:
-                frame[slot] = value
-                return
-            if type(held) is Thing:
-                owner = entries if type(entries := held.fields[path.field]) is Thing else held
-                owner.fields[path.entry or path.field] = value
-                return
         given = self.binder.inputs[slot]
         if path.kind and type(value) is str and value:
-            held = self.builder.thing(value, path.kind, given.name)
+            held: Value = self.builder.thing(value, path.kind, given.name)
         else:
-            held = self.builder.changed(held, given, given.name, path.keys, value)
-        frame[slot] = housed(held, None, given.name)
+            held = self.builder.changed(self.frame[slot], given, given.name, path.keys, value)
+        self.frame[slot] = housed(held, None, given.name)
 
     def _start(self, slot: int) -> None:
         """Fills in the default of an input of which a part is given, and first those that it may read."""
@@ -189,13 +192,15 @@ class Binding:
         given, reads = self.layout.defaults[slot]
         for read in reads:
             self._default(read)
-        self.builder.roots = self._roots()
+        frame = self.frame
+        if given.waits:
+            self.builder.root_in(self.scene + tuple(frame))
         try:
-            if (value := self.builder.start(given, self.frame)) is None:
+            if (value := self.builder.start(given, frame + self.binder.spare if given.default else frame)) is None:
                 return
         except Missing:
             return
-        self.frame[slot] = housed(value, None, given.name)
+        frame[slot] = housed(value, None, given.name)
         if given.waits and not given.type.by:
             origin = self.binder.routine.origin
             filled = shown(value, self.run, origin)

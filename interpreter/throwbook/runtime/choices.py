@@ -47,6 +47,8 @@ def _is(node: Expr, flag: bool) -> bool:
 
 def _fork(compiler: Compiler, test: Expr, then: Arm, otherwise: Arm, levels: int) -> Arm:
     """`if a and b` becomes `if a`, going on to `if b`. Both end in the same `otherwise`."""
+    if type(test) is code.Apply:
+        test = compiler.host.written_out(test)
     if type(test) is code.Const:
         compiler.weight += 1 + letters(test)
         return then if test.value else otherwise

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from sys import intern
-from typing import Protocol, TypeAlias, cast
+from typing import Protocol, TypeAlias, TypeVar, cast
 
 from throwbook.program import code
 from throwbook.program.code import Expr
@@ -13,6 +13,8 @@ from throwbook.program.dice import DiceSum
 from throwbook.program.values import Thing, Value
 from throwbook.runtime.formulas import Formula
 from throwbook.runtime.run import Evaluate, Frame, Run
+
+Given = TypeVar("Given")
 
 GetNumber: TypeAlias = Callable[[Frame, Run], int]
 GetText: TypeAlias = Callable[[Frame, Run], str]
@@ -33,6 +35,9 @@ class Host(Protocol):
     """Each routine, which takes a list of its arguments."""
     formulas: dict[tuple[str, bool], Formula]
     """By id, and by whether the value is needed."""
+
+    def written_out(self, node: Expr) -> Expr:
+        """The formula in place of a small derived field, and any other expression as it is."""
 
     def make(self, new: code.New, run: Run) -> Value: ...
 
@@ -64,6 +69,19 @@ class Compiler(ABC):
     def dice(self, node: Expr) -> GetDice:
         return cast(GetDice, self.value(node))
 
+    def applied(self, function: Callable[[Given], Value], node: Expr) -> Evaluate:
+        """Gives the function of the expression. A slot or a field is read with no call."""
+        apply = cast("Callable[[Value], Value]", function)
+        if (slot := plain_slot(node)) is not None:
+            self.weight += 1
+            return lambda frame, run: apply(frame[slot])
+        if field := plain_field(node):
+            self.weight += 1
+            owner, name = field
+            return on_things(lambda frame, run: apply(frame[owner].fields[name]))
+        of = self.value(node)
+        return lambda frame, run: apply(of(frame, run))
+
     def arguments(self, nodes: Sequence[Expr]) -> GetValues:
         copies: list[tuple[int, int]] = []
         others: list[tuple[int, Evaluate]] = []
@@ -77,15 +95,11 @@ class Compiler(ABC):
             else:
                 others.append((place, self.value(node)))
         self.weight += len(nodes) - len(others)
-        if len(copies) == len(nodes) == 1:
-            only = copies[0][1]
-            return lambda frame, run: [frame[only]]
-        if len(copies) == len(nodes) > 1:
-            pick = itemgetter(*[slot for _, slot in copies])
-            return lambda frame, run: [*pick(frame)]
+        if len(copies) == len(nodes) > 0:
+            return _copying([slot for _, slot in copies])
 
         def listed(frame: Frame, run: Run) -> Frame:
-            values = [*constants]
+            values = constants.copy()
             for place, slot in copies:
                 values[place] = frame[slot]
             for place, value in others:
@@ -93,6 +107,18 @@ class Compiler(ABC):
             return values
 
         return listed
+
+
+def _copying(slots: list[int]) -> GetValues:
+    match slots:
+        case [only]:
+            return lambda frame, run: [frame[only]]
+        case [first, second]:
+            return lambda frame, run: [frame[first], frame[second]]
+        case [first, second, third]:
+            return lambda frame, run: [frame[first], frame[second], frame[third]]
+    pick = itemgetter(*slots)
+    return lambda frame, run: [*pick(frame)]
 
 
 def constant(value: Value) -> Evaluate:

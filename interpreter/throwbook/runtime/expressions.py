@@ -12,7 +12,8 @@ from throwbook.program.marks import Modified
 from throwbook.program.values import Thing, Value, Worded, no_entries, spoken
 from throwbook.runtime import lists, notes, sums
 from throwbook.runtime.choices import choice
-from throwbook.runtime.closures import Compiler, constant, letters, on_things, plain_field, plain_slot
+from throwbook.runtime.closures import Compiler, constant, letters, on_things, plain_field
+from throwbook.runtime.inlining import only_slot
 from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
 _LETTERS_A_STEP = 4
@@ -68,7 +69,7 @@ class Expressions(Compiler):
             case code.New():
                 return self._new(node)
             case code.Every():
-                return self._every(node)
+                return lists.every(self, node)
             case code.MadeFrom():
                 return self._made_from(node)
             case code.RefereeDM():
@@ -84,19 +85,20 @@ class Expressions(Compiler):
         return (lambda frame, run: run.dm and noting(frame, run)) if type(value) is code.RefereeDM else noting
 
     def _apply(self, node: code.Apply, needed: bool) -> Evaluate:
+        if (written_out := self.host.written_out(node)) is not node:
+            return self.value(written_out, needed)
         formula = self.host.formulas[node.routine, needed]
-        if len(node.arguments) == 1 and (slot := plain_slot(node.arguments[0])) is not None:
+        if (slot := only_slot(node)) is not None:
             return formula.of_slot(slot)
         given = self.arguments(node.arguments)
         return lambda frame, run: formula.enter(given(frame, run), run)
 
     def _convert(self, node: code.Convert, needed: bool) -> Evaluate:
-        convert, source = _CONVERSIONS[node.to], self.value(node.of, needed)
-        if not needed:
-            return lambda frame, run: None if (value := source(frame, run)) is None else convert(value)
-        if (slot := plain_slot(node.of)) is not None:
-            return lambda frame, run: convert(frame[slot])
-        return lambda frame, run: convert(source(frame, run))
+        convert = _CONVERSIONS[node.to]
+        if needed:
+            return self.applied(convert, node.of)
+        source = self.value(node.of, needed)
+        return lambda frame, run: None if (value := source(frame, run)) is None else convert(value)
 
     def _made_from(self, node: code.MadeFrom) -> Evaluate:
         thing, preset, lineage = self.thing(node.of), node.preset, self.program.lineage
@@ -187,13 +189,6 @@ class Expressions(Compiler):
             return run.fresh(node, entries.absent, lambda: entries)
 
         return keyed
-
-    def _every(self, node: code.Every) -> Evaluate:
-        kinds, at = frozenset(node.kinds), node.at
-        if not node.also:
-            return lambda frame, run: run.every(kinds, (), at)
-        also = self.arguments(node.also)
-        return lambda frame, run: run.every(kinds, also(frame, run), at)
 
 
 def _as_name(value: Value) -> Value:

@@ -40,7 +40,6 @@ class HeadStart:
         run.steps += compiler.weight
         changed = (value for thing, _, was in run.journal for value in (thing, was))
         self._things = reachable((*run.roots, *self._frame, *changed))
-        self._around = run.around()
         self._told = cast("Callable[[], list[Step]]", _copier(cast(list[Json], run.trace)))
 
     def frame_for(self, run: Run) -> Frame:
@@ -48,12 +47,13 @@ class HeadStart:
         own, copies = self._run, Copies(self._things)
         twins = copies.things
         run.steps, run.roots = own.steps, (*copies.each(own.roots),)
-        run.searched = run.roots, [*map(twins.__getitem__, self._around)]
+        if own.searched is not None:
+            run.searched = {kind: [*map(twins.__getitem__, things)] for kind, things in own.searched.items()}
         run.trace = self._told()
         if own.journal:
             run.journal += [(twins[thing], key, copies.of(was)) for thing, key, was in own.journal]
-        if own.settled == (self._around, len(own.journal)):
-            run.settled = run.searched[1], len(run.journal)
+        if run.searched is not None and own.settled == (own.searched, len(own.journal)):
+            run.settled = run.searched, len(run.journal)
         return copies.each(self._frame)
 
 

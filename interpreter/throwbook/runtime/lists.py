@@ -1,7 +1,7 @@
 """Closures that make, read and go through lists."""
 
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from operator import countOf, itemgetter
 from typing import cast
 
 from throwbook.base.spans import Span
@@ -12,7 +12,6 @@ from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
 _SUMMARIES: dict[str, Callable[[Sequence[int]], int]] = {
     "sum": sum,
-    "count": len,
     "highest": max,
     "lowest": min,
     "first": itemgetter(0),
@@ -40,6 +39,20 @@ def item_at(compiler: Compiler, node: code.Item) -> Evaluate:
     return read
 
 
+def every(compiler: Compiler, node: code.Every) -> Evaluate:
+    [kind], at, also = node.kinds, node.at, compiler.arguments(node.also) if node.also else None
+
+    def of_the_kind(frame: Frame, run: Run) -> Value:
+        census = run.search(also(frame, run), at) if also else run.searched or run.search((), at)
+        if kind not in census:
+            return ()
+        if len(things := census[kind]) > 9:
+            run.spend(len(things) // 10, at)
+        return tuple(things)
+
+    return of_the_kind
+
+
 def subset(compiler: Compiler, node: code.Subset) -> Evaluate:
     pairs = [(item, compiler.value(test)) for item, test in zip(node.items, node.tests, strict=True)]
     return lambda frame, run: tuple([item for item, test in pairs if test(frame, run)])
@@ -48,6 +61,8 @@ def subset(compiler: Compiler, node: code.Subset) -> Evaluate:
 def summary(compiler: Compiler, node: code.Summary, needed: bool) -> Evaluate:
     if node.how == "entries":
         return _given_entries(compiler.thing(node.of), node.at)
+    if node.how == "count":
+        return compiler.applied(len, node.of)
     if type(node.of) is code.ListOf and len(node.of.items) == 2 and node.how in ("highest", "lowest"):
         pick, (first, second) = max if node.how == "highest" else min, map(compiler.number, node.of.items)
         return lambda frame, run: pick(first(frame, run), second(frame, run))
@@ -70,22 +85,29 @@ def summary(compiler: Compiler, node: code.Summary, needed: bool) -> Evaluate:
 def through(compiler: Compiler, node: code.Through) -> Evaluate:
     of, slot, how, before = compiler.items(node.of), node.slot, node.how, compiler.weight
     apply = compiler.number(node.value)
-    weight, at, sifting = compiler.weight - before, node.at, how == "where"
+    weight, at = compiler.weight - before, node.at
 
-    def go_through(frame: Frame, run: Run) -> Value:
+    def sift(frame: Frame, run: Run) -> Value:
         if not (items := of(frame, run)):
             return ()
         run.spend(len(items) * weight, at)
-        values: list[Value] = []
+        kept = []
         for item in items:
             frame[slot] = item
-            if not sifting:
-                values.append(apply(frame, run))
-            elif apply(frame, run):
-                values.append(item)
-        return tuple(values) if sifting or how == "each" else _in_order(items, values, how == "by highest")
+            if apply(frame, run):
+                kept.append(item)
+        return (*kept,)
 
-    return go_through
+    def go_through(frame: Frame, run: Run) -> Value:
+        items = of(frame, run)
+        values: list[Value] = []
+        run.spend(len(items) * weight, at)
+        for item in items:
+            frame[slot] = item
+            values.append(apply(frame, run))
+        return tuple(values) if how == "each" else _in_order(items, values, how == "by highest")
+
+    return sift if how == "where" else go_through
 
 
 def _in_order(items: Sequence[Value], keys: Sequence[Value], highest_first: bool) -> Value:
@@ -95,12 +117,9 @@ def _in_order(items: Sequence[Value], keys: Sequence[Value], highest_first: bool
 
 def _given_entries(keyed: GetThing, at: Span) -> Evaluate:
     def given_entries(frame: Frame, run: Run) -> int:
-        entries, given = keyed(frame, run).fields, 0
-        run.spend(len(entries) // 10, at)
-        # Each is read by its key, so that a watcher sees it.
-        for key in entries:
-            if entries[key] is not None:
-                given += 1
-        return given
+        entries = keyed(frame, run).fields
+        if (count := len(entries)) > 9:
+            run.spend(count // 10, at)
+        return count - countOf(entries.values(), None)
 
     return given_entries

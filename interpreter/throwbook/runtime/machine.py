@@ -13,8 +13,9 @@ from throwbook.program.values import Thing, Things, Value, Worded, plain
 from throwbook.runtime.building import Builder
 from throwbook.runtime.draws import OutOfDice
 from throwbook.runtime.formulas import Body, Formula
+from throwbook.runtime.inlining import Inliner
 from throwbook.runtime.making import Prototype
-from throwbook.runtime.run import Evaluate, Frame, Run
+from throwbook.runtime.run import Census, Evaluate, Frame, Run
 from throwbook.runtime.statements import HandedOn, Statements
 from throwbook.runtime.trace import RuleStep, add_origin, entries, placed
 
@@ -35,13 +36,18 @@ class Machine:
         self.prototypes: dict[str, Prototype] = {}
         self.bases: dict[tuple[str, str], str] = {}
         self.unsure: dict[str, list[code.Declared]] = {}
+        self._inliner = Inliner(program) if traced else None
         self._entered: dict[str, Evaluate] = OnDemand(partial(self._enter, to_the_end=False))
         self._bodies = OnDemand(self._body)
-        self._when_lines: dict[str, Evaluate] = OnDemand(lambda kind: self.callable[program.kinds[kind].settle])
+        self._when_lines: dict[str, Body] = OnDemand(lambda kind: self._bodies[program.kinds[kind].settle, True])
         self._closures: dict[Expr, Evaluate] = OnDemand(lambda node: Statements(self).value(node))
 
     def builder(self, named: Things | None = None) -> Builder:
         return Builder(self.maker, named or {})
+
+    def written_out(self, node: Expr) -> Expr:
+        """Only for rolls. The odds fold formulas for themselves, and what is shown of a thing is read just once."""
+        return self._inliner.written_out(node) if self._inliner else node
 
     def evaluate(self, node: Expr, frame: Frame, run: Run) -> Value:
         """For the expressions of definitions, whose closures are worth keeping."""
@@ -54,24 +60,23 @@ class Machine:
         run.spend(builder.fields // 4 + builder.things, new.at)
         return made
 
-    def settle(self, things: list[Thing], run: Run) -> None:
+    def settle(self, things: Census, run: Run) -> None:
         """Tries the `when` lines of each thing, kind by kind in the order in which the kinds are defined."""
-        if run.settled == (things, len(run.journal)):
+        trace, changed = run.trace, len(run.journal)
+        if run.settled == (things, changed):
             return
-        trace, journal, at_first = run.trace, run.journal, len(run.trace)
-        due: dict[str, list[Thing]] = {}
-        for thing in things:
-            if thing.kind in due:
-                due[thing.kind].append(thing)
-            elif thing.kind:
-                due[thing.kind] = [thing]
+        told = at_first = len(trace)
         for kind in self.program.settling:
-            for thing in due.get(kind, ()):
-                told, changed = len(trace), len(journal)
-                self._when_lines[kind]([thing], run)
-                if len(trace) > told and not _came_to_anything(run, told, changed):
-                    del trace[told:]
-        run.settled = (things, len(run.journal)) if len(run.trace) == at_first else None
+            if kind in things:
+                when_lines, weight, spare, at = self._when_lines[kind]
+                run.spend(weight * len(things[kind]), at)
+                for thing in things[kind]:
+                    when_lines([thing, *spare], run)
+                    if len(trace) > told:
+                        if not _came_to_anything(run, told, changed):
+                            del trace[told:]
+                        told, changed = len(trace), len(run.journal)
+        run.settled = (things, changed) if told == at_first else None
 
     def _handed_on(self, result: "Value | HandedOn", run: Run) -> Value:
         """Rules that are handed on to run in turn. In the trace they nest, but never far."""
@@ -120,10 +125,11 @@ class Machine:
 
         def rule(frame: Frame, run: Run) -> Value:
             run.chain.append(name)
-            run.steps += weight
-            if run.steps > most:
+            run.steps = steps = run.steps + weight
+            if steps > most:
                 run.spend(0, at)
-            frame += spare
+            if spare:
+                frame += spare
             if blank is None:
                 result = body(frame, run)
             else:

@@ -45,7 +45,8 @@ class Maker(Run):
     """Makes everything for one roll or one scene, within the limits on things. Defaults are worked out in it."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        super().__init__()
+        # A default rolls, tells and changes nothing, so of all that a run sets up it needs only what limits it.
+        self.steps, self.chain = 0, []
         self.evaluator, self.program = evaluator, evaluator.program
         self.things = self.fields = self._nesting = 0
         self.unfinished = False

@@ -36,10 +36,11 @@ _VALUE = itemgetter("value")
 
 def shown(value: Value, run: Run, origin: Origin) -> Shown:
     """The trace repeats what it shows, so text counts by its length."""
-    if value is None or isinstance(value, int):
-        return value
     if type(value) is str:
-        run.spend(1 + len(value) // _LETTERS_A_STEP, origin.at)
+        if len(value) >= _LETTERS_A_STEP:
+            run.spend(len(value) // _LETTERS_A_STEP, origin.at)
+        return value
+    if value is None or isinstance(value, int):
         return value
     items, steps = [], 0
     for item in value if type(value) is tuple else (value,):

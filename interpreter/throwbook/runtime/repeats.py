@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 WORTH_A_HEAD_START = 20
 """After so many rolls, making one has cost about what it would have saved."""
 _INPUTS_KEPT = 32
+_REST = 250
+"""The rolls that go uncounted once too many different inputs have come."""
 _UNCHANGING = {str, int, bool, type(None)}
 
 
@@ -21,12 +23,16 @@ class Repeats:
         self.binder = binder
         self._counts: dict[int, int] = {}
         self._starts: dict[tuple[object, ...], HeadStart] = {}
+        self._resting = 0
 
     def head_start(self, inputs: Inputs) -> "HeadStart | None":
         return self._starts.get(_key(inputs)) if self._starts else None
 
     def count(self, inputs: Inputs) -> None:
         """A roll with them has gone through."""
+        if self._resting:
+            self._resting -= 1
+            return
         try:
             mark = hash((*inputs, *inputs.values()))
         except TypeError:
@@ -34,7 +40,7 @@ class Repeats:
         counts = self._counts
         counts[mark] = count = counts.get(mark, 0) + 1
         if len(counts) > _INPUTS_KEPT:
-            self._counts, self._starts = {}, {}
+            self._counts, self._starts, self._resting = {}, {}, _REST
         elif count >= WORTH_A_HEAD_START and (key := _key(inputs)):
             from throwbook.runtime.head_starts import HeadStart
 

@@ -13,6 +13,8 @@ from throwbook.runtime.trace import DiceStep, ModifierStep, Step
 
 Frame: TypeAlias = list[Value]
 """The values of one routine's inputs and local names."""
+Census: TypeAlias = dict[str, list[Thing]]
+"""Some things by their kinds, each in the order found."""
 
 
 class Missing(Exception):
@@ -34,9 +36,9 @@ class Run:
 
     roots: Sequence[Value] = ()
     """The scene's things, and then the inputs."""
-    searched: tuple[Sequence[Value], list[Thing]] | None = None
-    """Some roots and all that they hold, until a field that holds things is changed."""
-    settled: tuple[list[Thing], int] | None = None
+    searched: Census | None = None
+    """The roots and all that they hold, until they change, or a field that holds things does."""
+    settled: tuple[Census, int] | None = None
     """The things whose `when` lines last came to nothing, and how long the journal then was."""
     asker: Asker | None = None
     answered: tuple[Answered, ...] = ()
@@ -65,23 +67,23 @@ class Run:
     def fresh(self, new: New, absent: Value, make: Callable[[], Value]) -> Value:
         return make()
 
-    def around(self, also: Sequence[Value] = ()) -> list[Thing]:
+    def root_in(self, roots: Sequence[Value]) -> None:
+        if roots != self.roots:
+            self.roots, self.searched = roots, None
+
+    def around(self, also: Sequence[Value] = ()) -> Census:
         """The roots and some other values, and all the things that those hold."""
         if also:
-            return reachable((*self.roots, *also))
-        searched, roots = self.searched, self.roots
-        if searched is None or (searched[0] is not roots and searched[0] != roots):
-            searched = self.searched = roots, reachable(roots)
-        return searched[1]
+            return _census((*self.roots, *also))
+        if self.searched is None:
+            self.searched = _census(self.roots)
+        return self.searched
 
-    def every(self, kinds: frozenset[str], also: Sequence[Value], at: Span) -> tuple[Thing, ...]:
-        things = self.around(also)
-        self.spend(len(things), at)
-        found = []
-        for thing in things:
-            if thing.kind in kinds:
-                found.append(thing)
-        return tuple(found)
+    def search(self, also: Sequence[Value], at: Span) -> Census:
+        """As `around`, for a rule, which pays for it."""
+        census = self.around(also)
+        self.spend(sum(map(len, census.values())), at)
+        return census
 
     def changes(self, since: int = 0) -> list[tuple[Thing, str]]:
         """The fields that differ from what they were when the journal was so long, in the order first set."""
@@ -107,6 +109,16 @@ class Run:
     def runaway(self, what: str, at: Span) -> NoReturn:
         chain = self.chain if len(self.chain) <= 8 else [*self.chain[:6], "...", self.chain[-1]]
         fail("limit", f"This roll {what}" + (f": {' > '.join(chain)}." if chain else "."), at)
+
+
+def _census(roots: Sequence[Value]) -> Census:
+    census: Census = {}
+    for thing in reachable(filter(None, roots)):
+        if (kind := thing.kind) in census:
+            census[kind].append(thing)
+        else:
+            census[kind] = [thing]
+    return census
 
 
 Evaluate: TypeAlias = Callable[[Frame, Run], Value]

@@ -1,11 +1,8 @@
 """Things as plain data, and as their `show` lines put them."""
 
-from collections.abc import Sequence
-
 from throwbook.base import limits
 from throwbook.base.data import Json, JsonObject
 from throwbook.base.problems import ThrowbookError
-from throwbook.base.spans import Span
 from throwbook.base.words import in_words
 from throwbook.program.values import Thing, Things, Value, plain, spoken
 from throwbook.runtime.machine import Machine
@@ -15,25 +12,12 @@ _STEPS_PER_THING = 1_000
 """Added to the allowance for each thing read, so that a large scene does not run out."""
 
 
-class _Reading(Run):
-    """Nothing changes while things are read, so the scene is searched once for each kind."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._found: dict[frozenset[str], tuple[Thing, ...]] = {}
-
-    def every(self, kinds: frozenset[str], also: Sequence[Value], at: Span) -> tuple[Thing, ...]:
-        if kinds not in self._found:
-            self._found[kinds] = super().every(kinds, also, at)
-        return self._found[kinds]
-
-
 class StateReader:
     """What cannot be worked out, for want of a fact or of steps, reads as None."""
 
     def __init__(self, machine: Machine, scene: Things | None = None) -> None:
         self.machine, self.program = machine.maker, machine.program
-        self._run = _Reading()
+        self._run = Run()
         self._run.roots = (*(scene or {}).values(),)
 
     def data(self, value: Value, seen: set[Thing] | None = None, level: int = 0) -> Json:

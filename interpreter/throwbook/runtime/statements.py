@@ -63,6 +63,9 @@ def _as_assignment(note: code.Note) -> code.Assign | None:
 
 
 class Statements(Expressions):
+    _taken = False
+    """Inside a block that was put off no other is, since each would deepen the stack."""
+
     def block(self, body: Sequence[Stmt]) -> Evaluate:
         """The commonest statements, which fill a slot or hang on a test, need no closure of their own."""
         steps: list[_Step] = []
@@ -78,14 +81,31 @@ class Statements(Expressions):
             if type(statement) is code.Assign and statement.slot is not None:
                 steps.append((None, statement.slot, self.value(statement.value)))
             elif type(statement) is code.Branch and len(statement.arms) == 2 and not statement.arms[0].body:
-                steps.append((self.value(statement.index), None, self.block(statement.arms[1].body)))
+                steps.append((self.value(statement.index), None, self._if_so(statement.arms[1].body)))
             else:
                 steps.append((None, None, self._statement(statement)))
         return _in_turn(steps, ending)
 
-    def weighed(self, body: Sequence[Stmt], needed: bool = True) -> tuple[Evaluate, int]:
+    def _if_so(self, body: Sequence[Stmt]) -> Evaluate:
+        """A roll takes few of the blocks that hang on a test, so each that does more than fill a slot is put off."""
+        if self._taken or not self.host.traced or all(type(statement) is code.Assign for statement in body):
+            return self.block(body)
+        block: Evaluate | None = None
+        weight = 0
+
+        def when_taken(frame: Frame, run: Run) -> Value:
+            nonlocal block, weight
+            if block is None:
+                block, weight = self.weighed(body, taken=True)
+            run.steps += weight
+            return block(frame, run)
+
+        return when_taken
+
+    def weighed(self, body: Sequence[Stmt], needed: bool = True, taken: bool = False) -> tuple[Evaluate, int]:
         """A block that counts its own steps when it runs, and how many they are."""
         own = Statements(self.host)
+        own._taken = taken or self._taken
         if len(body) == 1 and type(only := body[0]) is code.Return:
             return own.value(only.value, needed), own.weight + 2
         return own.block(body), own.weight + 1

@@ -53,10 +53,11 @@ def binary(compiler: Compiler, node: code.Binary) -> Evaluate:
 
 
 def _one_of(compiler: Compiler, node: code.Binary) -> Evaluate:
-    left, right = compiler.value(node.left), compiler.items(node.right)
+    wanted = compiler.host.written_out(node.left)
+    left, slot, right = compiler.value(wanted), plain_slot(wanted), compiler.items(node.right)
 
     def is_one_of(frame: Frame, run: Run) -> bool:
-        item, items = left(frame, run), right(frame, run)
+        item, items = left(frame, run) if slot is None else frame[slot], right(frame, run)
         if len(items) > 9 and type(items) is tuple:
             run.spend_on_list(len(items), node.at)
         return item in items
@@ -127,9 +128,8 @@ def on_scale(compiler: Compiler, node: code.OnScale) -> Evaluate:
         rank, members = compiler.number(node.of), compiler.program.members[node.scale]
         last = len(members)
         return lambda frame, run: members[0 if (at := rank(frame, run)) < 1 else at - 1 if at < last else -1]
-    of = compiler.text(node.of)
     table = compiler.program.ranks[node.scale] if node.to == "rank" else compiler.program.spellings[node.scale]
-    return lambda frame, run: table[of(frame, run)]
+    return compiler.applied(table.__getitem__, node.of)
 
 
 def row_for(compiler: Compiler, node: code.RowFor) -> Evaluate:

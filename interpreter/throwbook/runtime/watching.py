@@ -1,16 +1,20 @@
 """Notices which of the inputs that a user gave are ever read."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
-from typing import SupportsIndex, overload
+from typing import TYPE_CHECKING, SupportsIndex, overload
 
 from throwbook.base.nodes import find_all
 from throwbook.base.words import name_key, whole_number
 from throwbook.program import code
-from throwbook.program.effects import Cell, Place, name_of
 from throwbook.program.values import Thing, Value, unwatched
 from throwbook.runtime.binding import Binder
 from throwbook.runtime.run import Frame
 from throwbook.runtime.typed_values import Inputs
+
+if TYPE_CHECKING:
+    from throwbook.program.effects import Cell, Place
 
 
 class WatchedFields(dict[str, Value]):
@@ -28,6 +32,9 @@ class WatchedFields(dict[str, Value]):
         self._read[self._thing, key] = None
         return super().get(key, default)
 
+    def values(self) -> list[Value]:  # type: ignore[override]
+        return [self[key] for key in self]
+
 
 class WatchedFrame(list[Value]):
     read: set[int]
@@ -36,7 +43,7 @@ class WatchedFrame(list[Value]):
     def __getitem__(self, slot: SupportsIndex) -> Value: ...
     @overload
     def __getitem__(self, slot: slice) -> list[Value]: ...
-    def __getitem__(self, slot: SupportsIndex | slice) -> "Value | list[Value]":
+    def __getitem__(self, slot: SupportsIndex | slice) -> Value | list[Value]:
         if isinstance(slot, int):
             self.read.add(slot)
         return super().__getitem__(slot)
@@ -69,10 +76,16 @@ class Watcher:
     def unread(self, also_read: Collection[Place] = ()) -> list[str]:
         def is_read(path: str) -> bool:
             if cell := self._cells.get(path):
-                return cell in self.cells_read or cell in also_read or name_of(cell) in also_read
+                return cell in self.cells_read or (bool(also_read) and _is_among(cell, also_read))
             return "." in path or self.binder.slots[name_key(path)] in self.slots_read
 
         return [path for path, value in self.inputs.items() if value not in (None, "") and not is_read(path)]
+
+
+def _is_among(cell: Cell, places: Collection[Place]) -> bool:
+    from throwbook.program.effects import name_of
+
+    return cell in places or name_of(cell) in places
 
 
 def _cell_at(value: Value, keys: list[str]) -> Cell | None:

@@ -15,7 +15,7 @@ from throwbook.base.problems import Problem, ThrowbookError, fail, problem, with
 from throwbook.base.words import did_you_mean, name_key
 from throwbook.packs.names import Heading, ambiguity
 from throwbook.program.code import Declared
-from throwbook.program.values import Thing, Things, copied, reachable
+from throwbook.program.values import Thing, Things, copied
 from throwbook.runtime.building import BASE_KEY, item_of
 from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.trace import entries
@@ -142,7 +142,7 @@ class Contents:
         run = Run()
         run.roots = (*first, *self.things.values())
         try:
-            self.ruleset.traced.settle(reachable(run.roots), run)
+            self.ruleset.traced.settle(run.around(), run)
         except Missing as missing:
             path = f"{missing.owner.path}.{missing.name}" if missing.owner else missing.name
             found = problem("missing-input", f"A `when` line needs {path}, which is not known.", missing.at)
