@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
+from throwbook.api.playing import bases_called
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.data import Yaml
@@ -14,7 +15,7 @@ from throwbook.base.problems import Problem, ThrowbookError, fail, problem, with
 from throwbook.base.words import did_you_mean, name_key
 from throwbook.packs.names import Heading, ambiguity
 from throwbook.program.code import Declared
-from throwbook.program.values import Thing, Things, copied, reachable
+from throwbook.program.values import Thing, Things, copied
 from throwbook.runtime.building import BASE_KEY, item_of
 from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.trace import entries
@@ -74,9 +75,7 @@ class Contents:
     def base(self, name: str) -> Heading | None:
         """The kind or preset of that name."""
         if name not in self._bases:
-            found = [each for each in self.ruleset.find(name) if each.sort in ("kind", "preset")]
-            found = [each for each in found if each.sort == "preset"] or found
-            if len(found) > 1:
+            if len(found := bases_called(self.ruleset, name)) > 1:
                 fail("ambiguous-name", ambiguity(name, found))
             self._bases[name] = next(iter(found), None)
         return self._bases[name]
@@ -143,7 +142,7 @@ class Contents:
         run = Run()
         run.roots = (*first, *self.things.values())
         try:
-            self.ruleset.traced.settle(reachable(run.roots), run)
+            self.ruleset.traced.settle(run.around(), run)
         except Missing as missing:
             path = f"{missing.owner.path}.{missing.name}" if missing.owner else missing.name
             found = problem("missing-input", f"A `when` line needs {path}, which is not known.", missing.at)
