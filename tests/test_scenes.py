@@ -236,6 +236,48 @@ def test_opening_without_a_pack_drops_none_of_its_fields():
     assert [after["car"]["occupants"][0][key] for key in ("wound", "dead")] == [3, True]
 
 
+@pytest.mark.parametrize("written", ["weapon: {is: autorifle, rounds: 3}", "weapon: autorifle, weapon.rounds: 3"])
+def test_a_gun_that_is_swapped_takes_the_fields_of_a_pack_that_is_off(written):
+    write("g.yaml", f"format: 1\nthings:\n  kane: {{is: character, {written}}}\n")
+    run("scene set g.yaml kane weapon=rifle")
+    assert "rounds" not in Path("g.yaml").read_text()
+    run("scene undo g.yaml")
+    run("scene set g.yaml kane weapon.TL=9")
+    assert "rounds: 3" in Path("g.yaml").read_text()
+
+
+def test_a_name_is_removed_from_the_lists_of_a_pack_that_is_off():
+    write(
+        "more.rules",
+        "kind pair\n  first: character\n  rest: list of character\namend character\n  add pals: list of character = ()",
+    )
+    run("scene new g.yaml --with more.rules")
+    run("scene add g.yaml al,bo,cy character")
+    run("scene add g.yaml both pair first=cy rest=al,bo")
+    run("scene set g.yaml cy pals=bo,al")
+    run("scene packs g.yaml --rules classic-traveller")
+    assert "cy is both.first, which belongs to a pack that is off" in run("scene remove g.yaml cy", 1)
+    output = run("scene remove g.yaml al")
+    assert "Took al out of cy.pals." in output and "Took al out of both.rest." in output
+    run("scene packs g.yaml --with more.rules")
+    after = answer("scene show g.yaml")["things"]
+    assert (len(after["cy"]["pals"]), len(after["both"]["rest"])) == (1, 1)
+
+
+def test_a_field_that_many_have_from_a_pack_that_is_off_is_told_once():
+    write("g.yaml", "format: 1\nthings:\n" + "".join(f"  m{n}: {{is: character, luck: 2}}\n" for n in range(9)))
+    assert answer("scene show g.yaml")["notices"] == [
+        "g.yaml:3: m0 has luck, which no loaded pack defines. It is kept, here and in 8 other places, and not used."
+    ]
+
+
+def test_a_repeat_says_which_pack_it_is_without():
+    run("roll lay_smoke who.wounds=2 --scene s.yaml --with wound-dm --dice 3,4")
+    assert "had wound-dm" not in run("scene again s.yaml --with wound-dm --dice 3,4")
+    assert "The last lay_smoke had wound-dm" in run("scene again s.yaml --dice 3,4")
+    assert "had wound-dm" not in run("scene again s.yaml --dice 3,4")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "line", "says"),
     [

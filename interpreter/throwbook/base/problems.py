@@ -148,8 +148,8 @@ def problem(code: str, message: str, at: Span | None = None, also: Iterable[Span
     return Problem(code, message, Place.of(at) if at and at.file else None, tuple(map(Place.of, also)))
 
 
-def fail(code: str, message: str, at: Span | None = None, also: Iterable[Span] = ()) -> NoReturn:
-    raise ThrowbookError([problem(code, message, at, also)])
+def fail(code: str, message: str, at: Span | None = None, also: Iterable[Span] = (), advice: str = "") -> NoReturn:
+    raise ThrowbookError([problem(code, message, at, also)._replace(advice=advice)])
 
 
 def with_sources(problems: Iterable[Problem], sources: Mapping[str, str]) -> list[Problem]:

@@ -72,7 +72,9 @@ def roll(rule: str, inputs: Sequence[str], **settings: Unpack[RollOptions]) -> N
     roll_and_show(*read_words(rule, inputs), **settings)
 
 
-def roll_and_show(rule: str, named: Inputs, bare: Sequence[str] = (), **settings: Unpack[RollOptions]) -> None:
+def roll_and_show(
+    rule: str, named: Inputs, bare: Sequence[str] = (), notices: Sequence[str] = (), **settings: Unpack[RollOptions]
+) -> None:
     if (settings["dice"] is not None) + settings["ask"] + (settings["seed"] is not None) > 1:
         raise click.UsageError("Use only one of --dice, --ask and --seed.")
     if settings.get("unique") and not settings.get("times"):
@@ -81,7 +83,7 @@ def roll_and_show(rule: str, named: Inputs, bare: Sequence[str] = (), **settings
     if times := settings.get("times"):
         rolling.several(times)
     else:
-        rolling.once()
+        rolling.once(notices)
 
 
 class _Rolling:
@@ -124,7 +126,7 @@ class _Rolling:
         faces = played.dice if seed is None else None
         return scene.play(rule, inputs, dice=faces, seed=seed, dm=dm, answers=replaying(recorder.answered))
 
-    def once(self) -> None:
+    def once(self, first_notices: Sequence[str]) -> None:
         if self.scene:
             played, view = self._in_scene(self.scene)
             notices = view.notices
@@ -136,7 +138,7 @@ class _Rolling:
         rolls, lines = (
             ([played], partial(roll_lines, played)) if isinstance(played, Roll) else (played.rolls, played.lines)
         )
-        notices = [*notices, *roll_notices(rolls, self.answers)]
+        notices = [*first_notices, *notices, *roll_notices(rolls, self.answers)]
         output.either(played.as_json, lambda: [*lines(self.settings["verbose"]), *self._footer()], notices)
 
     def several(self, times: int) -> None:

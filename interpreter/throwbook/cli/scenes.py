@@ -18,7 +18,7 @@ from throwbook.cli.roll import dice_options, roll_and_show
 from throwbook.present.text import Line
 from throwbook.scene import glance
 from throwbook.scene.contents import Contents
-from throwbook.scene.entries import Entry
+from throwbook.scene.entries import Entry, packs_since_off
 from throwbook.scene.scene import Scene
 from throwbook.scene.scene_lines import card_lines, log_lines, log_markdown
 
@@ -164,7 +164,7 @@ def _reverse(action: str, words: Sequence[str], force: bool, rules: Sequence[str
     for _ in range(int(rest[0]) if rest else 1):
         if entries and not opened.can(action):
             break
-        entries.append(opened.undo(force) if action == "undo" else opened.redo(force))
+        entries.append(opened.undo(force=force) if action == "undo" else opened.redo(force=force))
         # Told at once, in case a later step is stopped by a hand edit.
         verb = f"Could not {action} all of" if entries[-1].get("partial") else _DONE[action]
         done = f"{verb}: {entries[-1]['about']}"
@@ -200,14 +200,22 @@ def again(words: Sequence[str], **settings: Any) -> None:
     """Repeat the last roll, or the last of RULE, with any INPUT changed."""
     path, changed = _split(words)
     name, changed = _leading_name(changed)
-    last = Scene(path, rules=settings["rules"]).last_roll(name)
+    opened = open_scene(path, settings["rules"], settings["overlays"])
+    last = opened.last_roll(name, view := opened.view())
     if last is None:
         fail("bad-input", f"The log has no roll{f' of {name}' if name else ''} to repeat.")
     rule, inputs = last
     changes = inputs_from(changed)
     replaced = set(map(name_key, changes))
     kept = {key: value for key, value in inputs.items() if replaced.isdisjoint(map(name_key, (key, key.split(".")[0])))}
-    roll_and_show(rule, {**kept, **changes}, scene=path, **settings)
+    then = next(entry for entry in opened.log() if entry.get("rule") == rule)
+    off = packs_since_off(then, view.ruleset)
+    notices = (
+        [f"The last {rule} had {listed(off, 'and')} on, and this one has not. Add --with to repeat that."]
+        if off
+        else []
+    )
+    roll_and_show(rule, {**kept, **changes}, notices=notices, scene=path, **settings)
 
 
 @scene.command()

@@ -12,7 +12,7 @@ from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.data import Yaml
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem, with_sources
-from throwbook.base.words import did_you_mean, name_key
+from throwbook.base.words import counted, did_you_mean, name_key
 from throwbook.packs.names import Heading, ambiguity
 from throwbook.program.code import Declared
 from throwbook.program.values import Thing, Things, copied
@@ -44,6 +44,8 @@ class Contents:
         self.naming: dict[KeyPath, bool] = {}
         """Where the file gives things by a bare name, which may be a preset's, and whether a list is wanted there."""
         self._bases: dict[str, Heading | None] = {}
+        self._kept: dict[str, list[str]] = {}
+        """What there is to say of each place that has an unknown word."""
         self._faults: list[Problem] = []
         for name, written in self.written.items():
             self._create(name, str(written[BASE_KEY]))
@@ -53,6 +55,9 @@ class Contents:
         for thing in self.things.values():
             self._fill(thing)
         self._stop_at_faults()
+        for first, *others in self._kept.values():
+            kept = f"It is kept, here and in {counted(len(others), 'other place')}," if others else "It is kept,"
+            self.notices.append(f"{first} {kept} and not used.")
         self.builder.reading = False
         self.as_written = copied(self.things)
         """The things before any default has read another field, and before anything has happened to them."""
@@ -177,7 +182,7 @@ class Contents:
             self._faults.append(problem("unknown-name", f"{subject} no loaded pack defines.{hint}", at))
         else:
             self.unknown.add(path)
-            self.notices.append(f"{at.file}:{at.line}: {subject} no loaded pack defines. It is kept, and not used.")
+            self._kept.setdefault(name_key(word), []).append(f"{at.file}:{at.line}: {subject} no loaded pack defines.")
 
     def _fill(self, thing: Thing) -> None:
         fields = self._known_fields(self.written[thing.name], whole(thing), ("things", thing.name))

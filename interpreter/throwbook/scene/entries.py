@@ -64,6 +64,12 @@ def new_entry(action: str, summary: str, ruleset: Ruleset) -> Entry:
     }
 
 
+def packs_since_off(entry: Entry, ruleset: Ruleset) -> list[str]:
+    """Those that were in force for an entry, and are not among these in any version."""
+    names = [pack.name for pack in ruleset.packs]
+    return [each for each in entry["packs"] if not any(f"{each} ".startswith(f"{name} ") for name in names)]
+
+
 def as_typed(inputs: Inputs) -> list[str]:
     def text(value: Input) -> str:
         return ",".join(map(text, value)) if isinstance(value, (list, tuple)) else as_text(value)

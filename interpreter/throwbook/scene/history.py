@@ -121,7 +121,7 @@ def reversed_(entry: Entry, scene: SceneText, force: bool) -> Reversed:
             if partial
             else f"That would discard a hand edit: {edits}. Nothing was changed. Add --force to go ahead."
         )
-        fail("would-overwrite", message, scene.at(*found[0].path))
+        fail("would-overwrite", message, scene.at(*found[0].path), advice="Choose between the edit and going back.")
     warnings = [f"{'Not restored' if each.placeless else 'Discarded a hand edit'}: {each.says}." for each in found]
     return Reversed(scene.holding(data), warnings, partial)
 

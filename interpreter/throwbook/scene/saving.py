@@ -194,7 +194,7 @@ class Saver:
                 )
                 continue
             for each in dotted:
-                if (*path, each) not in self.contents.unknown:
+                if (*path, each) not in self.contents.unknown or _is_another(was, now):
                     del written[each]
             written[key] = self._merged(written.get(key), None if dotted else was, now, (*path, key))
         return written
@@ -222,6 +222,8 @@ class Saver:
             return self._plain(after)
         if isinstance(before, Thing) and not before.name and before.preset == after.preset:
             return self._patch(written, before, after, path)
+        if _is_another(before, after):
+            return self.stored(after)
         return {
             **self.stored(after),
             **{key: item for key, item in written.items() if (*path, key) in self.contents.unknown},
@@ -247,6 +249,13 @@ class Saver:
             else:
                 merged.append(self._merged(written[place], before[place], item, (*path, place)))
         return merged
+
+
+def _is_another(before: Value, after: Value) -> bool:
+    """Whether one thing has taken the place of another, whose fields from packs that are off then go with it."""
+    return isinstance(before, Thing) and (
+        not isinstance(after, Thing) or (before.name, before.preset) != (after.name, after.preset)
+    )
 
 
 def _identity(value: Value) -> Value:

@@ -292,10 +292,10 @@ class Scene:
                 changed, new_entry("packs", f"use {listed(self._names([*base, *added]), 'and')}", ruleset)
             )
 
-    def undo(self, force: bool = False) -> Entry:
+    def undo(self, *, force: bool = False) -> Entry:
         return self._reverse("undo", force)
 
-    def redo(self, force: bool = False) -> Entry:
+    def redo(self, *, force: bool = False) -> Entry:
         return self._reverse("redo", force)
 
     def _reverse(self, action: str, force: bool) -> Entry:
@@ -309,9 +309,8 @@ class Scene:
                 self._contents(changed, ruleset)
             except ThrowbookError as error:
                 cause = error.problems[0].message
-                fail(
-                    "would-overwrite", f"The scene would not open after that {action}, so nothing was changed. {cause}"
-                )
+                message = f"The scene would not open after that {action}, so nothing was changed. {cause}"
+                fail("would-overwrite", message, advice="Mend that in the file first.")
             entry = new_entry(action, f"{action}: {about}", ruleset)
             entry.update({"about": about, "lines": warnings})
             if partial:

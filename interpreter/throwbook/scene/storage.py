@@ -89,7 +89,7 @@ class Storage:
                     file.flush()
                     os.fsync(file.fileno())
                 if (self.path.read_bytes() if self.path.exists() else None) != replacing:
-                    fail("would-overwrite", f"{self.label} was saved by something else just now. Try again.")
+                    fail("would-overwrite", f"{self.label} was saved by something else just now.", advice="Try again.")
                 logged = True
                 self._append(entry)
                 replace_file(pending, self.path)

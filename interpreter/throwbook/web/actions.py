@@ -132,8 +132,8 @@ ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
     "add": pointing_at_boxes(_doing(play_actions.add)),
     "set": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().set(asked.inputs))),
     "remove": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().remove(asked.text("name")))),
-    "undo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().undo(asked.flag("force", False)))),
-    "redo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().redo(asked.flag("force", False)))),
+    "undo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().undo(force=asked.flag("force", False)))),
+    "redo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().redo(force=asked.flag("force", False)))),
 }
 SLOW = ("odds", "compare", "try_draft", "review")
 """These wait their turn apart from the rest, so that a hard question never holds up a roll."""
