@@ -147,6 +147,10 @@ def test_the_handout_gives_each_house_rule_its_own_odds():
     assert "42% → 28%" in first and "sun" not in first and "42% → 58%" in second and "9+" not in second
 
 
+def test_the_note_of_a_rule_with_no_brief_words_is_told_once():
+    assert handout('procedure rest\n  briefly ""\n  note "Once a day."\n  say "Zzz"').count("Once a day.") == 1
+
+
 def test_a_change_to_every_task_is_told_once(classic):
     cold = draft("amend every task except lay_gas\n  add DM cold: -1")
     text = plain(changes_as_markdown(classic, throwbook.load(overlays=[cold])))

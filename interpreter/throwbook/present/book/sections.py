@@ -70,7 +70,7 @@ def section_of(shelf: Shelf, found: Heading) -> Section:
         [found.id],
         shelf.ruleset.name_of(found),
         definition,
-        [*definition.notes, *teller.stray_notes],
+        [*dict.fromkeys((*definition.notes, *teller.stray_notes))],
         changer(definition, found.pack),
     )
 

@@ -212,7 +212,7 @@ class Teller:
         items = teller.rule(rule, inner)
         if called.sort == "task" and items:
             items = [_for_whom(line, view, items)]
-        return self._under(line, view, items, (*line.notes, *rule.notes, *teller.stray_notes))
+        return self._under(line, view, items, [*dict.fromkeys((*line.notes, *rule.notes, *teller.stray_notes))])
 
 
 def _packs(lines: Sequence[tree.Line]) -> set[str]:
