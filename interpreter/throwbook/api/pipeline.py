@@ -89,6 +89,7 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             groundwork.concerned(layers, of_lints) | linter.excused_values(),
             groundwork.concerned(layers, of_words),
             linter.findings(),
+            compiler.unmodified,
         )
 
     is_bundled = len(earlier_builds.bundled_throughout(packs)) == len(packs)

@@ -9,6 +9,7 @@ from throwbook.base.problems import Report, Silence
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
 from throwbook.compile import expressions, kinds, lookups, rules
+from throwbook.compile.call_order import callees_first
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import bounded, value
 from throwbook.compile.groundwork import parts_of
@@ -40,6 +41,10 @@ class Compiler:
         self.kept = reuse.kept(self.callees) if reuse else Kept()
         self.standing = set(self.kept.lowered)
         """The definitions whose earlier code is taken over."""
+        self.unmodified = dict(self.kept.unmodified)
+        """The rules that overlays change, as they are before their DMs."""
+        self._anew: set[str] = set()
+        """The rules of which more than the DMs was lowered."""
         self._altered = set(reuse.scales.ids if reuse else ())
         """The rules whose callers must be lowered again, and the scales whose names they may hand on."""
         self.catalogue = Catalogue(names, written, report)
@@ -56,7 +61,7 @@ class Compiler:
         order = [rule.id for rule in (*plain, *circular)]
         for rule in (each for each in plain if each.id not in self.kept.links):
             if self._altered and not self._altered.isdisjoint(self.callees(rule.id)):
-                self.standing.discard(rule.id)
+                self._discard(rule.id)
             if rule.id in self.standing:
                 routine = self._kept_routine(rule.id)
             else:
@@ -64,7 +69,8 @@ class Compiler:
             if self._reuse and self._is_altered(routine, self._reuse):
                 self._altered.add(rule.id)
         circular = [rule for rule in circular if rule.id not in self.kept.links]
-        self.standing.difference_update(rule.id for rule in circular)
+        for rule in circular:
+            self._discard(rule.id)
         self._settle_result_types(circular)
         compiled |= {rule.id: self._rule(rule) for rule in circular}
         for heading in (each for each in headings if each.sort not in RULES):
@@ -100,9 +106,8 @@ class Compiler:
                 yield earlier[id_]._replace(worded=read_for(id_)) if id_ in worded else earlier[id_]
                 continue
             compiled, layered = program.definitions[id_], self.written[id_]
-            counted = {*self.catalogue.counted.get(id_, ())}
-            # A kind may have kept some of its routines.
-            counted.update(earlier[id_].counted if isinstance(compiled, Kind) and id_ in earlier else ())
+            # A kind may have kept some of its routines, and a rule all but its DMs.
+            counted = {*self.catalogue.counted.get(id_, ()), *(earlier[id_].counted if id_ in earlier else ())}
             yield Links(
                 id_,
                 self.callees(id_),
@@ -112,7 +117,7 @@ class Compiler:
                 earlier[id_].words if self._reuse and id_ not in self._reuse.changed else words_used(layered),
                 id_ in self.circular,
                 [*counted],
-                signature(compiled, layered) if isinstance(compiled, Routine) and compiled.sort == "rule" else "",
+                self._signature(compiled) if isinstance(compiled, Routine) and compiled.sort == "rule" else "",
                 layered.incomplete,
             )
 
@@ -242,12 +247,23 @@ class Compiler:
 
     # Rules, which need the type of each rule that they call
 
-    def _lowered(self, rule: Heading, scope: Scope) -> Routine:
-        layered = self.written[rule.id]
-        return rules.RuleLowering(cast(tree.Rule, layered.definition), scope, layered.incomplete).routine()
+    def _discard(self, rule: str) -> None:
+        self.standing.discard(rule)
+        self.unmodified.pop(rule, None)
+
+    def _lowered(self, rule: Heading, new_scope: Callable[[Heading], Scope]) -> tuple[Routine, rules.Unmodified]:
+        layered, unmodified = self.written[rule.id], self.unmodified.get(rule.id)
+        definition = cast(tree.Rule, layered.definition)
+        if not unmodified or unmodified.incomplete > layered.incomplete:
+            unmodified = rules.RuleLowering(definition, new_scope(rule), layered.incomplete).routine()
+            self._anew.add(rule.id)
+        return unmodified.with_dms(definition, new_scope(rule)), unmodified
 
     def _rule(self, rule: Heading) -> Routine:
-        routine = self._lowered(rule, self._scope(rule))
+        routine, unmodified = self._lowered(rule, self._scope)
+        self.unmodified.pop(rule.id, None)
+        if unmodified.lasts and self.written[rule.id].amended_by:
+            self.unmodified[rule.id] = unmodified
         if self._types.setdefault(rule.id, routine.type) != routine.type and not self.report:
             self.report.error(
                 "type", f"What {rule.name} gives cannot be settled. Give its loop results of one sort.", rule.at
@@ -259,7 +275,12 @@ class Compiler:
         # A call is not held to the inputs of a rule that has lost a line.
         if not before or before.incomplete > layered.incomplete:
             return True
-        return before.signature != signature(rule, layered) or not self._altered.isdisjoint(rule.hands_on)
+        return before.signature != self._signature(rule) or not self._altered.isdisjoint(rule.hands_on)
+
+    def _signature(self, rule: Routine) -> str:
+        if self._reuse and rule.id not in self._anew:
+            return self._reuse.links[rule.id].signature
+        return signature(rule, self.written[rule.id])
 
     def callees(self, caller: str) -> Sequence[str]:
         """The rules, values, lookups and lists of DMs that it may name."""
@@ -276,26 +297,8 @@ class Compiler:
 
     def _callees_first(self, all_rules: Sequence[Heading]) -> tuple[list[Heading], list[Heading]]:
         """Those that lead into no loop of calls, and those that do."""
-        finished: dict[str, Heading] = {}
-        started: set[str] = set()
-        circular, headings = self.circular, self.names.headings
-        for root in (each.id for each in all_rules if each.id not in started):
-            started.add(root)
-            stack = [(root, iter(self.callees(root)))]
-            while stack:
-                caller, callees = stack[-1]
-                for callee in callees:
-                    if callee not in started:
-                        started.add(callee)
-                        stack.append((callee, iter(self.callees(callee))))
-                        break
-                    if callee in circular or callee not in finished:
-                        circular.add(caller)
-                else:
-                    finished[stack.pop()[0]] = headings[caller]
-                    if stack and caller in circular:
-                        circular.add(stack[-1][0])
-        ordered = [each for each in finished.values() if each.sort in RULES]
+        ids, self.circular = callees_first((each.id for each in all_rules), self.callees)
+        circular, ordered = self.circular, [each for id_ in ids if (each := self.names.headings[id_]).sort in RULES]
         return [each for each in ordered if each.id not in circular], [each for each in ordered if each.id in circular]
 
     def _settle_result_types(self, ordered: Sequence[Heading]) -> None:
@@ -307,7 +310,7 @@ class Compiler:
             rule = waiting.popleft()
             queued.remove(rule.id)
             trials[rule.id] += 1
-            routine = self._lowered(rule, Scope(self, rule, Silence()))
+            routine, _ = self._lowered(rule, lambda owner: Scope(self, owner, Silence()))
             for callee in routine.uses:
                 callers.setdefault(callee, {})[rule.id] = rule
             if routine.type != self._types.get(rule.id, UNKNOWN):

@@ -12,6 +12,7 @@ from throwbook.base.problems import Problem
 from throwbook.base.spans import Span
 from throwbook.compile.carrying import Shift, shifted, with_moved
 from throwbook.compile.lints.findings import Findings
+from throwbook.compile.rules import Unmodified
 from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, Reading
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
@@ -42,7 +43,8 @@ class Built(NamedTuple):
     badly_worded: Set[str]
     """Those whose author's words must be checked again."""
     findings: Mapping[str, Findings] = {}
-    """The cache does not hold these."""
+    unmodified: Mapping[str, Unmodified] = {}
+    """The cache holds neither these nor the findings."""
 
     @property
     def layers(self) -> Earlier:
@@ -82,6 +84,7 @@ class Built(NamedTuple):
             written=with_moved(self.written, moved, shift),
             originals=with_moved(self.originals, moved, shift),
             definitions=with_moved(self.definitions, ids, shift),
+            unmodified={id_: each for id_, each in self.unmodified.items() if id_ not in ids},
         )
 
     def for_the_cache(self) -> Mapping[str, object]:

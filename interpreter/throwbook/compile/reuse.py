@@ -13,6 +13,7 @@ from throwbook.compile.changed_types import Fields, Scales
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.findings import Findings
 from throwbook.compile.mentions import MAKES, words_of
+from throwbook.compile.rules import MODIFIERS, Unmodified
 from throwbook.packs.layered import Layered, Links
 from throwbook.packs.layers import Layers
 from throwbook.packs.names import RULES, Names
@@ -35,6 +36,8 @@ class Kept(NamedTuple):
     """Those and the others that need not be lowered, unless a rule that they call has another signature now."""
     derived: Container[tree.Setting] = ()
     """The derived fields that need not be lowered, although the rest of their kind is."""
+    unmodified: Mapping[str, Unmodified] = {}
+    """The rules of which no more than the DMs need be lowered, on the same terms."""
     definitions: Mapping[str, Definition] = {}
     """The whole of the earlier program, which may decode each one on demand."""
     findings: Mapping[str, Findings] = {}
@@ -64,6 +67,7 @@ class Reuse:
         renamed = set[str]().union(*self._renamed.values())
         self._reworded = {*filter(self._is_reworded, earlier.holding(renamed) - self.gone)}
         self.changed = {*layers.anew, *self._reworded, *ids.difference(self.links)}
+        self._in_dms_alone = {*filter(self._differs_in_dms_alone, self.changed - self._reworded)}
         self.scales = Scales(earlier, written, self.changed)
         self._fields = Fields(earlier, self.names, written, self.changed, renamed, retyped)
         self._needed_by: dict[str, list[str]] = {}
@@ -85,6 +89,11 @@ class Reuse:
         viewers = {self.names.headings[id_].pack, *(at.pack for at in self._edits.get(id_, ()))}
         in_sight = (words for pack, words in self._renamed.items() if any(self.names.sees(by, pack) for by in viewers))
         return any(not words.isdisjoint(self.links[id_].words) for words in in_sight)
+
+    def _differs_in_dms_alone(self, id_: str) -> bool:
+        return id_ in self.earlier.unmodified and _but_for_dms(self.earlier.written[id_]) == _but_for_dms(
+            self.written[id_]
+        )
 
     def words_to_check(self) -> dict[str, tree.Definition | None]:
         """As `check_words` takes them."""
@@ -110,8 +119,9 @@ class Reuse:
         to_lower, fields = (to_lint, None) if self.scales.recast else self._to_lower(to_lint)
         return Kept(
             {id_: each for id_, each in self.links.items() if id_ not in to_lint},
-            self.links.keys() - to_lower,
+            self.links.keys() - to_lower - self._in_dms_alone,
             () if fields is None else {*self._derived_as_before(to_lower, fields)},
+            {id_: each for id_, each in self.earlier.unmodified.items() if id_ not in to_lower},
             self.earlier.definitions,
             self.earlier.findings,
             {used for id_ in to_lint & self.links.keys() for used in self.links[id_].uses},
@@ -152,7 +162,7 @@ class Reuse:
         callers = (user for id_ in filter(self._is_rule, to_lint) for user in self._users(id_))
         unasked = {id_ for id_ in callers if not self._is_rule(id_)}
         unasked.update(id_ for id_ in to_lint & links.keys() if links[id_].circular)
-        roots = self.changed | self.gone | self.scales.to_lower() | unasked
+        roots = (self.changed - self._in_dms_alone) | self.gone | self.scales.to_lower() | unasked
         return self._spread(roots, lambda id_: () if self._is_rule(id_) else self._users(id_), self.scales.respelt)
 
     def _is_rule(self, id_: str) -> bool:
@@ -197,6 +207,12 @@ def signature(rule: Routine, layered: Layered) -> str:
     passing = [(part.default is None, part.added_with, part.stays) for part in givens]
     removed = [(each.part.name, each.by.pack) for each in layered.removed if type(each.part) is tree.Given]
     return repr((inputs, passing, removed, [*layered.written_inputs], *rule.type, [*rule.outcomes], [*rule.hands_on]))
+
+
+def _but_for_dms(rule: Layered) -> object:
+    parts = [part for part in body_of(rule.definition) if type(part) not in MODIFIERS]
+    removed = [(each.part, each.by) for each in rule.removed if type(each.part) not in MODIFIERS]
+    return vars(rule.definition) | {"body": parts}, removed, [*rule.written_inputs]
 
 
 def _meaning(names: Names, id_: str) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from throwbook.base import limits
 from throwbook.base.nodes import find_all, replace, walk
@@ -22,7 +23,7 @@ from throwbook.syntax.printer import expression as written
 PLAIN_ENDING = "done"
 """The result of a procedure that gives none."""
 
-_MODIFIERS = (tree.Modifier, tree.Include, tree.Limit)
+MODIFIERS = (tree.Modifier, tree.Include, tree.Limit)
 
 
 def starting_value(node: tree.Expression, declared: Declared, scope: Scope) -> Expr:
@@ -122,10 +123,31 @@ def routine_for(
 def list_of_dms(definition: tree.Rule, scope: Scope) -> Routine:
     inputs, body = _inputs(scope)
     for part in definition.body:
-        if not isinstance(part, (tree.Given, tree.Helper, *_MODIFIERS)):
+        if not isinstance(part, (tree.Given, tree.Helper, *MODIFIERS)):
             scope.report.error("misplaced", "A list of DMs holds only `given`, `DM`, `DMs` and `limit`.", part.at)
     total = throws.modifiers(definition.body, scope)
     return routine_for(scope, definition, inputs, [*body, *total.before, code.Return(total.code)], NUMBER)
+
+
+class Unmodified(NamedTuple):
+    """A rule that lacks only its DMs. They are lowered last, so that a change to them need not lower the rest."""
+
+    routine: Routine
+    thrown: throws.Thrown | None
+    incomplete: bool
+    """It had lost a line, and so was not held to everything."""
+    lasts: bool
+    """It would come out the same with any other DMs, and has no problem that would have to be met again."""
+
+    def with_dms(self, definition: tree.Rule, scope: Scope) -> Routine:
+        routine, thrown = self.routine, self.thrown
+        if not thrown:
+            return routine
+        scope.size, body = routine.size, [*routine.body]
+        body[body.index(thrown.statement)] = throws.modified(thrown, definition.body, scope)
+        unread = [slot for slot in routine.unread if slot not in scope.used_slots]
+        uses = [*dict.fromkeys((*scope.uses, *routine.uses))]
+        return replace(routine, size=scope.size, body=body, unread=unread, uses=uses)
 
 
 class RuleLowering:
@@ -146,8 +168,8 @@ class RuleLowering:
         self.ons = [part for part in parts if isinstance(part, tree.On)] if definition.sort == "task" else []
         self.dice = next((part for part in parts if isinstance(part, _DICE_LINES[definition.sort])), None)
 
-    def routine(self) -> Routine:
-        scope = self.scope
+    def routine(self) -> Unmodified:
+        scope, problems = self.scope, len(self.scope.report)
         inputs, body = _inputs(scope)
         branched = False
         for is_step, run in groupby(self._run_in_turn(), self._is_step):
@@ -166,7 +188,7 @@ class RuleLowering:
             self.steps.results.append((Type("outcome", scope.owner.id), self.definition))
             body.append(code.Return(self.result))
         givers = [id_ for type_, _ in self.steps.results for id_ in type_.id.split("|")]
-        return replace(
+        routine = replace(
             routine_for(scope, self.definition, inputs, (), self._result_type()),
             body=body,
             sort="rule",
@@ -175,6 +197,7 @@ class RuleLowering:
             wordings=self.wordings,
             throw=self.thrown and self.thrown.slots,
         )
+        return Unmodified(routine, self.thrown, self.incomplete, bool(self.dice) and len(scope.report) == problems)
 
     def _run_in_turn(self) -> list[tree.RulePart]:
         elsewhere = _COUNTED_ELSEWHERE[self.definition.sort]
@@ -188,17 +211,17 @@ class RuleLowering:
         return self.steps.misplaced(part, f"directly under a {where}")
 
     def _throw(self, part: tree.RulePart) -> list[Stmt]:
-        scope, parts = self.scope, self.definition.body
+        scope = self.scope
         scope.line = part
         if isinstance(part, tree.Throw):
             if part.dice is None or part.target is None:
                 scope.mistake("A throw has dice and a target, as in `throw 2D for 8+`.", part.at, code="misplaced")
                 return []
-            self.thrown = throws.throw(part, parts, scope)
+            self.thrown = throws.throw(part, self.definition.body, scope)
             self.names = ["failure", "success"]
             self.result = code.Choose(self.thrown.arm, Const("success"), Const("failure"))
         elif isinstance(part, tree.Roll) or all(row.range is None for row in self.rows):
-            self.thrown = throws.roll(part if isinstance(part, tree.Roll) else None, self.rows, parts, scope)
+            self.thrown = throws.roll(part if isinstance(part, tree.Roll) else None, self.rows, scope)
             self.result = Slot(scope.new_slot())
         else:
             return []
@@ -259,7 +282,7 @@ class RuleLowering:
             model = "throw 2D for 8+" if sort == "task" else "roll 2D"
             report.error("misplaced", f"The {sort} {name} lacks a line such as `{model}`.", at)
         elif self.dice is None and (
-            dm := next((each for each in self.definition.body if isinstance(each, _MODIFIERS)), None)
+            dm := next((each for each in self.definition.body if isinstance(each, MODIFIERS)), None)
         ):
             report.error("misplaced", f"{name} has no `roll` line, so it takes no DMs.", dm.at)
 
@@ -275,8 +298,8 @@ class RuleLowering:
 
 
 _COUNTED_ELSEWHERE: dict[str, set[type[tree.Line]]] = {
-    "task": {tree.Given, tree.Helper, *_MODIFIERS, tree.Settle},
-    "table": {tree.Given, tree.Helper, *_MODIFIERS},
+    "task": {tree.Given, tree.Helper, *MODIFIERS, tree.Settle},
+    "table": {tree.Given, tree.Helper, *MODIFIERS},
     "procedure": {tree.Given, tree.Helper},
 }
 _DICE_LINES: dict[str, tuple[type[tree.Line], ...]] = {"task": (tree.Throw,), "table": (tree.Roll,), "procedure": ()}

@@ -9,7 +9,7 @@ from throwbook.base.nodes import replace
 from throwbook.base.spans import Span
 from throwbook.base.words import in_words
 from throwbook.compile import calls
-from throwbook.compile.composing import chosen, in_order, into, is_steady, kept, rolls
+from throwbook.compile.composing import chosen, into, kept, rolls
 from throwbook.compile.fitting import condition, need
 from throwbook.compile.scope import Local, Lowered, Scope, origin
 from throwbook.program import code, marks
@@ -25,8 +25,23 @@ _NATURAL = marks.Natural()
 _NO_REASON = Const(-1)
 
 
+class Opening(NamedTuple):
+    """Where the DMs go in a line of dice, and what they can name there."""
+
+    rolling: Stmt
+    aiming: Sequence[Stmt]
+    """What works out the target."""
+    slot: int
+    """For their sum."""
+    locals: Mapping[str, Local]
+    ended: Mapping[str, Span]
+    uses: Sequence[str]
+
+
 class Thrown(NamedTuple):
-    statement: Stmt
+    statement: code.Note
+    """It starts once the dice and the DMs are known. `modified` gives the whole."""
+    opening: Opening
     slots: ThrowSlots
     arm: Expr
     """Which `on` block or row it leads to."""
@@ -90,25 +105,22 @@ def _modifier(part: tree.Modifier | tree.Include, scope: Scope) -> Lowered:
     return chosen(test, found, Lowered(code.Noted(replace(mark, applied=False), code.ZERO), NUMBER), NUMBER, scope)
 
 
-def _totalled(
-    dice: Lowered, others: Sequence[Lowered], slots: ThrowSlots, scope: Scope
-) -> tuple[list[Stmt], list[Stmt], list[Expr]]:
-    """The first throw, a later one, and the other values. The last of `others` is the DMs."""
-    *rest, dms = others
-    before, values = in_order([*rest, dms.with_code(Binary("+", dms.code, _REFEREE))], scope)
-    for place, each in enumerate(values):
-        if not is_steady(each):
-            values[place] = Slot(slot := scope.new_slot())
-            before.append(code.Assign(slot, each))
-    rolling = code.Note(_NATURAL, body=into(slots.natural, dice))
-    adding = code.Assign(slots.total, Binary("+", Slot(slots.natural), values[-1]))
+def _opened(dice: Lowered, aiming: Sequence[Stmt], slots: ThrowSlots, scope: Scope) -> tuple[Opening, Stmt]:
+    """Also gives what adds the DMs to the dice."""
+    rolling, dms = code.Note(_NATURAL, body=into(slots.natural, dice)), scope.new_slot()
+    opening = Opening(rolling, aiming, dms, {**scope.locals}, {**scope.ended}, [*scope.uses])
+    return opening, code.Assign(slots.total, Binary("+", Slot(slots.natural), Slot(dms)))
+
+
+def modified(thrown: Thrown, parts: Sequence[tree.RulePart], scope: Scope) -> Stmt:
+    """The whole line of dice, with the DMs among `parts`. They are lowered in a new `scope`."""
+    opening, note = thrown.opening, thrown.statement
+    scope.locals, scope.ended, scope.uses = {**opening.locals}, {**opening.ended}, dict.fromkeys(opening.uses)
+    dms = modifiers(parts, scope)
+    before = [*opening.aiming, *dms.before, code.Assign(opening.slot, Binary("+", dms.code, _REFEREE))]
     # A missing input should come to light before anyone is asked to pick up dice.
-    dice_first = any(each.before for each in others) and rolls(before)
-    return (
-        [rolling, *before, adding] if dice_first else [*before, rolling, adding],
-        [rolling, adding],
-        values,
-    )
+    first = [opening.rolling, *before] if len(before) > 1 and rolls(before) else [*before, opening.rolling]
+    return replace(note, body=[*first, *note.body])
 
 
 def _name(scope: Scope, slots: ThrowSlots, at: Span) -> None:
@@ -124,7 +136,8 @@ def throw(part: tree.Throw, parts: Sequence[tree.RulePart], scope: Scope) -> Thr
     dice, target = need(part.dice, scope, NUMBER, "`throw`"), need(part.target.value, scope, NUMBER, "A target")
     natural, total, margin, succeeded = (scope.new_slot() for _ in range(4))
     slots = ThrowSlots(natural, total, margin, succeeded)
-    first, later, (needed, _) = _totalled(dice, [target, modifiers(parts, scope)], slots, scope)
+    needed = (target := kept(target, scope)).code
+    opening, adding = _opened(dice, target.before, slots, scope)
     _name(scope, slots, part.at)
     ends = (Slot(total), needed) if part.target.needs == "at least" else (needed, Slot(total))
     settle: list[Stmt] = [code.Assign(margin, Binary("-", *ends)), code.Assign(succeeded, Binary("at least", *ends))]
@@ -137,8 +150,8 @@ def throw(part: tree.Throw, parts: Sequence[tree.RulePart], scope: Scope) -> Thr
     source = replace(origin(part), changed_by=", ".join(packs)) if part.changed_by and packs else origin(part)
     mark = marks.Threw(source, part.target.needs, reasons)
     shown = [Slot(natural), Slot(total), needed, Slot(succeeded), reason]
-    again = code.Note(replace(mark, again=True), shown, [*later, *settle])
-    return Thrown(code.Note(mark, shown, [*first, *settle]), slots, Slot(succeeded), again)
+    again = code.Note(replace(mark, again=True), shown, [opening.rolling, adding, *settle])
+    return Thrown(code.Note(mark, shown, [adding, *settle]), opening, slots, Slot(succeeded), again)
 
 
 def _settled(lines: Sequence[tree.Settle], reason: int, succeeded: int, scope: Scope) -> list[Stmt]:
@@ -152,22 +165,20 @@ def _settled(lines: Sequence[tree.Settle], reason: int, succeeded: int, scope: S
     return body
 
 
-def roll(
-    part: tree.Roll | None, rows: Mapping[tree.Row, marks.Origin], parts: Sequence[tree.RulePart], scope: Scope
-) -> Thrown:
+def roll(part: tree.Roll | None, rows: Mapping[tree.Row, marks.Origin], scope: Scope) -> Thrown:
     """With no `roll` line, the rows go by their weights."""
     at = part.at if part else scope.owner.at
     dice, ranges = (need(part.dice, scope, NUMBER, "`roll`"), _ranges(rows, scope)) if part else _weighted(rows, scope)
     slots, arm = ThrowSlots(scope.new_slot(), scope.new_slot()), scope.new_slot()
-    body, _, _ = _totalled(dice, [modifiers(parts, scope)], slots, scope)
+    opening, adding = _opened(dice, (), slots, scope)
     _name(scope, slots, at)
     total, reached = Slot(slots.total), Slot(arm)
-    body.append(code.Assign(arm, row_for(total, ranges, scope.owner.words, at)))
+    body = [adding, code.Assign(arm, row_for(total, ranges, scope.owner.words, at))]
     read = [
         marks.RowRead(rows[row], row.name.lower(), low, high) for row, (low, high) in zip(rows, ranges, strict=True)
     ]
     mark = marks.RolledOn(origin(part) if part else marks.Origin(at), read)
-    return Thrown(code.Note(mark, [Slot(slots.natural), total, reached], body), slots, reached)
+    return Thrown(code.Note(mark, [Slot(slots.natural), total, reached], body), opening, slots, reached)
 
 
 def row_for(number: Expr, ranges: Sequence[tree.Range], name: str, at: Span) -> Expr:

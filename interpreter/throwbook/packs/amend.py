@@ -1,17 +1,16 @@
 """Applies the changes of one `amend` block to one definition."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import assert_never
 
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.words import range_text, with_article
 from throwbook.packs import placing
 from throwbook.packs.names import RULES, Names
 from throwbook.packs.picking import Picker, changes_to
-from throwbook.packs.slots import Gap, Key, Slot, Trail, key_of, label, trails
+from throwbook.packs.slots import Gap, Key, Slot, Trail, key_of, label, revised, trails
 from throwbook.packs.throw_halves import ThrowChange, changed_throw
 from throwbook.syntax import tree
 from throwbook.syntax.parts import sort_of
@@ -113,14 +112,14 @@ class Amendment:
         elif self._acts(part) and self._gap_is_taken(parent, gap, at, "one place among the steps"):
             return False
         if isinstance(part, tree.Given):
-            part = replace(part, added_with=at.pack, stays=self.every)
+            part = revised(part, added_with=at.pack, stays=self.every)
         if anchor:
-            part = replace(part, placed="before" if change.before else "after")
+            part = revised(part, placed="before" if change.before else "after")
         parent.body.insert(index, self._added(part, at, gap))
         return True
 
     def _added(self, part: Part, at: Span, gap: Gap | None) -> Slot:
-        slot = Slot(_as_added(part, at))
+        slot = Slot(revised(part, changed_by=at, added=True))
         slot.added_by, slot.gap = at, gap
         self._mark(slot, at)
         return slot
@@ -199,16 +198,16 @@ class Amendment:
         kept_steps = slot.body if isinstance(part, tree.Row) and self._keeps_steps(part, slot, at) else None
         if isinstance(part, tree.Row) and isinstance(old, tree.Row):
             kept_words = [note for note in old.notes if note.sort in tree.WORDS and kept_steps]
-            part = replace(_row_over(part, old), notes=(*kept_words, *part.notes))
+            part = revised(_row_over(part, old), notes=(*kept_words, *part.notes))
         elif isinstance(part, tree.Member) and not self._may_rename(part, slot, at):
             return False
         elif isinstance(part, tree.Given | tree.Field) and isinstance(old, tree.Given | tree.Field):
             if not may_title(slot, part.title, at, self.picker):
                 return False
-            part = replace(part, title=title_over(slot, part.title, at, self.picker))
+            part = revised(part, title=title_over(slot, part.title, at, self.picker))
         if isinstance(part, tree.Given) and isinstance(old, tree.Given):
-            part = replace(part, added_with=old.added_with, stays=old.stays)
-        slot.hold(replace(part, changed_by=at))
+            part = revised(part, added_with=old.added_with, stays=old.stays)
+        slot.hold(revised(part, changed_by=at))
         slot.body = kept_steps or slot.body
         _restore(trail)
         self._mark(slot, at)
@@ -267,15 +266,9 @@ class Amendment:
             return self._misplaced(f"{title.of} is worked out or set here, and has no title.", change.at)
         if self.picker.clashes([slot.titled_by], change.at, _title_label(slot)):
             return False
-        slot.node, slot.titled_by = replace(slot.node, title=title.text), change.at
+        slot.node, slot.titled_by = revised(slot.node, title=title.text), change.at
         slot.note((*change.notes, *title.notes))
         return True
-
-
-@lru_cache(maxsize=2_000)
-def _as_added(part: Part, at: Span) -> Part:
-    """The same node each time, by which a later build knows that the part has not changed."""
-    return replace(part, changed_by=at, added=True)
 
 
 def _restore(trail: Trail) -> None:
@@ -285,7 +278,7 @@ def _restore(trail: Trail) -> None:
 
 
 def _with_notes(part: Part, change: Change) -> Part:
-    return replace(part, notes=(*part.notes, *change.notes)) if change.notes else part
+    return revised(part, notes=(*part.notes, *change.notes)) if change.notes else part
 
 
 def _row_over(row: tree.Row, old: tree.Row) -> tree.Row:
@@ -293,7 +286,7 @@ def _row_over(row: tree.Row, old: tree.Row) -> tree.Row:
     if row.name.lower() != old.name.lower():
         return row
     weight = old.weight if row.weight is None and row.range is None else row.weight
-    return replace(row, range=row.range or old.range, text=row.text or old.text, weight=weight)
+    return revised(row, range=row.range or old.range, text=row.text or old.text, weight=weight)
 
 
 def _title_label(slot: Slot) -> str:

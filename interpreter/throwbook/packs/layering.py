@@ -217,14 +217,22 @@ class _Layering:
             else:
                 self._change(heading, edits)
         for every in self._of_every:
-            # Whether it fits any rule at all may rest on those that were passed over.
-            for heading, edits in passed_over:
-                if not every.matched and any(edit.entry is every for edit in edits):
-                    self._applied(self._original(heading.id), heading, edits)
+            every.matched = every.matched or self._fitted_before(every, passed_over)
             every.report_faults()
         standing = [id_ for id_ in self.earlier.originals if id_ in self._defined_at and id_ not in self._anew]
         changed = [*dict.fromkeys((*self._originals, *standing))]
         return Layers(self.names, files, self._defined_at, aimed, self._anew, changed, self._originals)
+
+    def _fitted_before(self, every: EveryRule, passed_over: Sequence[tuple[Heading, list[_Edit]]]) -> bool:
+        """Whether it fits any of the rules that were not worked on."""
+        at, reached = every.entry.at, [each for each in passed_over if any(edit.entry is every for edit in each[1])]
+        # Had it fitted none of the same rules before, it would have been read afresh.
+        if reached and len(reached) == sum(at in places for places in self.earlier.edits.values()):
+            return True
+        for heading, edits in reached:
+            if not every.matched:
+                self._applied(self._original(heading.id), heading, edits)
+        return every.matched
 
     def _are_as_before(self, id_: str, edits: Sequence[_Edit]) -> bool:
         places = [edit.at for edit in edits]

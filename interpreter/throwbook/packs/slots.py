@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias, assert_never
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
 from throwbook.base.spans import Span
@@ -24,6 +24,14 @@ SORTS = {
 """The words that may follow `remove` or `add to`. Those with one sort share their names."""
 
 _ANY_DEPTH = ("let", "require", "step")
+
+
+if TYPE_CHECKING:
+    revised = replace
+else:
+    # The same change to a node gives the same node again, by which a later build knows that a part is as it was.
+    revised = lru_cache(maxsize=2_000)(replace)
+_with_body = lru_cache(maxsize=500)(with_body)
 
 
 class Key(NamedTuple):
@@ -67,7 +75,7 @@ class Slot:
 
     def note(self, notes: Sequence[tree.Note]) -> None:
         if notes:
-            self.node = replace(self.node, notes=(*self.node.notes, *notes))
+            self.node = revised(self.node, notes=(*self.node.notes, *notes))
 
     def finished(self, removals: list[Removal]) -> Part | Definition:
         """The node as it now stands. What was removed from it is added to `removals`."""
@@ -79,7 +87,7 @@ class Slot:
                 removals.append(Removal(part, slot.removed_by, self.node.at))
             else:
                 body.append(part)
-        return self.node if body == list(body_of(self.node)) else with_body(self.node, body)
+        return self.node if body == list(body_of(self.node)) else _with_body(self.node, tuple(body))
 
 
 Trail: TypeAlias = list[Slot]

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.nodes import find_all
 from throwbook.base.spans import Span
 from throwbook.packs.picking import Picker
+from throwbook.packs.slots import revised
 from throwbook.syntax.printer import expression
 from throwbook.syntax.tree import Call, Expression, Name, Throw
 
@@ -38,14 +39,14 @@ def changed_throw(
         writer = earlier[first].at.pack
         kept = [some for pack, some in noted[:first] if not picker.names.builds_on(writer, pack)]
         notes = [note for some in (*kept, *(some for _, some in noted[first:])) for note in some]
-    return replace(_merged(original, earlier), at=new.at, comments=new.comments, notes=tuple(notes), changed_by=at)
+    return revised(_merged(original, earlier), at=new.at, comments=new.comments, notes=tuple(notes), changed_by=at)
 
 
 def _merged(throw: Throw, changes: list[ThrowChange]) -> Throw:
     dice, target = throw.dice, throw.target
     for change in changes:
         dice, target = change.throw.dice or dice, change.throw.target or target
-    return replace(throw, dice=dice, target=target)
+    return revised(throw, dice=dice, target=target)
 
 
 def _as_known(original: Throw, earlier: list[ThrowChange], picker: Picker) -> Throw:
@@ -58,9 +59,9 @@ def _without_restated_half(new: Throw, old: Throw, picker: Picker) -> Throw:
     """A line that changes neither half still lays claim to the target."""
     assert new.dice and new.target and old.dice and old.target
     if _same(new.dice, old.dice, picker):
-        return replace(new, dice=None)
+        return revised(new, dice=None)
     if new.target.needs == old.target.needs and _same(new.target.value, old.target.value, picker):
-        return replace(new, target=None)
+        return revised(new, target=None)
     return new
 
 

@@ -9,7 +9,7 @@ from throwbook.packs.layered import Layered
 from throwbook.packs.names import Names
 from throwbook.packs.slots import key_of
 from throwbook.syntax import tree
-from throwbook.syntax.parts import body_of
+from throwbook.syntax.parts import body_of, lines_in
 
 _NOT_RUN_IN_TURN = frozenset((tree.Given, tree.Helper, tree.Modifier, tree.Include, tree.Limit, tree.Settle))
 _BLOCKS = (tree.Row, tree.On)
@@ -37,7 +37,7 @@ _NO_EXITS = _Exits()
 
 def check_dead_lines(rule: Layered, names: Names, report: Report) -> None:
     body = body_of(rule.definition)
-    if rule.amended_by or _goes_on_after_a_result(body):
+    if _goes_on_after_a_result(body):
         _DeadLines(rule, names, report).block(body, rule.definition.changed_by, at_top=True)
 
 
@@ -125,11 +125,15 @@ class _DeadLines:
 
 
 def _goes_on_after_a_result(parts: Sequence[tree.Part]) -> bool:
-    """A quick look, which most rules fail: whether a `result` may stand anywhere but on the rule's very last line."""
-    for part in parts[:-1]:
-        if type(part) is tree.Result or body_of(part):
-            return True
-    return bool(parts) and _goes_on_after_a_result(body_of(parts[-1]))
+    """A quick look, which most rules fail: whether any line may have its turn after a `result`."""
+    *earlier, last = _turns(parts) or [[]]
+    if any(_has_a_result(turn) for turn in earlier):
+        return True
+    return any(_goes_on_after_a_result(body) for body in map(body_of, last) if body)
+
+
+def _has_a_result(parts: Sequence[tree.Part]) -> bool:
+    return any(type(line) is tree.Result for part in parts for line in lines_in(part))
 
 
 def _is_a_place(part: tree.Part) -> bool:
