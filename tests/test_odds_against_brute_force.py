@@ -13,7 +13,7 @@ from generated import Generator
 from helpers import draft, every_way, words
 from throwbook.base.nodes import Node, walk
 from throwbook.base.problems import Report
-from throwbook.compile.lints.flow import Flows
+from throwbook.compile.lints.flows import Flows
 from throwbook.odds import exact, passes, world
 from throwbook.odds.answers import Odds
 from throwbook.odds.questions import Oracle

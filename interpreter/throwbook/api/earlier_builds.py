@@ -10,8 +10,8 @@ from typing import TypeAlias
 from throwbook.compile.groundwork import Built
 from throwbook.packs.gather import Pack
 
-_Files: TypeAlias = Mapping[tuple[str, str], bytes]
-"""By pack and name."""
+_Files: TypeAlias = Mapping[tuple[str, str], int]
+"""Their sizes, by pack and name."""
 
 _MOST_HELD = 6
 
@@ -69,12 +69,12 @@ def _is_outdone(one: _Held, by: _Held) -> bool:
 
 
 def _files(packs: Sequence[Pack]) -> _Files:
-    return {(pack.name, file): data for pack in packs for file, data in pack.files.rules.items()}
+    return {(pack.name, file): len(data) for pack in packs for file, data in pack.files.rules.items()}
 
 
 def _shared(files: _Files, others: _Files) -> int:
     """A guess at how many bytes need not be worked on."""
-    return sum(len(data) if data == others[key] else len(data) // 2 for key, data in files.items() if key in others)
+    return sum(size if size == others[key] else size // 2 for key, size in files.items() if key in others)
 
 
 def bundled_throughout(packs: Sequence[Pack]) -> list[Pack]:

@@ -9,12 +9,15 @@ from throwbook.base.problems import Problem, ThrowbookError, fail, with_sources
 from throwbook.packs import files
 from throwbook.packs.files import Draft, Location
 from throwbook.program import cache
+from throwbook.program.definitions import Definition
 
 PackName = str | os.PathLike[str] | Draft | Location
 """A bundled name, a folder, a zip or a single rules file."""
 
 DEFAULT_PACK = "classic-traveller"
 _THINGS_TRIED = 5 * limits.THINGS
+_last_made: list[Definition] = []
+"""The kinds, presets and scales from which things were last made without a fault."""
 
 
 def locate(packs: Iterable[PackName]) -> list[Location]:
@@ -87,6 +90,10 @@ def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Probl
 
 def _unbuildable(ruleset: Ruleset) -> list[Problem]:
     """Some faults, such as a kind that holds itself, only show once a thing is made."""
+    compiled = ruleset.program.definitions
+    # Each is compiled afresh whenever anything that it uses has changed.
+    if (makings := [compiled[id_] for id_ in compiled if id_.startswith(("type/", "preset/"))]) == _last_made:
+        return []
     found: dict[Problem, None] = {}
     builder, built = ruleset.machine.builder(), 0
     for definition in ruleset.definitions:
@@ -101,4 +108,6 @@ def _unbuildable(ruleset: Ruleset) -> list[Problem]:
             found.update(dict.fromkeys(error.problems))
             if error.problems[0].code == "limit":
                 break
+    if not found:
+        _last_made[:] = makings
     return with_sources(found, ruleset.checked.sources)

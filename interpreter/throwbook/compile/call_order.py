@@ -11,7 +11,10 @@ def callees_first(roots: Iterable[str], callees_of: Callable[[str], Sequence[str
         if root in started:
             continue
         started.add(root)
-        stack = [(root, iter(callees_of(root)))]
+        if not (first := callees_of(root)):
+            finished[root] = None
+            continue
+        stack = [(root, iter(first))]
         while stack:
             caller, callees = stack[-1]
             for callee in callees:

@@ -34,7 +34,7 @@ class Compiler:
 
     def __init__(self, names: Names, written: Mapping[str, Layered], report: Report, reuse: Reuse | None) -> None:
         self.names, self.written, self.report = names, written, report
-        self._named: dict[str, Sequence[str]] = {}
+        self._named = reuse.callees() if reuse else {}
         self.circular: set[str] = set()
         """The definitions that lead into a loop of calls."""
         self._reuse = reuse
@@ -285,12 +285,11 @@ class Compiler:
     def callees(self, caller: str) -> Sequence[str]:
         """The rules, values, lookups and lists of DMs that it may name."""
         if caller not in self._named:
-            before = self._reuse.callees(caller) if self._reuse else None
-            self._named[caller] = list(dict.fromkeys(self._named_by(caller))) if before is None else before
+            self._named[caller] = list(dict.fromkeys(self._named_by(caller)))
         return self._named[caller]
 
     def _named_by(self, caller: str) -> Iterator[str]:
-        for name, pack, is_bare in names_used(self.written[caller]):
+        for name, pack, is_bare in dict.fromkeys(names_used(self.written[caller])):
             for each in self.names.candidates("rule", name, pack)[:1]:
                 if not each.removed_by and (each.sort == "value" or not is_bare):
                     yield each.id

@@ -1,16 +1,15 @@
 """The names and words that a definition holds, told from its tree alone."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from itertools import chain
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from throwbook.packs.layered import Layered
 from throwbook.syntax import tree
-from throwbook.syntax.parts import nodes_in, with_body, without_plain_rows
+from throwbook.syntax.parts import nodes_in, without_plain_rows
 
-Found = TypeVar("Found")
 Mention: TypeAlias = tuple[str, str, bool]
 """A name, the pack that wrote it, and whether it is bare and so can call nothing."""
 
@@ -26,23 +25,26 @@ _PARTS_REMEMBERED = 4_000
 
 def names_used(layered: Layered) -> Iterable[Mention]:
     """Those that may be the name of a rule or a formula."""
-    return _by_part(layered, _names_in, _names_in_part)
+    if amended := _amended(layered):
+        return chain.from_iterable(map(names_in, amended.body))
+    return _names_in(layered.definition)
 
 
 def words_used(layered: Layered) -> list[str]:
     """All that it names, and perhaps more. A name that is not among them cannot matter to it."""
-    return list(_by_part(layered, _words_in, words_in))
+    if amended := _amended(layered):
+        return [
+            *set[str]().union(
+                _words_in_notes(tuple(amended.notes)), words_of(amended.name), *map(words_in, amended.body)
+            )
+        ]
+    return [*_words_in(layered.definition)]
 
 
-def _by_part(
-    layered: Layered,
-    search: Callable[[tree.Written], Iterable[Found]],
-    recall: Callable[[tree.Written], Iterable[Found]],
-) -> Iterable[Found]:
+def _amended(layered: Layered) -> tree.Rule | tree.Kind | None:
     """An amendment leaves most parts as they were, so what they hold is remembered while it is being typed."""
-    if not layered.amended_by or not isinstance(whole := without_plain_rows(layered.definition), tree.Rule | tree.Kind):
-        return search(layered.definition)
-    return dict.fromkeys(chain(search(with_body(whole, ())), *map(recall, whole.body)))
+    whole = without_plain_rows(layered.definition) if layered.amended_by else None
+    return whole if isinstance(whole, (tree.Rule, tree.Kind)) else None
 
 
 def _names_in(root: tree.Written) -> Sequence[Mention]:
@@ -62,7 +64,7 @@ def _words_in(root: tree.Written) -> Set[str]:
         if not isinstance(node, _NAMING_NOTHING) and not (targets and isinstance(node, tree.Setting)):
             texts += [value for name, value in vars(node).items() if type(value) is str and name != "title"]
         if isinstance(node, tree.Line) and node.notes:
-            texts += _HOLE.findall(" ".join(note.text for note in node.notes if note.sort in tree.WORDS))
+            texts += _words_in_notes(tuple(node.notes))
         if isinstance(node, tree.Digits):
             texts += node.fields
         elif isinstance(node, tree.Lookup):
@@ -74,7 +76,12 @@ def _words_in(root: tree.Written) -> Set[str]:
     return {*words_of(*texts), *keys}
 
 
-_names_in_part = lru_cache(maxsize=_PARTS_REMEMBERED)(_names_in)
+@lru_cache(maxsize=_PARTS_REMEMBERED)
+def _words_in_notes(notes: Sequence[tree.Note]) -> Sequence[str]:
+    return words_of(*_HOLE.findall(" ".join(note.text for note in notes if note.sort in tree.WORDS)))
+
+
+names_in = lru_cache(maxsize=_PARTS_REMEMBERED)(_names_in)
 words_in = lru_cache(maxsize=_PARTS_REMEMBERED)(_words_in)
 
 

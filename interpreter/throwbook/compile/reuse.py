@@ -12,8 +12,9 @@ from throwbook.base import limits
 from throwbook.compile.changed_types import Fields, Scales
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.findings import Findings
-from throwbook.compile.mentions import MAKES, words_of
-from throwbook.compile.rules import MODIFIERS, Unmodified
+from throwbook.compile.mentions import MAKES, names_in, words_of
+from throwbook.compile.rules import Unmodified
+from throwbook.compile.throws import is_overlaid_dm
 from throwbook.packs.layered import Layered, Links
 from throwbook.packs.layers import Layers
 from throwbook.packs.names import RULES, Names
@@ -59,7 +60,7 @@ class Reuse:
         retyped = set[str]()
         was, now = earlier.names.headings, self.names.headings
         same_packs = earlier.names.packs == self.names.packs
-        for id_ in (each for each in was | now if not same_packs or was.get(each) != now.get(each)):
+        for id_ in [each for each in was | now if not same_packs or was.get(each) is not now.get(each)]:
             if _meaning(earlier.names, id_) != _meaning(self.names, id_):
                 self._rename(id_, retyped)
         ids = set(written)
@@ -85,8 +86,11 @@ class Reuse:
                     parts = body_of(written[id_].definition) if id_ in written else ()
                     words.update(words_of(*(each.name for each in parts if isinstance(each, _NAMED_PARTS))))
 
+    def _authors(self, id_: str) -> set[str]:
+        return {self.names.headings[id_].pack, *(at.pack for at in self._edits.get(id_, ()))}
+
     def _is_reworded(self, id_: str) -> bool:
-        viewers = {self.names.headings[id_].pack, *(at.pack for at in self._edits.get(id_, ()))}
+        viewers = self._authors(id_)
         in_sight = (words for pack, words in self._renamed.items() if any(self.names.sees(by, pack) for by in viewers))
         return any(not words.isdisjoint(self.links[id_].words) for words in in_sight)
 
@@ -98,19 +102,35 @@ class Reuse:
     def words_to_check(self) -> dict[str, tree.Definition | None]:
         """As `check_words` takes them."""
         differing = self.changed | self.gone
-        wholly = {*self._reworded, *self.earlier.badly_worded}
-        for each in (each for each in self.links.values() if not differing.isdisjoint(each.worded)):
-            wholly.update(each.id for read in each.worded if read in differing and read != each.id)
+        wholly, partly = {*self._reworded, *self.earlier.badly_worded}, set(self.changed)
+        for each in [each for each in self.links.values() if not differing.isdisjoint(each.worded)]:
+            for read in differing.intersection(each.worded) - {each.id}:
+                (partly if self._matters_only_in_holes(read, each.id) else wholly).add(each.id)
         found: dict[str, tree.Definition | None] = {}
-        for id_ in (each for each in self.written if each in wholly or each in self.changed):
-            before = self.earlier.written.get(id_) if id_ not in wholly and self.written[id_].amended_by else None
+        for id_ in filter((wholly | partly).__contains__, self.written):
+            is_comparable = id_ not in wholly and (id_ not in self.changed or self.written[id_].amended_by)
+            before = self.earlier.written.get(id_) if is_comparable else None
             # Words that a removal had outdated were not held to their lines.
             found[id_] = before.definition if before and not before.removed else None
         return found
 
-    def callees(self, id_: str) -> Sequence[str] | None:
-        """None where they must be found again."""
-        return None if id_ in self.changed else self.links[id_].callees
+    def _matters_only_in_holes(self, read: str, reader: str) -> bool:
+        """Only a helper's DMs can bear out a figure, and not once a pack that the author did not know adds one."""
+        if read not in self._in_dms_alone or reader in self.gone:
+            return False
+        authors = self._authors(reader)
+        packs = (part.at.pack for part in body_of(self.written[read].definition) if is_overlaid_dm(part))
+        unknown = (pack for pack in packs if not any(self.names.builds_on(author, pack) for author in authors))
+        return not self.names.headings[read].helper or any(unknown)
+
+    def callees(self) -> dict[str, Sequence[str]]:
+        """Of the definitions in which they need not be found again."""
+        alike = {
+            id_
+            for id_ in self._in_dms_alone
+            if _named_in_dms(self.earlier.written[id_]) == _named_in_dms(self.written[id_])
+        }
+        return {id_: each.callees for id_, each in self.links.items() if id_ not in self.changed or id_ in alike}
 
     def kept(self, callees_of: Callable[[str], Sequence[str]]) -> Kept:
         if self._has_long_chains(callees_of):
@@ -129,7 +149,7 @@ class Reuse:
 
     def _has_long_chains(self, callees_of: Callable[[str], Sequence[str]]) -> bool:
         """The formulas that are kept would not count towards the limit on these."""
-        chained = {id_ for id_ in self.written if self.names.headings[id_].sort in _FORMULAS}
+        chained = {each.id for each in self.names.headings.values() if each.sort in _FORMULAS and not each.removed_by}
         for _ in range(limits.DEFINITION_CHAIN // 2):
             chained = {id_ for id_ in chained if not chained.isdisjoint(callees_of(id_))}
         return bool(chained)
@@ -210,9 +230,13 @@ def signature(rule: Routine, layered: Layered) -> str:
 
 
 def _but_for_dms(rule: Layered) -> object:
-    parts = [part for part in body_of(rule.definition) if type(part) not in MODIFIERS]
-    removed = [(each.part, each.by) for each in rule.removed if type(each.part) not in MODIFIERS]
+    parts = [part for part in body_of(rule.definition) if not is_overlaid_dm(part)]
+    removed = [(each.part, each.by) for each in rule.removed if not is_overlaid_dm(each.part)]
     return vars(rule.definition) | {"body": parts}, removed, [*rule.written_inputs]
+
+
+def _named_in_dms(rule: Layered) -> object:
+    return [(place, names_in(part)) for place, part in enumerate(body_of(rule.definition)) if is_overlaid_dm(part)]
 
 
 def _meaning(names: Names, id_: str) -> object:

@@ -13,6 +13,7 @@ from throwbook.compile.composing import binary, kept, rolls
 from throwbook.compile.fitting import for_variable, value
 from throwbook.compile.scope import Local, Scope, origin
 from throwbook.compile.steps import Steps
+from throwbook.compile.throws import MODIFIERS
 from throwbook.program import code, marks, shapes
 from throwbook.program.code import Const, Declared, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine, Wording
@@ -22,8 +23,6 @@ from throwbook.syntax.printer import expression as written
 
 PLAIN_ENDING = "done"
 """The result of a procedure that gives none."""
-
-MODIFIERS = (tree.Modifier, tree.Include, tree.Limit)
 
 
 def starting_value(node: tree.Expression, declared: Declared, scope: Scope) -> Expr:
@@ -130,14 +129,14 @@ def list_of_dms(definition: tree.Rule, scope: Scope) -> Routine:
 
 
 class Unmodified(NamedTuple):
-    """A rule that lacks only its DMs. They are lowered last, so that a change to them need not lower the rest."""
+    """A rule that lacks only the DMs of overlays. Those come last, so that typing one need not lower the rest."""
 
     routine: Routine
     thrown: throws.Thrown | None
     incomplete: bool
     """It had lost a line, and so was not held to everything."""
     lasts: bool
-    """It would come out the same with any other DMs, and has no problem that would have to be met again."""
+    """It would come out the same with any other such DMs, and has no problem that would have to be met again."""
 
     def with_dms(self, definition: tree.Rule, scope: Scope) -> Routine:
         routine, thrown = self.routine, self.thrown
@@ -211,17 +210,17 @@ class RuleLowering:
         return self.steps.misplaced(part, f"directly under a {where}")
 
     def _throw(self, part: tree.RulePart) -> list[Stmt]:
-        scope = self.scope
+        scope, parts = self.scope, self.definition.body
         scope.line = part
         if isinstance(part, tree.Throw):
             if part.dice is None or part.target is None:
                 scope.mistake("A throw has dice and a target, as in `throw 2D for 8+`.", part.at, code="misplaced")
                 return []
-            self.thrown = throws.throw(part, self.definition.body, scope)
+            self.thrown = throws.throw(part, parts, scope)
             self.names = ["failure", "success"]
             self.result = code.Choose(self.thrown.arm, Const("success"), Const("failure"))
         elif isinstance(part, tree.Roll) or all(row.range is None for row in self.rows):
-            self.thrown = throws.roll(part if isinstance(part, tree.Roll) else None, self.rows, scope)
+            self.thrown = throws.roll(part if isinstance(part, tree.Roll) else None, self.rows, parts, scope)
             self.result = Slot(scope.new_slot())
         else:
             return []
@@ -255,19 +254,18 @@ class RuleLowering:
 
     def _row(self, row: tree.Row, source: marks.Origin) -> list[Stmt]:
         scope, name = self.scope, row.name.lower()
-        body: list[Stmt] = []
-        result: Expr = Const(name)
-        texts = []
-        if row.text:
-            text = value(row.text, scope, TEXT)
-            if row.unnamed:
-                text = kept(text, scope)
-                result = binary("worded", result, text.code, scope)
-                holes = [part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts]
-                self.wordings.append(Wording(name, "".join(holes)))
-            body += text.before
-            texts.append(text.code)
-        body.append(code.Note(marks.Entered(source, "row", name), texts))
+        text = row.text and value(row.text, scope, TEXT)
+        if row.text and text and row.unnamed:
+            text = kept(text, scope)
+            result = binary("worded", Const(name), text.code, scope)
+            holes = [part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts]
+            self.wordings.append(Wording(name, "".join(holes)))
+        else:
+            result = Const(name)
+        body = [
+            *(text.before if text else ()),
+            code.Note(marks.Entered(source, "row", name), [text.code] if text else []),
+        ]
         if isinstance(self.result, Slot):
             body.append(code.Assign(self.result.slot, result))
         return [*body, *self.steps.block(row.body, f"row {name}")] if row.body else body

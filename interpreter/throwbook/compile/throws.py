@@ -20,19 +20,24 @@ from throwbook.program.types import FLAG, NUMBER
 from throwbook.syntax import tree
 from throwbook.syntax.printer import expression as written
 
+MODIFIERS = (tree.Modifier, tree.Include, tree.Limit)
+
 _REFEREE = code.Noted(marks.Modified(None, "referee", "referee", if_any=True), code.RefereeDM())
 _NATURAL = marks.Natural()
 _NO_REASON = Const(-1)
+_NO_TERMS: Mapping[tree.Line, Lowered] = {}
 
 
 class Opening(NamedTuple):
-    """Where the DMs go in a line of dice, and what they can name there."""
+    """Where the DMs go in a line of dice, and what those of overlays can name there."""
 
     rolling: Stmt
     aiming: Sequence[Stmt]
     """What works out the target."""
     slot: int
     """For their sum."""
+    own: Mapping[tree.Line, Lowered]
+    """The DMs that the rule was written with."""
     locals: Mapping[str, Local]
     ended: Mapping[str, Span]
     uses: Sequence[str]
@@ -48,27 +53,24 @@ class Thrown(NamedTuple):
     again: Stmt | None = None
 
 
-def modifiers(parts: Sequence[tree.RulePart], scope: Scope) -> Lowered:
+def is_overlaid_dm(part: tree.Part) -> bool:
+    return part.changed_by is not None and isinstance(part, MODIFIERS)
+
+
+def modifiers(parts: Sequence[tree.RulePart], scope: Scope, ready: Mapping[tree.Line, Lowered] = _NO_TERMS) -> Lowered:
     """The sum of the DMs among these, within their limit."""
     terms, limit = list[Lowered](), None
     seen: dict[str, tree.Line] = {}
     for part in parts:
-        if type(part) is tree.Row or not isinstance(part, (tree.Modifier, tree.Include, tree.Limit)):
+        if type(part) is tree.Limit:
+            what, limit = "a limit", part
+        elif type(part) is tree.Modifier or type(part) is tree.Include:
+            what = f"the DM {part.name}" if type(part) is tree.Modifier else ""
+            terms.append(ready.get(part) or _modifier(part, scope))
+        else:
             continue
-        scope.line = part
-        what = (
-            "a limit"
-            if isinstance(part, tree.Limit)
-            else f"the DM {part.name}"
-            if isinstance(part, tree.Modifier)
-            else ""
-        )
         if what and (first := seen.setdefault(what.lower(), part)) is not part and not part.added:
             scope.report.error("duplicate-name", f"{scope.owner.name} has {what} twice.", part.at, [first.at])
-        if isinstance(part, tree.Limit):
-            limit = part
-        else:
-            terms.append(_modifier(part, scope))
     total = _total(terms, scope)
     if limit is None:
         return total
@@ -91,6 +93,7 @@ def _total(terms: Sequence[Lowered], scope: Scope) -> Lowered:
 
 
 def _modifier(part: tree.Modifier | tree.Include, scope: Scope) -> Lowered:
+    scope.line = part
     name = part.name if isinstance(part, tree.Modifier) else part.call.name
     test = part.condition and condition(part.condition, scope)
     label = (part.label if isinstance(part, tree.Modifier) else None) or in_words(name)
@@ -105,18 +108,25 @@ def _modifier(part: tree.Modifier | tree.Include, scope: Scope) -> Lowered:
     return chosen(test, found, Lowered(code.Noted(replace(mark, applied=False), code.ZERO), NUMBER), NUMBER, scope)
 
 
-def _opened(dice: Lowered, aiming: Sequence[Stmt], slots: ThrowSlots, scope: Scope) -> tuple[Opening, Stmt]:
+def _opened(
+    dice: Lowered, aiming: Sequence[Stmt], parts: Sequence[tree.RulePart], slots: ThrowSlots, scope: Scope
+) -> tuple[Opening, Stmt]:
     """Also gives what adds the DMs to the dice."""
     rolling, dms = code.Note(_NATURAL, body=into(slots.natural, dice)), scope.new_slot()
-    opening = Opening(rolling, aiming, dms, {**scope.locals}, {**scope.ended}, [*scope.uses])
+    own: dict[tree.Line, Lowered] = {
+        part: _modifier(part, scope)
+        for part in parts
+        if (type(part) is tree.Modifier or type(part) is tree.Include) and not part.changed_by
+    }
+    opening = Opening(rolling, aiming, dms, own, {**scope.locals}, {**scope.ended}, [*scope.uses])
     return opening, code.Assign(slots.total, Binary("+", Slot(slots.natural), Slot(dms)))
 
 
 def modified(thrown: Thrown, parts: Sequence[tree.RulePart], scope: Scope) -> Stmt:
-    """The whole line of dice, with the DMs among `parts`. They are lowered in a new `scope`."""
+    """The whole line of dice, with the DMs among `parts`. Those of overlays are lowered in a new `scope`."""
     opening, note = thrown.opening, thrown.statement
     scope.locals, scope.ended, scope.uses = {**opening.locals}, {**opening.ended}, dict.fromkeys(opening.uses)
-    dms = modifiers(parts, scope)
+    dms = modifiers(parts, scope, opening.own)
     before = [*opening.aiming, *dms.before, code.Assign(opening.slot, Binary("+", dms.code, _REFEREE))]
     # A missing input should come to light before anyone is asked to pick up dice.
     first = [opening.rolling, *before] if len(before) > 1 and rolls(before) else [*before, opening.rolling]
@@ -137,7 +147,7 @@ def throw(part: tree.Throw, parts: Sequence[tree.RulePart], scope: Scope) -> Thr
     natural, total, margin, succeeded = (scope.new_slot() for _ in range(4))
     slots = ThrowSlots(natural, total, margin, succeeded)
     needed = (target := kept(target, scope)).code
-    opening, adding = _opened(dice, target.before, slots, scope)
+    opening, adding = _opened(dice, target.before, parts, slots, scope)
     _name(scope, slots, part.at)
     ends = (Slot(total), needed) if part.target.needs == "at least" else (needed, Slot(total))
     settle: list[Stmt] = [code.Assign(margin, Binary("-", *ends)), code.Assign(succeeded, Binary("at least", *ends))]
@@ -165,12 +175,14 @@ def _settled(lines: Sequence[tree.Settle], reason: int, succeeded: int, scope: S
     return body
 
 
-def roll(part: tree.Roll | None, rows: Mapping[tree.Row, marks.Origin], scope: Scope) -> Thrown:
+def roll(
+    part: tree.Roll | None, rows: Mapping[tree.Row, marks.Origin], parts: Sequence[tree.RulePart], scope: Scope
+) -> Thrown:
     """With no `roll` line, the rows go by their weights."""
     at = part.at if part else scope.owner.at
     dice, ranges = (need(part.dice, scope, NUMBER, "`roll`"), _ranges(rows, scope)) if part else _weighted(rows, scope)
     slots, arm = ThrowSlots(scope.new_slot(), scope.new_slot()), scope.new_slot()
-    opening, adding = _opened(dice, (), slots, scope)
+    opening, adding = _opened(dice, (), parts, slots, scope)
     _name(scope, slots, at)
     total, reached = Slot(slots.total), Slot(arm)
     body = [adding, code.Assign(arm, row_for(total, ranges, scope.owner.words, at))]

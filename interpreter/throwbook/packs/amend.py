@@ -10,7 +10,7 @@ from throwbook.base.words import range_text, with_article
 from throwbook.packs import placing
 from throwbook.packs.names import RULES, Names
 from throwbook.packs.picking import Picker, changes_to
-from throwbook.packs.slots import Gap, Key, Slot, Trail, key_of, label, revised, trails
+from throwbook.packs.slots import Gap, Key, Slot, Trail, key_of, label, revised, trails_to
 from throwbook.packs.throw_halves import ThrowChange, changed_throw
 from throwbook.syntax import tree
 from throwbook.syntax.parts import sort_of
@@ -85,7 +85,7 @@ class Amendment:
         return fits or self._misplaced(f"{self.name} is {sort}, which has no such line.", part.at)
 
     def _mark(self, slot: Slot, at: Span) -> None:
-        slot.changes.append(at)
+        slot.change(at)
         slot.by_every = self.every
 
     # Adding
@@ -128,7 +128,7 @@ class Amendment:
         wanted = key_of(part)
         if not wanted.sort or (isinstance(part, tree.Row) and (part.range or part.unnamed)):
             return True
-        for trail in [trail for trail in trails(self.root) if trail[-1].key == wanted and trail[-1] is not but]:
+        for trail in [trail for trail in trails_to(wanted, self.root) if trail[-1] is not but]:
             twin = trail[-1]
             # These always stack, even when two packs hit on the same name.
             if wanted.sort in _STACKING and not self.picker.knows(twin):

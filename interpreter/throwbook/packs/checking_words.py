@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from throwbook.base.problems import Report
 from throwbook.base.words import did_you_mean
@@ -15,6 +16,7 @@ from throwbook.syntax.tree import Line, Note
 _MOST_HINTS = 20
 _AT_THE_THROW = (tree.Modifier, tree.Include, tree.Limit, tree.Settle)
 _DM_IN_A_HOLE = re.compile(r"\{\s*dm\s", re.IGNORECASE)
+_ANY_HOLE = re.compile(r"\{")
 
 
 def check_words(
@@ -44,14 +46,19 @@ def check_words(
 def _upset(whole: tree.Definition, before: tree.Definition) -> Iterator[tuple[Note, Line]]:
     """The words of a part that is as it was can come to be at fault only through their holes."""
     same = {*body_of(whole)}.intersection(body_of(before))
-    differing = (part for side in (whole, before) for part in body_of(side) if part not in same)
+    differing = {*body_of(whole)}.symmetric_difference(body_of(before))
     is_same_rule = isinstance(whole, tree.Rule) and whole.notes == before.notes
     is_only_dms = is_same_rule and all(isinstance(part, _AT_THE_THROW) for part in differing)
     yield from (each for each in _words_of(whole) if not is_only_dms or _DM_IN_A_HOLE.search(each[0].text))
     for part in body_of(whole):
-        for note, line in _words_within(part):
-            if part not in same or (_DM_IN_A_HOLE.search(note.text) if is_only_dms else "{" in note.text):
-                yield note, line
+        yield from (
+            _with_holes(part, _DM_IN_A_HOLE if is_only_dms else _ANY_HOLE) if part in same else _words_within(part)
+        )
+
+
+@lru_cache(maxsize=2_000)
+def _with_holes(part: tree.Part, hole: re.Pattern[str]) -> list[tuple[Note, Line]]:
+    return [(note, line) for note, line in _words_within(part) if hole.search(note.text)]
 
 
 def _words_of(line: Line) -> list[tuple[Note, Line]]:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path, PurePosixPath
@@ -226,28 +227,33 @@ def _check_totals(location: Location, files: int, size: int) -> None:
 
 def _read_folder(location: Location) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
-    count = size = 0
+    size = 0
 
-    def unreadable(error: OSError) -> None:
-        _refuse("unreadable", f"A folder in this pack cannot be read: {error.strerror}.", location.label)
-
-    top = str(location.path)
-    for folder, subfolders, names in os.walk(top, onerror=unreadable):
-        subfolders[:] = [name for name in subfolders if not _is_clutter(name)]
-        count += len(subfolders) + len(names)
-        _check_totals(location, count, size)
-        for name in subfolders + [name for name in names if not _is_clutter(name)]:
-            path = os.path.join(folder, name)
-            inner = path.removeprefix(top).lstrip(os.sep).replace(os.sep, "/")
-            if os.path.islink(path) and not Path(os.path.realpath(path)).is_relative_to(top):
-                _refuse("unsafe-path", "This link leads outside the pack.", _label(location.label, inner))
-            if _is_wanted(inner) and not os.path.isdir(path):
-                found[inner] = read_file(path, _label(location.label, inner))
+    for count, (inner, entry) in enumerate(_entries(location), 1):
+        if not _is_clutter(entry.name):
+            label = _label(location.label, inner)
+            if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(location.path):
+                _refuse("unsafe-path", "This link leads outside the pack.", label)
+            if _is_wanted(inner) and not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):
+                found[inner] = read_file(entry.path, label)
                 size += len(found[inner])
-                _check_totals(location, count, size)
-        # A pack kept inside another is a pack of its own.
-        subfolders[:] = [name for name in subfolders if not is_pack(Path(folder, name))]
+        _check_totals(location, count, size)
     return found
+
+
+def _entries(location: Location) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """All that is in a pack's folders, each with its path inside the pack."""
+    folders = [("", str(location.path))]
+    for above, folder in folders:
+        try:
+            entries = [*os.scandir(folder)]
+        except OSError as error:
+            _refuse("unreadable", f"A folder in this pack cannot be read: {error.strerror}.", location.label)
+        for entry in entries:
+            yield above + entry.name, entry
+            # A pack kept inside another is a pack of its own.
+            if entry.is_dir(follow_symlinks=False) and not _is_clutter(entry.name) and not is_pack(Path(entry)):
+                folders.append((f"{above}{entry.name}/", entry.path))
 
 
 def _read_zip(location: Location) -> dict[str, bytes]:

@@ -112,12 +112,14 @@ class _Layering:
     def define(self, entry: Heading | Definition | AddWhole, incomplete: bool, fresh: bool) -> None:
         definition = _written_in(entry) if isinstance(entry, AddWhole) else entry
         heading = definition if isinstance(definition, Heading) else heading_of(definition)
-        id_, name, at, namespace = heading.id, heading.name, heading.at, NAMESPACES[heading.sort]
+        id_, name, at = heading.id, heading.name, heading.at
         if ":" in name:
             self.report.error("syntax", f"A new name has no colon. Did you mean `replace {name}`?", at)
         elif id_ in self._defined_at:
             self.report.error("duplicate-name", f"{name} is defined twice.", at, [self._defined_at[id_]])
-        elif isinstance(entry, AddWhole) and (existing := self.names.candidates(namespace, name, at.pack)):
+        elif isinstance(entry, AddWhole) and (
+            existing := self.names.candidates(NAMESPACES[heading.sort], name, at.pack)
+        ):
             self.report.error("already-exists", f"{name} cannot be added: it exists.", at, [existing[0].at])
         else:
             self.names.enter(heading)
@@ -276,7 +278,7 @@ class _Layering:
     def _edited(self, target: Amended, edit: _Edit, heading: Heading, named: Sequence[Amend]) -> Amended:
         entry, at, root = edit.entry, edit.at, target.root
         picker = Picker(root, heading.name, at.pack, self.names, self.report)
-        size = sum(1 + len(slot.node.notes) + len(slot.changes) for slot in root.within())
+        size = root.size()
         self._spend(size, at)
         match entry:
             case EveryRule():
@@ -296,7 +298,7 @@ class _Layering:
             case RemoveWhole():
                 if self._is_there(picker, changes_to(root.within()), "remove", at):
                     root.removed_by = at
-                    root.changes.append(at)
+                    root.change(at)
             case ReplaceWhole():
                 new = _written_in(entry)
                 if self._is_there(picker, changes_to(root.within()), "replace", at):

@@ -53,7 +53,10 @@ class Layers(NamedTuple):
         """The definitions that these passages write or are aimed at."""
         if not passages:
             return set()
-        held = (each for _, file, within in self.files for each in within if (file, each.line) in passages)
+        named = {file for file, _ in passages}
+        held = (
+            each for _, file, within in self.files if file in named for each in within if (file, each.line) in passages
+        )
         places = {(entry.part if isinstance(entry, AddWhole) else entry).at for each in held for entry in each.entries}
-        written = {id_ for id_, at in self.defined_at.items() if at in places}
+        written = {id_ for id_, at in self.defined_at.items() if at.file in named and at in places}
         return written | {id_ for id_, edits in self.edits.items() if not places.isdisjoint(edits)}

@@ -80,15 +80,14 @@ class Names:
     def __init__(self, packs: Iterable[PackFacts], headings: Iterable[Heading] = ()) -> None:
         self.packs = {pack.name: pack for pack in packs}
         self._beneath = {pack.name: frozenset(pack.beneath) for pack in self.packs.values()}
-        self.headings: dict[str, Heading] = {}
+        self.headings = {each.id: each for each in headings}
         self._by_name: dict[tuple[Namespace, str], list[str]] = {}
-        for each in headings:
-            self.enter(each)
+        """The ids for each name that has been asked after, in the order of their packs."""
 
     def enter(self, new: Heading) -> None:
         """In place of any that has its id."""
-        if new.id not in self.headings:
-            self._by_name.setdefault((NAMESPACES[new.sort], new.name.lower()), []).append(new.id)
+        if self._by_name and new.id not in self.headings:
+            self._by_name.pop((NAMESPACES[new.sort], new.name.lower()), None)
         self.headings[new.id] = new
 
     def builds_on(self, pack: str, other: str) -> bool:
@@ -102,8 +101,11 @@ class Names:
     def candidates(self, namespace: Namespace, reference: str, pack: str = "") -> list[Heading]:
         """What `reference` may mean in `pack`. More than one means that it is ambiguous."""
         owner, _, name = reference.lower().rpartition(":")
+        if (ids := self._by_name.get((namespace, name))) is None:
+            possible = [f"{namespace}/{each}:{name}" for each in self.packs]
+            self._by_name[namespace, name] = ids = [*filter(self.headings.__contains__, possible)]
         found = []
-        for id_ in self._by_name.get((namespace, name), ()):
+        for id_ in ids:
             if self.sees(pack, (each := self.headings[id_]).pack) and owner in ("", each.pack):
                 found.append(each)
         if len(found) < 2:

@@ -9,7 +9,7 @@ from throwbook.base.spans import Span
 from throwbook.base.words import range_text
 from throwbook.packs.layered import Removal
 from throwbook.syntax import tree
-from throwbook.syntax.parts import body_of, keyword, with_body
+from throwbook.syntax.parts import body_of, keyword, lines_in, with_body
 from throwbook.syntax.tree import Definition, Part, Range
 
 SORTS = {
@@ -51,27 +51,49 @@ class Gap(NamedTuple):
 class Slot:
     """A removed part keeps its slot until every pack is layered, so that a clash over it is found."""
 
+    changes: Sequence[Span] = ()
+    """Every line that added, replaced or removed this."""
+    added_by: Span | None = None
+    removed_by: Span | None = None
+    titled_by: Span | None = None
+    gap: Gap | None = None
+    by_every = False
+    """Its latest change came from an `amend every`."""
+
     def __init__(self, node: Part | Definition) -> None:
         self.written = node
         self.hold(node)
-        self.changes: list[Span] = []
-        """Every line that added, replaced or removed this."""
-        self.added_by: Span | None = None
-        self.removed_by: Span | None = None
-        self.titled_by: Span | None = None
-        self.gap: Gap | None = None
-        self.by_every = False
-        """Its latest change came from an `amend every`."""
 
     def hold(self, node: Part | Definition) -> None:
         self.node, self.key = node, key_of(node)
-        self.body = [Slot(part) for part in body_of(node)]
+        self._body: list[Slot] | None = None
 
-    def within(self) -> Iterator["Slot"]:
+    @property
+    def body(self) -> list["Slot"]:
+        """Most blocks are never looked into."""
+        if self._body is None:
+            self._body = [*map(Slot, body_of(self.node))]
+        return self._body
+
+    @body.setter
+    def body(self, slots: list["Slot"]) -> None:
+        self._body = slots
+
+    def size(self) -> int:
+        """Its lines, notes and changes, and those of all below it."""
+        if self._body is None:
+            return _size(self.node) + len(self.changes)
+        return 1 + len(self.node.notes) + len(self.changes) + sum(map(Slot.size, self._body))
+
+    def within(self) -> list["Slot"]:
         """This slot and all below it."""
-        yield self
+        found = [self]
         for slot in self.body:
-            yield from slot.within()
+            found += slot.within() if slot.body else (slot,)
+        return found
+
+    def change(self, at: Span) -> None:
+        self.changes = (*self.changes, at)
 
     def note(self, notes: Sequence[tree.Note]) -> None:
         if notes:
@@ -81,13 +103,18 @@ class Slot:
         """The node as it now stands. What was removed from it is added to `removals`."""
         body = []
         for slot in self.body:
-            part = slot.finished(removals)
+            part = slot.finished(removals) if slot._body is not None else slot.node
             assert not isinstance(part, Definition)
             if slot.removed_by:
                 removals.append(Removal(part, slot.removed_by, self.node.at))
             else:
                 body.append(part)
         return self.node if body == list(body_of(self.node)) else _with_body(self.node, tuple(body))
+
+
+@lru_cache(maxsize=4_000)
+def _size(node: Part | Definition) -> int:
+    return sum(1 + len(line.notes) for line in lines_in(node))
 
 
 Trail: TypeAlias = list[Slot]
@@ -101,6 +128,12 @@ def trails(*above: Slot) -> Iterator[Trail]:
             yield [*above, slot]
         if slot.body:
             yield from trails(*above, slot)
+
+
+def trails_to(key: Key, root: Slot) -> list[Trail]:
+    if key.sort in _ANY_DEPTH:
+        return [trail for trail in trails(root) if trail[-1].key == key]
+    return [[root, slot] for slot in root.body if slot.key == key]
 
 
 def cell_name(*keys: str | Range | None) -> str:

@@ -65,7 +65,10 @@ class Reading(NamedTuple):
 
 def words_for(line: Line, sort: Literal["reads", "briefly"]) -> Note | None:
     """An overlay's come later, and win."""
-    return next((note for note in reversed(line.notes) if note.sort == sort), None)
+    for note in reversed(line.notes):
+        if note.sort == sort:
+            return note
+    return None
 
 
 def short_name(line: Line) -> str:
@@ -206,7 +209,7 @@ class WordsReader:
             if len(covered) > limits.WORDED_NODES:
                 self.faults.append("These words stand for more than can be checked. Give its parts words of their own.")
                 break
-            used = self._find(node.name, node.at.pack) if isinstance(node, tree.Name | tree.Call) else None
+            used = self._find(node.name, node.at.pack) if type(node) is tree.Name or type(node) is tree.Call else None
             if not used or used.id in self.entered or used.id in skipped:
                 continue
             if used.sort == "value" if isinstance(node, tree.Name) else used.helper or used.sort == "DMs":
@@ -250,5 +253,5 @@ def _spellings(node: Node) -> Iterator[str]:
         yield str(abs(node.face))
     elif isinstance(node, tree.Explode):
         yield str(node.on)
-    elif isinstance(node, tree.Limit | tree.TypeName):
+    elif isinstance(node, (tree.Limit, tree.TypeName)):
         yield from (str(end).lstrip("-") for end in (node.low, node.high))

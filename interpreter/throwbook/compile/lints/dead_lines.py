@@ -1,6 +1,7 @@
 """Finds the lines that a `result` above them keeps from running."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from throwbook.base.problems import Report
@@ -37,7 +38,7 @@ _NO_EXITS = _Exits()
 
 def check_dead_lines(rule: Layered, names: Names, report: Report) -> None:
     body = body_of(rule.definition)
-    if _goes_on_after_a_result(body):
+    if _goes_on_after_a_result(*[part for part in body if type(part) not in _NOT_RUN_IN_TURN]):
         _DeadLines(rule, names, report).block(body, rule.definition.changed_by, at_top=True)
 
 
@@ -124,16 +125,18 @@ class _DeadLines:
             self.report.warn("sometimes-skipped", message, line.at, places[:_RESULTS_SHOWN], advice)
 
 
-def _goes_on_after_a_result(parts: Sequence[tree.Part]) -> bool:
+@lru_cache(maxsize=500)
+def _goes_on_after_a_result(*parts: tree.Part) -> bool:
     """A quick look, which most rules fail: whether any line may have its turn after a `result`."""
-    *earlier, last = _turns(parts) or [[]]
-    if any(_has_a_result(turn) for turn in earlier):
-        return True
-    return any(_goes_on_after_a_result(body) for body in map(body_of, last) if body)
+    holders = [part for part in parts if type(part) is tree.Result or body_of(part)]
+    if not holders:
+        return False
+    last = _turns(parts)[-1] if len(parts) > 1 else parts
+    return any(_goes_on_after_a_result(*body_of(part)) if part in last else _has_a_result(part) for part in holders)
 
 
-def _has_a_result(parts: Sequence[tree.Part]) -> bool:
-    return any(type(line) is tree.Result for part in parts for line in lines_in(part))
+def _has_a_result(part: tree.Part) -> bool:
+    return tree.Result in map(type, lines_in(part))
 
 
 def _is_a_place(part: tree.Part) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from throwbook.base.spans import Span
@@ -41,11 +41,28 @@ class Grounds:
         """Nothing was looked at that is not noted here."""
 
 
+class DiceLine(NamedTuple):
+    """How the line of dice was followed, so that one with other DMs can be followed by itself."""
+
+    statement: code.Note
+    before: Mapping[int, Possible]
+    after: Mapping[int, Possible]
+    """What the slots held."""
+    sound: tuple[bool, bool]
+    """Before and after."""
+    dice: Dice | None
+    grounds: Grounds
+    is_plain: bool
+    """It met no fault, call or new thing."""
+
+
 class Findings(NamedTuple):
     routine: Routine
     arguments: Sequence[Possible]
     doubtful: bool
     grounds: Grounds
+    """But for those that `dice_line` holds."""
+    dice_line: DiceLine | None
     result: Possible
     sound: bool
     """Nothing in it stood in for something at fault."""

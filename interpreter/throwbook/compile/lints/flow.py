@@ -1,36 +1,26 @@
 """Follows every way through a routine at once, with what each slot can hold."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import dropwhile
+from collections.abc import Iterable, Sequence
 from typing import assert_never
 
-from throwbook.base.graphs import deepest_first
-from throwbook.compile.lints.findings import Dice, Fault, Findings, Grounds
+from throwbook.compile.lints.findings import Dice, DiceLine, Fault, Findings, Grounds
 from throwbook.compile.lints.possible import (
     ANYTHING,
     MAYBE,
-    MOST_NAMES,
     Items,
     Possible,
     as_dice,
     as_items,
     as_number,
-    constant,
     either,
     loosened,
 )
 from throwbook.compile.lints.reckoning import WORK_OF_A_NODE, Library, Reckoner
-from throwbook.compile.lints.totals import COUNT, MOST_PAIRS, between
+from throwbook.compile.lints.totals import between
 from throwbook.program import code, marks, shapes
 from throwbook.program.code import Declared, Stmt
-from throwbook.program.definitions import Program, Routine
-from throwbook.program.dice import DiceSum
+from throwbook.program.definitions import Routine
 from throwbook.program.effects import Survey, overlap
-from throwbook.program.values import Value, Worded
-
-_SPARE_WORK = 2_000_000
-_DEEPEST_NESTING = 8
-_NONE: Mapping[str, Findings] = {}
 
 
 class Flow(Reckoner):
@@ -41,6 +31,7 @@ class Flow(Reckoner):
         self.handed_on: list[str] = []
         self.calls: list[code.Call] = []
         self.dice: Dice | None = None
+        self.dice_line: DiceLine | None = None
         self._before: dict[int, Possible | None] = {}
         """What the slots that this arm has filled held before it."""
 
@@ -52,7 +43,7 @@ class Flow(Reckoner):
         self.run(body)
         result = self._afforded(either(self.results)) if self.results else ANYTHING
         met = self.faults, self.dice, self.results, self.handed_on, self.calls, self.made
-        return Findings(routine, arguments, doubtful, self.grounds, result, self.sound, *met)
+        return Findings(routine, arguments, doubtful, self.grounds, self.dice_line, result, self.sound, *met)
 
     def _fill(self, slot: int | None, value: Possible) -> None:
         if slot is not None:
@@ -65,7 +56,10 @@ class Flow(Reckoner):
         for statement in body:
             match statement:
                 case code.Note():
-                    if not self._note(statement):
+                    mark = statement.mark
+                    if type(mark) is marks.RolledOn or (type(mark) is marks.Threw and not mark.again):
+                        self.through_dice_line(statement)
+                    elif not self._note(statement):
                         return False
                 case code.Assign():
                     self._fill(statement.slot, self.of(statement.value))
@@ -105,6 +99,18 @@ class Flow(Reckoner):
                 case _:
                     assert_never(statement)
         return True
+
+    def through_dice_line(self, statement: code.Note) -> DiceLine:
+        outer, before, was_sound, met = self.grounds, {**self.frame}, self.sound, self._met()
+        self.grounds = Grounds()
+        self._note(statement)
+        sound, is_plain = (was_sound, self.sound), self._met() == met
+        self.dice_line = DiceLine(statement, before, {**self.frame}, sound, self.dice, self.grounds, is_plain)
+        self.grounds = outer
+        return self.dice_line
+
+    def _met(self) -> int:
+        return len(self.faults) + len(self.excused) + len(self.calls) + len(self.made)
 
     def _note(self, note: code.Note) -> bool:
         mark = note.mark
@@ -198,124 +204,3 @@ class Flow(Reckoner):
             if not body.refuses and not overlap(body.writes, test.reads):
                 message = "Nothing under this `repeat until` changes its condition, so once it starts it never ends."
                 self.fault(Fault("never-ends", message, loop.at, "Change what the condition reads inside the loop."))
-
-
-class Flows:
-    """Follows each routine once, and a lookup or a list of DMs again for what a line gives it."""
-
-    def __init__(
-        self,
-        program: Program,
-        doubtful: Collection[str],
-        kept: Collection[str],
-        earlier: Mapping[str, Findings] = _NONE,
-    ) -> None:
-        self._earlier = earlier
-        self._holding: dict[Grounds, bool] = {}
-        self._kept, self._nesting = kept, 0
-        """Rules that would have been followed before their callers, and are followed only if one needs it."""
-        self.program, self.doubtful, self.spare = program, doubtful, _SPARE_WORK
-        self.survey = Survey(program)
-        self.found: dict[str, Findings] = {}
-        self._narrow: dict[tuple[str, tuple[Possible, ...]], Findings] = {}
-        self._constants: dict[Hashable, Possible] = {}
-        self._declared: dict[Declared, Possible] = {}
-
-    def constant(self, value: Value) -> Possible:
-        if type(value) is Worded:
-            return ANYTHING
-        # Dice are slow to hash, and most are one plain pool.
-        key: Hashable = value
-        if type(value) is DiceSum and len(value.pools) == 1 and (only := value.pools[0]).simple:
-            key = DiceSum, only.count, only.sides, value.bonus
-        if (found := self._constants.get(key)) is None:
-            uneven = sum(not pool.simple for pool in value.pools) if isinstance(value, DiceSum) else 0
-            self.spare -= uneven * MOST_PAIRS
-            self._constants[key] = found = ANYTHING if uneven and self.spare < 0 else constant(value)
-        return found
-
-    def declared(self, declared: Declared) -> Possible:
-        if (found := self._declared.get(declared)) is None:
-            one = self._one(declared)
-            self._declared[declared] = found = Items(COUNT, one) if declared.type.many else one
-        return found
-
-    def _one(self, declared: Declared) -> Possible:
-        sort, low, high = declared.type.sort, declared.low, declared.high
-        if sort == "number" and not isinstance(low, str) and not isinstance(high, str):
-            return between(low, high)
-        if sort == "scale" and 0 < len(members := self.program.members[declared.type.id]) <= MOST_NAMES:
-            ranks = self.program.ranks[declared.type.id]
-            return frozenset(members[ranks.get(str(low), 1) - 1 : ranks.get(str(high), len(members))])
-        return MAYBE if sort == "flag" else ANYTHING
-
-    def start(self, inputs: Sequence[Declared] = ()) -> Flow:
-        return Flow(self, self.survey, inputs)
-
-    def of(self, routine: Routine) -> Findings:
-        if (id_ := routine.id) not in self.found:
-            inputs, found = [self.declared(each) for each in routine.inputs], self._earlier.get(id_)
-            if not (found and found.arguments == inputs and self._holds(found)):
-                body = dropwhile(_is_plain_default, routine.body)
-                found = self.start(routine.inputs).through(routine, inputs, body, id_ in self.doubtful)
-            self.found[id_] = found
-        return self.found[id_]
-
-    def _holds(self, found: Findings) -> bool:
-        """Whether following it again would meet with just what was met before."""
-        program, grounds, id_ = self.program, found.grounds, found.routine.id
-        if grounds not in self._holding:
-            self._holding[grounds] = (
-                grounds.whole
-                and program.definitions.get(id_) is found.routine
-                and found.doubtful == (id_ in self.doubtful)
-                and all(
-                    self.declared(program.fields[kind][name]) == was for (kind, name), was in grounds.fields.items()
-                )
-                and all(program.members[scale] == was for scale, was in grounds.members.items())
-                and all(self._given_by(rule) == was for rule, was in grounds.rules.items())
-                and all(map(self._holds, grounds.formulas))
-            )
-        return self._holding[grounds]
-
-    def _given_by(self, rule: str) -> tuple[Possible, bool] | None:
-        found = self.applied(rule, ())
-        return found and (found.result, found.sound)
-
-    def _of_kept(self, rule: Routine) -> Findings:
-        if self._nesting == _DEEPEST_NESTING and rule.id not in self.found:
-            # No kept rule leads back to itself, but a chain of them may be longer than Python lets calls nest.
-            for callee in deepest_first([rule.id], self._unfollowed_callees):
-                self.of(self.program.routines[callee])
-        self._nesting += 1
-        flow = self.of(rule)
-        self._nesting -= 1
-        return flow
-
-    def _unfollowed_callees(self, rule: str) -> Iterator[str]:
-        return (id_ for id_ in self.program.routines[rule].uses if id_.startswith("rule/") and id_ not in self.found)
-
-    def applied(self, routine: str, arguments: Sequence[Possible]) -> Findings | None:
-        """None for a rule that has not been followed yet. Only one that leads back to itself comes after its caller."""
-        if routine in self._kept and (before := self._earlier.get(routine)) and before.routine.sort == "rule":
-            return before
-        found = self.program.routines[routine]
-        if found.sort == "rule":
-            return self._of_kept(found) if routine in self._kept else self.found.get(routine)
-        if (key := (routine, tuple(arguments))) in self._narrow:
-            return self._narrow[key]
-        if self.spare < 0 or all(each is ANYTHING for each in arguments):
-            return self.of(found)
-        flow = self.start(found.inputs)
-        self._narrow[key] = flow.through(found, arguments, found.body, routine in self.doubtful)
-        self.spare -= flow.worked * WORK_OF_A_NODE
-        return self._narrow[key]
-
-
-def _is_plain_default(statement: Stmt) -> bool:
-    """Whether it only fills in an input that was left out, with a value that the input might have had anyway."""
-    if type(statement) is not code.Branch or type(test := statement.index) is not code.Binary:
-        return False
-    is_unknown = test.operator == "is" and type(test.right) is code.Const and test.right.value is None
-    fill = statement.arms[-1].body[0] if is_unknown else None
-    return type(fill) is code.Assign and type(fill.value) is code.Const

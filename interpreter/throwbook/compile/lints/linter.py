@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
 from throwbook.compile.lints.dead_lines import check_dead_lines
 from throwbook.compile.lints.endings import check_endings
 from throwbook.compile.lints.findings import Fault, Findings
-from throwbook.compile.lints.flow import Flows
+from throwbook.compile.lints.flows import Flows
 from throwbook.compile.lints.needed_fields import NeededFields
 from throwbook.compile.lints.new_members import check_new_members
 from throwbook.compile.lints.tables import check_lookup, check_table
@@ -31,7 +30,8 @@ class Linter:
         self.faulty = {id_ for id_, each in layers.anew.items() if each.incomplete}
         """The definitions in which something stands in for a fault that has been reported."""
         self.faulty.update(id_ for id_ in suspects - self.faulty if self._has_fault([written[id_].definition]))
-        self.fresh = {id_: program.definitions[id_] for id_ in program.definitions if owner_of(id_) not in kept.links}
+        unkept = [id_ for id_ in program.definitions if id_ not in kept.links]
+        self.fresh = {id_: program.definitions[id_] for id_ in unkept if owner_of(id_) not in kept.links}
         self.routines = {id_: each for id_, each in self.fresh.items() if isinstance(each, Routine)}
         self.used = {id_ for each in self.fresh.values() for id_ in each.uses}
         self.used.update(id_ for each in kept.links.values() for id_ in each.uses)
@@ -78,7 +78,7 @@ class Linter:
                 self._report(self._starting_values(each))
         needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
         check_new_members(self.program, self.written, sound.values(), self.report)
-        check_endings(self.routines, self.program.definitions.keys() - sound.keys(), self.report)
+        check_endings(self.routines, {*self.program.definitions}.difference(sound), self.report)
 
     def findings(self) -> dict[str, Findings]:
         """For a later build."""
@@ -150,4 +150,5 @@ class Linter:
 
 
 def _results_named(block: tree.On) -> Iterator[str]:
-    return (line.value.name.lower() for line in find_all(tree.Result, block) if isinstance(line.value, tree.Name))
+    results = (line.value for line in lines_in(block) if type(line) is tree.Result)
+    return (each.name.lower() for each in results if isinstance(each, tree.Name))

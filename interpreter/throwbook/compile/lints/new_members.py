@@ -32,7 +32,7 @@ def check_new_members(
     program: Program, written: Mapping[str, Layered], routines: Iterable[Routine], report: Report
 ) -> None:
     scales: dict[str, list[_Grown]] = {}
-    for each in (written[id_] for id_ in written if program.names.headings[id_].sort == "scale"):
+    for each in [written[id_] for id_ in written if id_.startswith("type/")]:
         if each.amended_by and isinstance(scale := each.definition, tree.Scale):
             old = frozenset(member.name for member in scale.body if not member.added)
             grown = _Grown(scale.name, old, [member for member in scale.body if member.added])
