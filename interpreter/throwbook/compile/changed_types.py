@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 
 from throwbook.compile.groundwork import Built
 from throwbook.compile.mentions import as_given, words_in, words_of
+from throwbook.compile.scope import ranks_of
 from throwbook.packs.layered import Layered
 from throwbook.packs.names import Names
 from throwbook.syntax import printer, tree
@@ -14,6 +15,8 @@ class Scales:
         self.earlier = earlier
         self.ids: set[str] = set()
         """Of the scales whose members differ."""
+        self.recounted: set[str] = set()
+        """Those, and the ranks of each in which a member that stayed has another."""
         self.upset: set[str] = set()
         """Their names, and the words that may now come to other values."""
         self.respelt: set[str] = set()
@@ -34,25 +37,28 @@ class Scales:
         came_or_went = {each.name for each in old.body} ^ {each.name for each in new.body}
         stayed = [[each.name for each in side.body if each.name not in came_or_went] for side in (old, new)]
         self.ids.add(id_)
+        self.recounted.add(id_)
+        if any(name not in came_or_went for _, name, _, _ in was ^ now):
+            self.recounted.add(ranks_of(id_))
         self.upset.update(words_of(new.name, *_upset(old, new, [name for _, name, _, _ in was ^ now])))
         self.respelt.update(words_of(*came_or_went))
         self.recast |= is_recast or stayed[0] != stayed[1]
         self._gone_through.append(set(words_of(*(each.name for each in new.body if not each.added))))
 
     def to_lower(self) -> set[str]:
-        return self._counting() | self.earlier.holding(self.respelt)
+        return self._counting(self.recounted) | self.earlier.holding(self.respelt)
 
     def to_lint(self) -> set[str]:
-        found = self._counting() | self.earlier.holding(self.upset)
+        found = self._counting({*self.ids, *map(ranks_of, self.ids)}) | self.earlier.holding(self.upset)
         for members in self._gone_through:
             # One that names half of the members may be warned that it passes over a new one.
             links = self.earlier.links.values()
             found.update(each.id for each in links if len(members.intersection(each.words)) * 2 >= len(members))
         return found
 
-    def _counting(self) -> set[str]:
-        links = self.earlier.links.values() if self.ids else ()
-        return {each.id for each in links if not self.ids.isdisjoint(each.counted)}
+    def _counting(self, scales: Set[str]) -> set[str]:
+        links = self.earlier.links.values() if scales else ()
+        return {each.id for each in links if not scales.isdisjoint(each.counted)}
 
 
 def _upset(old: tree.Scale, new: tree.Scale, moved: list[str]) -> list[str]:
@@ -94,11 +100,18 @@ class Fields:
                 self._gone += gone
                 self._came += came
 
+    def causes(self, stale: Set[str], upset: Set[str]) -> set[str]:
+        """The words that may now be lowered otherwise, but for the names of fields."""
+        headings = self.earlier.names.headings
+        return {
+            *words_of(*(headings[id_].name for id_ in stale if headings[id_].sort != "kind")),
+            *upset,
+            *self.renamed,
+        }
+
     def stale(self, stale: Set[str], upset: Set[str]) -> set[str]:
         """The names of the fields that were changed or read what was, or whose type or formula names what is upset."""
-        headings = self.earlier.names.headings
-        causes = {*words_of(*(headings[id_].name for id_ in stale if headings[id_].sort != "kind"))}
-        causes.update(upset, self.renamed)
+        headings, causes = self.earlier.names.headings, self.causes(stale, upset)
         found, reached = set(_read_or_given(self._gone)), [*self._came]
         reads: dict[tree.FieldPart, Set[str]] = {}
         for part in self._parts_of(each for each in stale if headings[each].sort == "kind"):
@@ -108,7 +121,7 @@ class Fields:
                 if self.retyped and not self.retyped.isdisjoint(words_in(part.type)):
                     reached.append(part)
                     self.made_otherwise = True
-                elif upset and not upset.isdisjoint(words_of(part.type.name)):
+                elif upset and not upset.isdisjoint(words_in(part.type)):
                     found.update(words_of(part.name))
                 reads.update({part: words_in(part.default)} if part.default else {})
         while True:

@@ -146,7 +146,7 @@ class Compiler:
         return self._once(heading.id, heading.name, heading.at, lambda: self._formula(heading))
 
     def derived(self, kind: str, part: tree.Setting) -> Routine | None:
-        if kind in self.standing or part in self.kept.derived:
+        if kind in self.standing or part in self.kept.parts:
             return self._kept_routine(f"{kind}.{part.name.lower()}")
         owner = self.names.headings[kind]
         return self._once(
@@ -187,7 +187,7 @@ class Compiler:
             case tree.Die():
                 return {heading.id: Die(tuple(definition.faces))}
             case tree.Kind():
-                kind, routines = kinds.kind(definition, lambda: self._scope(heading), layered.incomplete)
+                kind, routines = kinds.kind(definition, lambda: self._scope(heading), layered.incomplete, self.kept)
                 return {heading.id: kind, **{routine.id: routine for routine in routines}}
             case tree.Preset():
                 lineage = self._lineage(heading) or Preset("")

@@ -69,7 +69,7 @@ def list_of(items: list[Expr]) -> Expr:
 def ranked(found: Lowered, scope: Scope) -> Lowered:
     if found.type.sort != "scale":
         return found
-    scope.count_on(found.type.id)
+    scope.rank_on(found.type.id)
     rank = isinstance(found.code, Const) and scope.catalogue.rank(found.type.id, found.code.value)
     return found._replace(code=Const(rank) if rank else code.OnScale("rank", found.code, found.type.id), type=NUMBER)
 

@@ -1,11 +1,13 @@
 """Lowers kinds and presets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import cast
 
 from throwbook.base.nodes import find_all, replace
 from throwbook.base.spans import Span
 from throwbook.compile.composing import chosen
 from throwbook.compile.fitting import condition, need, value
+from throwbook.compile.reuse import Kept
 from throwbook.compile.rules import routine_for, starting_value, with_default
 from throwbook.compile.scope import Local, Lowered, Scope
 from throwbook.compile.steps import Steps, taken
@@ -15,6 +17,8 @@ from throwbook.program.definitions import Derived, Digits, Kind, Preset, Routine
 from throwbook.program.types import NUMBER, TEXT, UNKNOWN, Type
 from throwbook.syntax import tree
 from throwbook.syntax.printer import line
+
+_SETTLE = "when each"
 
 
 def _in_hand(scope: Scope, no_dice: str) -> Scope:
@@ -26,7 +30,11 @@ def _in_hand(scope: Scope, no_dice: str) -> Scope:
 
 def _part(scope: Scope, name: str, part: tree.Line, body: Sequence[Stmt], type_: Type) -> Routine:
     routine = routine_for(scope, part, [scope.in_hand[0].declared], body, type_)
-    return replace(routine, id=f"{scope.owner.id}.{name.lower()}")
+    return replace(routine, id=_id_of(name, scope))
+
+
+def _id_of(name: str, scope: Scope) -> str:
+    return f"{scope.owner.id}.{name.lower()}"
 
 
 def derived_field(part: tree.Setting, scope: Scope) -> Routine:
@@ -38,7 +46,9 @@ def derived_field(part: tree.Setting, scope: Scope) -> Routine:
     return _part(scope, part.name, part, [*found.before, code.Return(found.code)], found.type)
 
 
-def kind(definition: tree.Kind, new_scope: Callable[[], Scope], incomplete: bool) -> tuple[Kind, list[Routine]]:
+def kind(
+    definition: tree.Kind, new_scope: Callable[[], Scope], incomplete: bool, kept: Kept
+) -> tuple[Kind, list[Routine]]:
     """The kind, and the routines of its derived fields and its `show` and `when` lines."""
     scope = _in_hand(new_scope(), "")
     id_, catalogue = scope.owner.id, scope.catalogue
@@ -53,8 +63,14 @@ def kind(definition: tree.Kind, new_scope: Callable[[], Scope], incomplete: bool
     }
     shows = catalogue.unique((part for part in definition.body if isinstance(part, tree.Show)), definition).values()
     whens = catalogue.unique((part for part in definition.body if isinstance(part, tree.When)), definition).values()
-    glances = [_show(part, new_scope()) for part in shows]
-    settle = [_settle(list(whens), new_scope(), incomplete)] if whens else []
+
+    def earlier(name: str, parts: Iterable[tree.FieldPart]) -> Routine | None:
+        return (
+            cast(Routine, kept.definitions[_id_of(name, scope)]) if all(each in kept.parts for each in parts) else None
+        )
+
+    glances = [earlier(f"show {part.name}", [part]) or _show(part, new_scope()) for part in shows]
+    settle = [earlier(_SETTLE, whens) or _settle(list(whens), new_scope(), incomplete)] if whens else []
     routines = [*derived.values(), *glances, *settle]
     compiled = Kind(
         fields,
@@ -110,7 +126,7 @@ def _settle(whens: Sequence[tree.When], scope: Scope, incomplete: bool) -> Routi
             scope.report.error("misplaced", "Nothing is indented under this `when`.", part.at)
         test = condition(part.condition, scope)
         body += [*test.before, code.when(test.code, [taken(part, line(part)), *steps.block(part.body)])]
-    return _part(scope, "when each", whens[0], body, UNKNOWN)
+    return _part(scope, _SETTLE, whens[0], body, UNKNOWN)
 
 
 def _digits(part: tree.Digits, scope: Scope) -> Digits:

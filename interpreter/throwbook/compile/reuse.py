@@ -12,7 +12,7 @@ from throwbook.base import limits
 from throwbook.compile.changed_types import Fields, Scales
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.findings import Findings
-from throwbook.compile.mentions import MAKES, names_in, words_of
+from throwbook.compile.mentions import MAKES, names_in, words_in, words_of
 from throwbook.compile.rules import Unmodified
 from throwbook.compile.throws import is_overlaid_dm
 from throwbook.packs.layered import Layered, Links
@@ -35,8 +35,8 @@ class Kept(NamedTuple):
     """Of the definitions that need be neither lowered nor linted."""
     lowered: Set[str] = frozenset()
     """Those and the others that need not be lowered, unless a rule that they call has another signature now."""
-    derived: Container[tree.Setting] = ()
-    """The derived fields that need not be lowered, although the rest of their kind is."""
+    parts: Container[tree.FieldPart] = ()
+    """The derived fields, `show` and `when` lines that need not be lowered, although the rest of their kind is."""
     unmodified: Mapping[str, Unmodified] = {}
     """The rules of which no more than the DMs need be lowered, on the same terms."""
     definitions: Mapping[str, Definition] = {}
@@ -140,7 +140,7 @@ class Reuse:
         return Kept(
             {id_: each for id_, each in self.links.items() if id_ not in to_lint},
             self.links.keys() - to_lower - self._in_dms_alone,
-            () if fields is None else {*self._derived_as_before(to_lower, fields)},
+            () if fields is None else {*self._parts_as_before(to_lower, fields)},
             {id_: each for id_, each in self.earlier.unmodified.items() if id_ not in to_lower},
             self.earlier.definitions,
             self.earlier.findings,
@@ -165,7 +165,7 @@ class Reuse:
         # A preset may lack fields only so long as another starts from it.
         more |= {links[id_].base for id_ in self._replaced() if links[id_].base}
         while more:
-            stale, _ = self._spread(stale | more, self._users, self.scales.upset)
+            stale, _ = self._spread(stale | more, self._users, self.scales.upset, frozenset())
             # The types of a loop of calls are found by trial, along with those of its callers.
             more = {id_ for id_ in _reached(stale, called_by) - stale if links[id_].circular}
             more |= self._makers() - stale if self._fields.made_otherwise else set()
@@ -183,7 +183,15 @@ class Reuse:
         unasked = {id_ for id_ in callers if not self._is_rule(id_)}
         unasked.update(id_ for id_ in to_lint & links.keys() if links[id_].circular)
         roots = (self.changed - self._in_dms_alone) | self.gone | self.scales.to_lower() | unasked
-        return self._spread(roots, lambda id_: () if self._is_rule(id_) else self._users(id_), self.scales.respelt)
+        # Whatever reads a field needs only its type.
+        figures = {*filter(self._is_still_a_figure, self.changed & links.keys())}
+        return self._spread(
+            roots, lambda id_: () if self._is_rule(id_) else self._users(id_), self.scales.respelt, figures
+        )
+
+    def _is_still_a_figure(self, id_: str) -> bool:
+        sides = (side[id_].definition for side in (self.earlier.written, self.written))
+        return all(type(each) is tree.Value and type(each.value) is tree.Number for each in sides)
 
     def _is_rule(self, id_: str) -> bool:
         return id_ in self.names.headings and self.names.headings[id_].sort in RULES
@@ -191,24 +199,31 @@ class Reuse:
     def _users(self, id_: str) -> Sequence[str]:
         return self._needed_by.get(id_, ())
 
-    def _spread(self, roots: Set[str], onward: Callable[[str], Iterable[str]], upset: Set[str]) -> _Stale:
+    def _spread(
+        self, roots: Set[str], onward: Callable[[str], Iterable[str]], upset: Set[str], harmless: Set[str]
+    ) -> _Stale:
         """From one definition to the next, and through the fields of kinds to all that name those."""
         stale, fields = set[str](), set[str]()
         while roots:
             stale = _reached(stale | roots, onward)
-            grown = self._fields.stale(stale & self.links.keys(), upset) - fields
+            grown = self._fields.stale(stale.intersection(self.links) - harmless, upset) - fields
             fields |= grown
             roots = self.earlier.holding(grown) - stale
         return _Stale(stale, fields)
 
-    def _derived_as_before(self, to_lower: Set[str], fields: Set[str]) -> Iterator[tree.Setting]:
+    def _parts_as_before(self, to_lower: Set[str], fields: Set[str]) -> Iterator[tree.FieldPart]:
+        causes = self._fields.causes(to_lower & self.links.keys(), self.scales.respelt) | fields
         for id_ in (each for each in to_lower - self.gone if each.startswith("type/") and each in self.links):
             old, new = self.earlier.written[id_].definition, self.written[id_].definition
-            if (old.name, old.title) != (new.name, new.title) or self.scales.ids.intersection(self.links[id_].counted):
+            if not isinstance(old, tree.Kind) or not isinstance(new, tree.Kind):
                 continue
-            for part in {*body_of(old)}.intersection(body_of(new)):
-                if type(part) is tree.Setting and fields.isdisjoint(words_of(part.name)):
-                    yield part
+            if (old.name, old.title) == (new.name, new.title) and self.scales.recounted.isdisjoint(
+                self.links[id_].counted
+            ):
+                # The `when` lines make one routine.
+                was, now = ([part for part in side.body if type(part) is tree.When] for side in (old, new))
+                same = {*old.body}.intersection(new.body).difference(() if was == now else now)
+                yield from (part for part in same if causes.isdisjoint(words_in(part)))
 
     def _replaced(self) -> Iterable[str]:
         """The presets that may no longer start from what they did."""

@@ -96,6 +96,10 @@ class Scope:
         """Notes that what is lowered rests on all the members, and not just on those that it names."""
         self.catalogue.counted.setdefault(self.owner.id, set()).add(scale)
 
+    def rank_on(self, scale: str) -> None:
+        """Notes that it rests on the ranks of some members, which those above them settle."""
+        self.count_on(ranks_of(scale))
+
     def declare(self, local: Local) -> int:
         name = local.declared.name
         if earlier := self.locals.get(name.lower()):
@@ -141,6 +145,11 @@ class Scope:
         if all(type_.sort != "unknown" for type_ in types):
             self.report.error(code, message, at, advice=advice)
         return BROKEN
+
+
+def ranks_of(scale: str) -> str:
+    """Among the scales that a definition counts on, one that it only ranks."""
+    return f"{scale} ranks"
 
 
 def changer(line: tree.Line) -> str:
