@@ -390,6 +390,104 @@ def test_a_warning_does_not_make_each_keystroke_compile_its_rules_again(lowered)
     assert lowered == ["last"]
 
 
+THROWN = (
+    GAME
+    + """
+task climb
+  given grip: number from 0 to 2 = 1
+  throw 2D for 8+
+  DM grip: grip
+  on success
+    result 6 / (margin - 20)
+task vault
+  helper
+  throw 2D for 8+
+  DM tall: 2
+  if not succeeded
+    throw again
+procedure tour
+  reads "Vault at 2."
+  do vault()
+task scale_wall
+  throw 2D for 8+
+  on success
+    result 1
+  on failure
+    result 0
+procedure reward
+  result 6 / scale_wall()
+"""
+)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "every task\n  add DM mood: -20 + step",
+        "every task\n  add DM mood: 1 / 0 if hop() is 1",
+        "every task with place\n  add DM x: place.knacks.diving\n  add limit at most -9",
+        "every table\n  add DM fate: 1D\n  add DMs wetness(place)",
+        'every task\n  add step rest after throw\n    say "{grip}"',
+    ],
+)
+def test_typing_a_change_to_every_rule(change):
+    for length in range(len("every task"), len(change) + 1, 2):
+        assert_same(draft(f"{THROWN}amend {change[:length]}\n"))
+    assert_same(draft(f"{THROWN}amend {change}\n"))
+
+
+def test_a_dm_for_every_task_lowers_nothing_else_again_and_shows_in_what_follows_the_throw(lowered):
+    def codes(dm):
+        lowered.clear()
+        text = f"{THROWN}amend every task\n  add DM mood: {dm}\n"
+        return [found.code for found in throwbook.check(draft(text), rules=[draft(text)])]
+
+    assert codes("1") == []
+    assert (codes("1 + nerve"), lowered) == (["unknown-name"], [])
+    assert (codes("2"), lowered) == ([], [])
+    # The wall is never scaled, so the reward is divided by 0.
+    assert ({*codes("-9")}, lowered) == ({"never-succeeds", "arithmetic"}, [])
+
+
+def test_a_task_that_an_amendment_to_all_does_not_yet_fit_is_lowered_alone(lowered):
+    for name in "swim", "swam":
+        lowered.clear()
+        text = f'{THROWN}amend every task\n  add step rest after throw\n    say "Phew"\ntask {name}\n'
+        assert "stale-overlay" in [found.code for found in throwbook.check(draft(text), rules=[draft(text)])]
+    assert lowered == ["swam"]
+
+
+def test_a_new_figure_or_a_member_that_displaces_none_lowers_only_what_reads_it(lowered):
+    text = """
+value bonus = 2
+scale depth: puddle, pond
+kind frog
+  home: depth = pond
+  reach = bonus + 1
+procedure hop
+  given who: frog
+  result who.reach if who.home is at least pond else 0
+"""
+    for old, new, again in (
+        ("= 2", "= 3", []),
+        ("puddle, pond", "puddle, pond, lake", []),
+        (": pud", ": dew, pud", ["hop"]),
+    ):
+        throwbook.load(draft(text))
+        lowered.clear()
+        throwbook.load(draft(text.replace(old, new)))
+        assert lowered == again
+        assert_same(draft(text.replace(old, new)))
+
+
+def test_a_thing_that_cannot_be_made_is_told_of_at_each_keystroke():
+    def codes(legs, figure):
+        text = f"value legs = {legs}\nkind frog\n  hop: number = 6 / legs\n  spawn: list of frog = {figure}\n"
+        return [found.code for found in throwbook.check(draft(text), rules=[draft(text)])]
+
+    assert [codes(2, 0), codes(2, 1), codes(2, 1), codes(3, 0)] == [[], ["limit"], ["limit"], []]
+
+
 WORDED = """
 procedure lift
   helper
@@ -517,3 +615,13 @@ def test_a_pack_is_not_compiled_again_for_an_example_or_a_new_scene(lowered):
     assert len(run_examples([house], [game]).verdicts) == 1
     desk.start_scene()
     assert "more" not in lowered and Path("scene.yaml").exists()
+
+
+def test_a_fault_in_one_field_of_a_kind_hides_no_warning_about_another():
+    text = "kind frog\n  legs: number = 4\n  weight = 20\n  age: number = 1\ntask sink\n  given who: frog\n"
+    text += "  throw 2D for 8+\n  DM weight: who.weight\n"
+    assert [found.code for found in assert_same(draft(text))] == ["never-fails"]
+    assert [found.code for found in assert_same(draft(text.replace("age: number", "age: numb")))] == [
+        "unknown-name",
+        "never-fails",
+    ]

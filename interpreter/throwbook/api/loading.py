@@ -37,7 +37,8 @@ def load(*rules: PackName, overlays: Iterable[PackName] = ()) -> Ruleset:
     cacheable = all(location.draft is None for location in chosen)
     checked = cache.recall(chosen) if cacheable else None
     if checked is None:
-        from throwbook.api.pipeline import BuildReport, build
+        from throwbook.api.pipeline import build
+        from throwbook.compile.build_report import BuildReport
 
         try:
             checked = build(chosen, BuildReport())
@@ -62,7 +63,8 @@ def layered(packs: Iterable[PackName], rules: Iterable[PackName] = ()) -> list[L
 
 def check(*packs: PackName, rules: Iterable[PackName] = ()) -> list[Problem]:
     """Every error in the packs as they are layered together, and every warning that is theirs to mend."""
-    from throwbook.api.pipeline import BuildReport, build
+    from throwbook.api.pipeline import build
+    from throwbook.compile.build_report import BuildReport
 
     report, chosen = BuildReport(), []
     try:

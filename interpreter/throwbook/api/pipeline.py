@@ -7,9 +7,10 @@ from contextlib import suppress
 from throwbook.api import earlier_builds
 from throwbook.base import limits
 from throwbook.base.collecting import without_cycle_collection
-from throwbook.base.problems import Problem, Report, Silence, ThrowbookError, fail
+from throwbook.base.problems import Report, Silence, ThrowbookError, fail
 from throwbook.base.spans import Span
 from throwbook.compile import groundwork
+from throwbook.compile.build_report import BuildReport
 from throwbook.compile.compiler import Compiler
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.linter import Linter
@@ -30,23 +31,6 @@ from throwbook.syntax.reading import is_json
 _WORD = re.compile(rb'"[^"{\n]{0,999}"|#.*|[\w\x80-\xff]+|\S')
 
 
-class BuildReport(Report):
-    """Tells which stage met each problem, since that is the stage that a later build must go through again."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._news: dict[Problem, None] = {}
-
-    def add(self, *problems: Problem) -> None:
-        super().add(*problems)
-        self._news |= dict.fromkeys(problems)
-
-    def news(self) -> list[Problem]:
-        """The problems since this was last asked."""
-        found, self._news = [*self._news], {}
-        return found
-
-
 def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True, founding: bool = False) -> Checked:
     """Leaves the warnings in `report`, and raises ThrowbookError with every problem if any is an error.
 
@@ -59,6 +43,7 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
         report.stop_on_errors()
         _check_bulk(packs)
         files, earlier = _read(packs, _earlier(packs, founding) if reusing else None, report)
+        of_reading = report.news()
         layers, written = _layered(packs, files, earlier, report)
         names, reuse = layers.names, earlier and Reuse(earlier, layers, written)
         try:
@@ -72,16 +57,18 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             check_chapters(packs, names, report)
         except RecursionError:
             fail("limit", "Values and derived fields depend on each other past the limit of nesting.")
-    problems, sources = [*of_lowering, *of_lints, *of_words, *report.news()], dict(report.sources)
+    problems, sources = [*of_reading, *of_lowering, *of_lints, *of_words, *report.news()], dict(report.sources)
 
     def built() -> Built | None:
         if not groundwork.can_be_built_on(layers, problems, linter.faulty):
             return None
+        left_out = groundwork.troubled(layers, [*of_reading, *of_lowering], linter.faulty)
+        shared = groundwork.of_every_rule(layers, left_out - groundwork.troubled(layers, of_reading, set()))
         return Built(
             names,
             sources,
-            groundwork.settled(layers.files, groundwork.troubled(layers, of_lowering, linter.faulty)),
-            layers.edits,
+            groundwork.settled(layers.files, left_out - shared),
+            groundwork.to_make_again(layers.edits, layers.made_from(shared)),
             {each.id: each for each in compiler.links(program, worded)},
             written,
             Patched(layers.changed, layers.originals, earlier.originals if earlier else {}),

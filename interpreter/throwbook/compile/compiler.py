@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeVar, assert_never, cast
 
 from throwbook.base import limits
@@ -9,6 +10,7 @@ from throwbook.base.problems import Report, Silence
 from throwbook.base.spans import Span
 from throwbook.base.words import listed
 from throwbook.compile import expressions, kinds, lookups, rules
+from throwbook.compile.build_report import BuildReport
 from throwbook.compile.call_order import callees_first
 from throwbook.compile.catalogue import Catalogue
 from throwbook.compile.fitting import bounded, value
@@ -32,7 +34,7 @@ _TRIALS_PER_RULE = 6
 class Compiler:
     lower = staticmethod(expressions.lower)
 
-    def __init__(self, names: Names, written: Mapping[str, Layered], report: Report, reuse: Reuse | None) -> None:
+    def __init__(self, names: Names, written: Mapping[str, Layered], report: BuildReport, reuse: Reuse | None) -> None:
         self.names, self.written, self.report = names, written, report
         self._named = reuse.callees() if reuse else {}
         self.circular: set[str] = set()
@@ -251,19 +253,21 @@ class Compiler:
         self.standing.discard(rule)
         self.unmodified.pop(rule, None)
 
-    def _lowered(self, rule: Heading, new_scope: Callable[[Heading], Scope]) -> tuple[Routine, rules.Unmodified]:
+    def _lowered(self, rule: Heading, new_scope: Callable[[], Scope]) -> Routine:
         layered, unmodified = self.written[rule.id], self.unmodified.get(rule.id)
         definition = cast(tree.Rule, layered.definition)
         if not unmodified or unmodified.incomplete > layered.incomplete:
-            unmodified = rules.RuleLowering(definition, new_scope(rule), layered.incomplete).routine()
+            problems, scope = self.report.met(), new_scope()
+            unmodified = rules.RuleLowering(definition, scope, layered.incomplete).routine()
             self._anew.add(rule.id)
-        return unmodified.with_dms(definition, new_scope(rule)), unmodified
+            self.unmodified.pop(rule.id, None)
+            is_sound = scope.report is self.report and self.report.met() == problems
+            if is_sound and layered.amended_by and unmodified.takes_dms:
+                self.unmodified[rule.id] = unmodified
+        return unmodified.with_dms(definition, new_scope())
 
     def _rule(self, rule: Heading) -> Routine:
-        routine, unmodified = self._lowered(rule, self._scope)
-        self.unmodified.pop(rule.id, None)
-        if unmodified.lasts and self.written[rule.id].amended_by:
-            self.unmodified[rule.id] = unmodified
+        routine = self._lowered(rule, partial(self._scope, rule))
         if self._types.setdefault(rule.id, routine.type) != routine.type and not self.report:
             self.report.error(
                 "type", f"What {rule.name} gives cannot be settled. Give its loop results of one sort.", rule.at
@@ -309,7 +313,7 @@ class Compiler:
             rule = waiting.popleft()
             queued.remove(rule.id)
             trials[rule.id] += 1
-            routine, _ = self._lowered(rule, lambda owner: Scope(self, owner, Silence()))
+            routine = self._lowered(rule, partial(Scope, self, rule, Silence()))
             for callee in routine.uses:
                 callers.setdefault(callee, {})[rule.id] = rule
             if routine.type != self._types.get(rule.id, UNKNOWN):

@@ -1,7 +1,8 @@
 """What one build leaves for the next.
 
 Each passage that has to do with a problem in reading or lowering is left out. The next build reads it afresh, and so
-meets the problem again. Where a lint found the problem, it is enough to note the definition.
+meets the problem again. Where a lint found the problem, it is enough to note the definition. An `amend every` is only
+applied again, since its problem is often with one rule, and the others can then keep what was lowered of them.
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -9,7 +10,7 @@ from copy import copy
 from typing import NamedTuple, cast
 
 from throwbook.base.problems import Problem
-from throwbook.base.spans import Span
+from throwbook.base.spans import NOWHERE, Span
 from throwbook.compile.carrying import Shift, shifted, with_moved
 from throwbook.compile.lints.findings import Findings
 from throwbook.compile.rules import Unmodified
@@ -128,6 +129,20 @@ def troubled(layers: Layers, problems: Sequence[Problem], faulty: Set[str]) -> s
     # One that is changed by a passage that is left out will be worked on again anyway.
     others = faulty - layers.made_from(left_out).intersection(layers.changed)
     return left_out | layers.holding(layers.defined_at[id_] for id_ in others)
+
+
+def of_every_rule(layers: Layers, passages: Set[tuple[str, int]]) -> set[tuple[str, int]]:
+    """Those of these passages that hold an `amend every`, and nothing else."""
+    return {
+        (each.entries[0].at.file, each.line)
+        for each in layers.passages_at(passages)
+        if [*map(type, each.entries)] == [tree.AmendEvery]
+    }
+
+
+def to_make_again(edits: Mapping[str, Sequence[Span]], ids: Set[str]) -> Mapping[str, Sequence[Span]]:
+    """No later build can have the same edits for these."""
+    return {**edits, **{id_: (*edits[id_], NOWHERE) for id_ in ids}}
 
 
 def concerned(layers: Layers, problems: Sequence[Problem]) -> set[str]:

@@ -135,8 +135,7 @@ class Unmodified(NamedTuple):
     thrown: throws.Thrown | None
     incomplete: bool
     """It had lost a line, and so was not held to everything."""
-    lasts: bool
-    """It would come out the same with any other such DMs, and has no problem that would have to be met again."""
+    takes_dms: bool
 
     def with_dms(self, definition: tree.Rule, scope: Scope) -> Routine:
         routine, thrown = self.routine, self.thrown
@@ -168,7 +167,7 @@ class RuleLowering:
         self.dice = next((part for part in parts if isinstance(part, _DICE_LINES[definition.sort])), None)
 
     def routine(self) -> Unmodified:
-        scope, problems = self.scope, len(self.scope.report)
+        scope = self.scope
         inputs, body = _inputs(scope)
         branched = False
         for is_step, run in groupby(self._run_in_turn(), self._is_step):
@@ -196,7 +195,7 @@ class RuleLowering:
             wordings=self.wordings,
             throw=self.thrown and self.thrown.slots,
         )
-        return Unmodified(routine, self.thrown, self.incomplete, bool(self.dice) and len(scope.report) == problems)
+        return Unmodified(routine, self.thrown, self.incomplete, bool(self.dice))
 
     def _run_in_turn(self) -> list[tree.RulePart]:
         elsewhere = _COUNTED_ELSEWHERE[self.definition.sort]

@@ -18,6 +18,8 @@ class EveryRule:
     def __init__(self, entry: AmendEvery, names: Names, report: Report) -> None:
         self.entry, self.pack, self.names, self.report = entry, entry.at.pack, names, report
         self.matched = False
+        self.rests_on_types = bool(entry.with_input) and not names.packs[self.pack].lone
+        """Which rules it fits may depend on the types of their inputs."""
         self._faults: dict[tuple[str, Place | None], tuple[Problem, list[str]]] = {}
         self._excepted = {name.name.lower() for name in entry.excepting}
         problems_before = len(report)

@@ -238,13 +238,12 @@ class _Layering:
 
     def _are_as_before(self, id_: str, edits: Sequence[_Edit]) -> bool:
         places = [edit.at for edit in edits]
-        by_input = any(isinstance(edit.entry, EveryRule) and edit.entry.entry.with_input for edit in edits)
+        by_input = any(isinstance(edit.entry, EveryRule) and edit.entry.rests_on_types for edit in edits)
         same = places == [*self.earlier.edits.get(id_, ())] and self.fresh.isdisjoint(places)
         return same and not (by_input and self._types_differ)
 
     @cached_property
     def _types_differ(self) -> bool:
-        """Which rules an `amend every ... with` fits depends on the types of their inputs."""
         was, now = (
             {(id_, each.removed_by) for id_, each in headings.items() if id_.startswith("type/")}
             for headings in (self.earlier.headings, self.names.headings)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from throwbook.base.problems import Place
 from throwbook.base.spans import Span
-from throwbook.packs.layered import Layered, Reading
+from throwbook.packs.layered import Layered, Passage, Reading
 from throwbook.packs.names import Heading, Names
 from throwbook.syntax.tree import AddWhole
 
@@ -49,14 +49,18 @@ class Layers(NamedTuple):
             for line in lines.get(file, ())
         }
 
+    def passages_at(self, places: Set[tuple[str, int]]) -> list[Passage]:
+        """By their files and first lines."""
+        named = {file for file, _ in places}
+        return [
+            each for _, file, within in self.files if file in named for each in within if (file, each.line) in places
+        ]
+
     def made_from(self, passages: Set[tuple[str, int]]) -> set[str]:
         """The definitions that these passages write or are aimed at."""
         if not passages:
             return set()
-        named = {file for file, _ in passages}
-        held = (
-            each for _, file, within in self.files if file in named for each in within if (file, each.line) in passages
-        )
+        held, named = self.passages_at(passages), {file for file, _ in passages}
         places = {(entry.part if isinstance(entry, AddWhole) else entry).at for each in held for entry in each.entries}
         written = {id_ for id_, at in self.defined_at.items() if at.file in named and at in places}
         return written | {id_ for id_, edits in self.edits.items() if not places.isdisjoint(edits)}

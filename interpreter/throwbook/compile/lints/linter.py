@@ -45,10 +45,13 @@ class Linter:
         return any((at.file, at.line) in self.faulty_lines for at in places)
 
     def _is_doubtful(self, routine: str) -> bool:
-        """A fault under a row or an `on` block leaves the dice worth checking."""
+        """A fault under a row or an `on` block leaves the dice worth checking, and one in a kind its other lines."""
         if (owner := owner_of(routine)) not in self.faulty:
             return False
         definition = self.written[owner].definition
+        if isinstance(definition, tree.Kind):
+            at = self.program.routines[routine].origin.at
+            return (at.file, at.line) in self.faulty_lines
         if (
             not isinstance(definition, tree.Rule)
             or self.written[owner].incomplete
