@@ -34,7 +34,11 @@ TYPED = {
     "a new field": "amend character\n  add nerve: number = NUMBER\n",
     "a field half typed": "amend character\n  add nerve: numNUMBER\n",
     "a new member": "amend skill\n  add member cookingNUMBER\n",
+    "a new member of an ordered scale": "amend range\n  add member farNUMBER\n",
     "a DM for every task": "amend every task\n  add DM mood: NUMBER\n",
+    "an input for every task": "amend every task\n  add given calm: number = NUMBER\n  add DM calm: calm\n",
+    "a task that a change to all does not yet fit": "amend every task with who\n  add step rest after throw\n"
+    '    say "Phew"\ntask swim\n  given who: character\n  given depth: number = NUMBER\n',
     "a value that a kind uses": "replace value speed_per_hit = NUMBER\n",
     "a step in a rule that many call": 'amend wound\n  add say "Ouch NUMBER"\n',
     "a new line above amendments": 'LINESamend wound\n  add say "Ouch"\namend every task\n  add DM luck: 1\n',

@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import TypeVar, assert_never, cast
 
 from throwbook.base import limits
@@ -253,21 +252,21 @@ class Compiler:
         self.standing.discard(rule)
         self.unmodified.pop(rule, None)
 
-    def _lowered(self, rule: Heading, new_scope: Callable[[], Scope]) -> Routine:
+    def _lowered(self, rule: Heading, scope: Scope) -> Routine:
         layered, unmodified = self.written[rule.id], self.unmodified.get(rule.id)
         definition = cast(tree.Rule, layered.definition)
         if not unmodified or unmodified.incomplete > layered.incomplete:
-            problems, scope = self.report.met(), new_scope()
+            problems = self.report.met()
             unmodified = rules.RuleLowering(definition, scope, layered.incomplete).routine()
             self._anew.add(rule.id)
             self.unmodified.pop(rule.id, None)
             is_sound = scope.report is self.report and self.report.met() == problems
             if is_sound and layered.amended_by and unmodified.takes_dms:
                 self.unmodified[rule.id] = unmodified
-        return unmodified.with_dms(definition, new_scope())
+        return unmodified.with_dms(definition, scope)
 
     def _rule(self, rule: Heading) -> Routine:
-        routine = self._lowered(rule, partial(self._scope, rule))
+        routine = self._lowered(rule, self._scope(rule))
         if self._types.setdefault(rule.id, routine.type) != routine.type and not self.report:
             self.report.error(
                 "type", f"What {rule.name} gives cannot be settled. Give its loop results of one sort.", rule.at
@@ -289,7 +288,7 @@ class Compiler:
     def callees(self, caller: str) -> Sequence[str]:
         """The rules, values, lookups and lists of DMs that it may name."""
         if caller not in self._named:
-            self._named[caller] = list(dict.fromkeys(self._named_by(caller)))
+            self._named[caller] = [*dict.fromkeys(self._named_by(caller))]
         return self._named[caller]
 
     def _named_by(self, caller: str) -> Iterator[str]:
@@ -313,7 +312,7 @@ class Compiler:
             rule = waiting.popleft()
             queued.remove(rule.id)
             trials[rule.id] += 1
-            routine = self._lowered(rule, partial(Scope, self, rule, Silence()))
+            routine = self._lowered(rule, Scope(self, rule, Silence()))
             for callee in routine.uses:
                 callers.setdefault(callee, {})[rule.id] = rule
             if routine.type != self._types.get(rule.id, UNKNOWN):

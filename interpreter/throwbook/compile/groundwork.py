@@ -6,7 +6,6 @@ applied again, since its problem is often with one rule, and the others can then
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from copy import copy
 from typing import NamedTuple, cast
 
 from throwbook.base.problems import Problem
@@ -68,18 +67,17 @@ class Built(NamedTuple):
             return self
         if not (last := still_last(passages, old_text, text)):
             return self
-        shift, names = Shift(file, last[0].line, by), copy(self.names)
+        shift, names = Shift(file, last[0].line, by), self.names
         edits = {id_: shifted(places, [shift]) for id_, places in self.edits.items() if any(map(shift.moves, places))}
         headings = (each for each in names.headings.values() if each.id in edits or shift.moves(each.at))
         moved = {each.id: shift.of_heading(each) for each in headings}
-        names.headings = names.headings | moved
         # The code that uses a formula says where that was written.
         users = (each.id for each in self.links.values() if each.uses and not moved.keys().isdisjoint(each.uses))
         ids = {*moved, *users}
         kinds = (self.definitions.get(id_) for id_ in ids if id_.startswith("type/"))
         ids.update([part for kind in kinds if isinstance(kind, Kind) for part in parts_of(kind)])
         return self._replace(
-            names=names,
+            names=Names(names.packs.values(), (names.headings | moved).values()),
             passages={**self.passages, (pack.name, file): [*passages[: -len(last)], *map(shift.of_passage, last)]},
             edits={**self.edits, **edits},
             written=with_moved(self.written, moved, shift),

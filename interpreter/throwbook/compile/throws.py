@@ -123,9 +123,10 @@ def _opened(
 
 
 def modified(thrown: Thrown, parts: Sequence[tree.RulePart], scope: Scope) -> Stmt:
-    """The whole line of dice, with the DMs among `parts`. Those of overlays are lowered in a new `scope`."""
+    """The whole line of dice, with the DMs among `parts`. `scope` is put back to how it stood there."""
     opening, note = thrown.opening, thrown.statement
     scope.locals, scope.ended, scope.uses = {**opening.locals}, {**opening.ended}, dict.fromkeys(opening.uses)
+    scope.implicit, scope.mistakes = {}, 0
     dms = modifiers(parts, scope, opening.own)
     before = [*opening.aiming, *dms.before, code.Assign(opening.slot, Binary("+", dms.code, _REFEREE))]
     # A missing input should come to light before anyone is asked to pick up dice.

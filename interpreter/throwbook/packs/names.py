@@ -81,14 +81,12 @@ class Names:
         self.packs = {pack.name: pack for pack in packs}
         self._beneath = {pack.name: frozenset(pack.beneath) for pack in self.packs.values()}
         self.headings = {each.id: each for each in headings}
-        self._by_name: dict[tuple[Namespace, str], list[str]] = {}
-        """The ids for each name that has been asked after, in the order of their packs."""
+        self._candidates: dict[tuple[Namespace, str, str], Sequence[Heading]] = {}
 
     def enter(self, new: Heading) -> None:
         """In place of any that has its id."""
-        if self._by_name and new.id not in self.headings:
-            self._by_name.pop((NAMESPACES[new.sort], new.name.lower()), None)
         self.headings[new.id] = new
+        self._candidates.clear()
 
     def builds_on(self, pack: str, other: str) -> bool:
         """Whether `pack` may change what `other` changed."""
@@ -98,15 +96,17 @@ class Names:
         """What is typed on the command line belongs to no pack, and sees them all, as a lone file does."""
         return not pack or self.packs[pack].lone or self.builds_on(pack, other)
 
-    def candidates(self, namespace: Namespace, reference: str, pack: str = "") -> list[Heading]:
+    def candidates(self, namespace: Namespace, reference: str, pack: str = "") -> Sequence[Heading]:
         """What `reference` may mean in `pack`. More than one means that it is ambiguous."""
+        if (found := self._candidates.get(key := (namespace, reference, pack))) is None:
+            self._candidates[key] = found = self._search(*key)
+        return found
+
+    def _search(self, namespace: Namespace, reference: str, pack: str) -> list[Heading]:
         owner, _, name = reference.lower().rpartition(":")
-        if (ids := self._by_name.get((namespace, name))) is None:
-            possible = [f"{namespace}/{each}:{name}" for each in self.packs]
-            self._by_name[namespace, name] = ids = [*filter(self.headings.__contains__, possible)]
         found = []
-        for id_ in ids:
-            if self.sees(pack, (each := self.headings[id_]).pack) and owner in ("", each.pack):
+        for home in (owner,) if owner else self.packs:
+            if (each := self.headings.get(f"{namespace}/{home}:{name}")) and self.sees(pack, home):
                 found.append(each)
         if len(found) < 2:
             return found

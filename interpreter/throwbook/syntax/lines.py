@@ -108,11 +108,10 @@ class LineReader:
                 seen.append(Token("END", "", Span(pack, file, number, column, number, column)))
             raise Misfit(start, seen, plan.acceptable)
         values: list[object] = [*words, *plan.constants]
-        value_at = values.__getitem__
         for builder, operands, first, last in plan.buildings:
             column = ends[first] - len(words[first]) + shift
             at = _new_tuple(Span, (pack, file, numbers[first], column, numbers[last], ends[last] + shift))
-            values.append(builders[builder](*map(value_at, operands), at=at))
+            values.append(builders[builder](*operands(values), at=at))
         if len(plan.buildings) > _SURELY_SHALLOW or len(pieces) > 1 or "{" in text:
             _refuse_deep(values[-1], at)
         return values[-1]

@@ -13,6 +13,7 @@ AnyLine: TypeAlias = Entry | Change | Part | Title
 Sort: TypeAlias = Literal["scale", "kind", "die", "preset", "value", "lookup", "DMs", "task", "table", "procedure"]
 
 _Holder = TypeVar("_Holder", bound=tree.Line)
+_LEAVES = frozenset((tree.Name, tree.Number, tree.TypeName))
 _AMENDMENTS = (tree.Amend, tree.AmendEvery)
 
 
@@ -102,9 +103,11 @@ def nodes_in(root: tree.Written) -> list[tree.Written]:
     """For a search for names, in no set order and without the rows of plain text. It takes half the time of `walk`."""
     found = [root]
     for node in found:
-        for value in node.__dict__.values():
+        for value in () if type(node) in _LEAVES else node.__dict__.values():
             if (sort := type(value)) is list or sort is tuple:
-                found += [each for each in value if isinstance(each, tree.Written) and not _is_plain_row(each)]
+                for each in value:
+                    if isinstance(each, tree.Written) and not (type(each) is Row and _is_plain_row(each)):
+                        found.append(each)
             elif sort is not str and sort is not Span and isinstance(value, tree.Written):
                 found.append(value)
     return found

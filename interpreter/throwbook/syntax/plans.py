@@ -4,8 +4,9 @@ A shape is the kind of each token, with a space in front unless it touches the t
 share their shape with others, and so share one plan.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from throwbook.syntax.parse_table import END, Production, Start, parse_table
@@ -23,8 +24,8 @@ _TRIES_PER_TOKEN = 10
 
 class Building(NamedTuple):
     builder: str
-    operands: Sequence[int]
-    """Indexes into the line's words, followed by the plan's constants and then by all that has been built."""
+    operands: Callable[[list[object]], Sequence[object]]
+    """Picks them from the line's words, followed by the plan's constants and then by all that has been built."""
     first: int
     last: int
     """The tokens that it spans."""
@@ -157,6 +158,12 @@ def _is_word(kind: str) -> bool:
     return kind == "NAME" or kind in DICE_WORDS or (kind.islower() and kind[0] != " ")
 
 
+def _picking(places: Sequence[int]) -> Callable[[list[object]], Sequence[object]]:
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
 def _replay(trail: _Trail, tokens: int) -> Plan:
     moves: list[Production | _Reading] = []
     while trail:
@@ -180,7 +187,7 @@ def _replay(trail: _Trail, tokens: int) -> Plan:
                 operands += more
             builder = "" if move.passes_one and len(operands) == 1 else move.builder
         if builder:
-            buildings.append(Building(builder, operands, first, last))
+            buildings.append(Building(builder, _picking(operands), first, last))
             operands = [tokens + len(constants) + len(buildings) - 1]
         stack.append((operands, first, last))
     return Plan([*constants], buildings, {move.first: move.terminal for move in moves if isinstance(move, _Reading)})

@@ -38,7 +38,7 @@ _NO_EXITS = _Exits()
 
 def check_dead_lines(rule: Layered, names: Names, report: Report) -> None:
     body = body_of(rule.definition)
-    if _goes_on_after_a_result(*[part for part in body if type(part) not in _NOT_RUN_IN_TURN]):
+    if _goes_on_after_a_result(body):
         _DeadLines(rule, names, report).block(body, rule.definition.changed_by, at_top=True)
 
 
@@ -125,16 +125,19 @@ class _DeadLines:
             self.report.warn("sometimes-skipped", message, line.at, places[:_RESULTS_SHOWN], advice)
 
 
-@lru_cache(maxsize=500)
-def _goes_on_after_a_result(*parts: tree.Part) -> bool:
+def _goes_on_after_a_result(parts: Sequence[tree.Part]) -> bool:
     """A quick look, which most rules fail: whether any line may have its turn after a `result`."""
-    holders = [part for part in parts if type(part) is tree.Result or body_of(part)]
-    if not holders:
-        return False
-    last = _turns(parts)[-1] if len(parts) > 1 else parts
-    return any(_goes_on_after_a_result(*body_of(part)) if part in last else _has_a_result(part) for part in holders)
+    last = len(parts) - 1
+    # Rows, and `on` blocks, have one turn between them.
+    while last > 0 and isinstance(parts[last], _BLOCKS) and isinstance(parts[last - 1], _BLOCKS):
+        last -= 1
+    for part in parts[:last]:
+        if isinstance(part, (tree.Result, tree.Row, tree.On)) or (body_of(part) and _has_a_result(part)):
+            return True
+    return any(map(_goes_on_after_a_result, filter(None, map(body_of, parts[last:]))))
 
 
+@lru_cache(maxsize=1_000)
 def _has_a_result(part: tree.Part) -> bool:
     return tree.Result in map(type, lines_in(part))
 

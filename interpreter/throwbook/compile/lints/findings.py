@@ -42,7 +42,7 @@ class Grounds:
 
 
 class DiceLine(NamedTuple):
-    """How the line of dice was followed, so that one with other DMs can be followed by itself."""
+    """How the line of dice of an amended rule was followed, so that one with other DMs can be followed by itself."""
 
     statement: code.Note
     before: Mapping[int, Possible]

@@ -23,10 +23,14 @@ from throwbook.program.definitions import Routine
 from throwbook.program.effects import Survey, overlap
 
 
+def _is_dice_line(mark: marks.Mark) -> bool:
+    return type(mark) is marks.RolledOn or (type(mark) is marks.Threw and not mark.again)
+
+
 class Flow(Reckoner):
-    def __init__(self, library: Library, survey: Survey, inputs: Sequence[Declared]) -> None:
+    def __init__(self, library: Library, survey: Survey, inputs: Sequence[Declared], is_amended: bool) -> None:
         super().__init__(library)
-        self.survey, self.inputs = survey, inputs
+        self.survey, self.inputs, self._is_amended = survey, inputs, is_amended
         self.results: list[Possible] = []
         self.handed_on: list[str] = []
         self.calls: list[code.Call] = []
@@ -56,8 +60,7 @@ class Flow(Reckoner):
         for statement in body:
             match statement:
                 case code.Note():
-                    mark = statement.mark
-                    if type(mark) is marks.RolledOn or (type(mark) is marks.Threw and not mark.again):
+                    if self._is_amended and _is_dice_line(statement.mark):
                         self.through_dice_line(statement)
                     elif not self._note(statement):
                         return False

@@ -39,8 +39,9 @@ class Flows:
         doubtful: Collection[str],
         kept: Collection[str],
         earlier: Mapping[str, Findings] = _NONE,
+        amended: Collection[str] = (),
     ) -> None:
-        self._earlier = earlier
+        self._earlier, self._amended = earlier, amended
         self._firm: dict[Grounds, bool] = {}
         self._kept, self._nesting = kept, 0
         """Rules that would have been followed before their callers, and are followed only if one needs it."""
@@ -79,8 +80,8 @@ class Flows:
             return frozenset(members[ranks.get(str(low), 1) - 1 : ranks.get(str(high), len(members))])
         return MAYBE if sort == "flag" else ANYTHING
 
-    def start(self, inputs: Sequence[Declared] = ()) -> Flow:
-        return Flow(self, self.survey, inputs)
+    def start(self, inputs: Sequence[Declared] = (), is_amended: bool = False) -> Flow:
+        return Flow(self, self.survey, inputs, is_amended)
 
     def of(self, routine: Routine) -> Findings:
         if (id_ := routine.id) not in self.found:
@@ -88,7 +89,9 @@ class Flows:
             found = self._still(found, routine) if found and found.arguments == inputs else None
             if not found:
                 body = dropwhile(_is_plain_default, routine.body)
-                found = self.start(routine.inputs).through(routine, inputs, body, id_ in self.doubtful)
+                found = self.start(routine.inputs, id_ in self._amended).through(
+                    routine, inputs, body, id_ in self.doubtful
+                )
             self.found[id_] = found
         return self.found[id_]
 

@@ -38,7 +38,7 @@ class Linter:
         # A line with a fault may be the one that was meant to use a name.
         self.excused = report.lost_words.union(*(re.findall(r"\w+", found.message.lower()) for found in errors))
         doubtful = set(filter(self._is_doubtful, self.routines)) if self.faulty else ()
-        self.flows = Flows(program, doubtful, kept.links, kept.findings)
+        self.flows = Flows(program, doubtful, kept.links, kept.findings, layers.edits)
 
     def _has_fault(self, lines: Sequence[tree.Line]) -> bool:
         places = (each.at for line in lines for each in lines_in(line))

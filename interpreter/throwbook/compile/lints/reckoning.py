@@ -1,6 +1,7 @@
 """Works out what an expression can come to, and notes where it is sure to stop a roll."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Protocol, assert_never
 
 from throwbook.base.spans import Span
@@ -166,13 +167,15 @@ class Reckoner:
     def call(self, routine: str, arguments: Sequence[Possible]) -> Possible:
         """A value or a lookup that cannot be worked out is a fault of the rules that come to use it."""
         found = self.library.applied(routine, arguments)
-        if is_rule := found is None or found.routine.sort == "rule":
-            self.grounds.rules[routine] = found and (found.result, found.sound)
         if found is None:
+            self.grounds.rules[routine] = None
             return ANYTHING
-        self.grounds.formulas += () if is_rule else (found,)
-        for fault, _ in zip(() if is_rule else found.faults, range(_FAULTS_PASSED_ON), strict=False):
-            self.fault(fault)
+        if is_rule := found.routine.sort == "rule":
+            self.grounds.rules[routine] = found.result, found.sound
+        else:
+            self.grounds.formulas.append(found)
+            for fault in islice(found.faults, _FAULTS_PASSED_ON):
+                self.fault(fault)
         self.sound &= found.sound
         return loosened(found.result) if arguments or is_rule else found.result
 
