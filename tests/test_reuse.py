@@ -625,3 +625,12 @@ def test_a_fault_in_one_field_of_a_kind_hides_no_warning_about_another():
         "unknown-name",
         "never-fails",
     ]
+
+
+def test_a_misspelt_result_in_a_change_to_every_task_is_told_at_each_keystroke():
+    change = (
+        'table luck\n  good\n  bad\namend every task\n  add step cheer after throw\n    say "Up" if luck() is god\n'
+    )
+    for figure in range(3):
+        text = f"task leap\n  throw 2D for 8+\n{change}procedure last\n  result {figure}\n"
+        assert [found.code for found in assert_same(draft(text))] == ["unknown-name"]

@@ -121,7 +121,7 @@ class Fields:
                 if self.retyped and not self.retyped.isdisjoint(words_in(part.type)):
                     reached.append(part)
                     self.made_otherwise = True
-                elif upset and not upset.isdisjoint(words_in(part.type)):
+                elif upset and not upset.isdisjoint(_name_and_bounds(part.type)):
                     found.update(words_of(part.name))
                 reads.update({part: words_in(part.default)} if part.default else {})
         while True:
@@ -142,6 +142,10 @@ class Fields:
         if field.default:
             return not holds_things
         return field.type.optional or field.type.many or bool(field.type.by)
+
+
+def _name_and_bounds(type_: tree.TypeName) -> list[str]:
+    return words_of(type_.name, *(end for end in (type_.low, type_.high) if isinstance(end, str)))
 
 
 def _read_or_given(fields: Iterable[tree.FieldPart]) -> list[str]:

@@ -69,6 +69,7 @@ class Reuse:
         self._reworded = {*filter(self._is_reworded, earlier.holding(renamed) - self.gone)}
         self.changed = {*layers.anew, *self._reworded, *ids.difference(self.links)}
         self._in_dms_alone = {*filter(self._differs_in_dms_alone, self.changed - self._reworded)}
+        """The rules in which no more has changed than the DMs of overlays."""
         self.scales = Scales(earlier, written, self.changed)
         self._fields = Fields(earlier, self.names, written, self.changed, renamed, retyped)
         self._needed_by: dict[str, list[str]] = {}
@@ -95,9 +96,8 @@ class Reuse:
         return any(not words.isdisjoint(self.links[id_].words) for words in in_sight)
 
     def _differs_in_dms_alone(self, id_: str) -> bool:
-        return id_ in self.earlier.unmodified and _but_for_dms(self.earlier.written[id_]) == _but_for_dms(
-            self.written[id_]
-        )
+        was, now = self.earlier.written, self.written
+        return id_ in self.earlier.unmodified and _but_for_dms(was[id_]) == _but_for_dms(now[id_])
 
     def words_to_check(self) -> dict[str, tree.Definition | None]:
         """As `check_words` takes them."""
@@ -125,11 +125,8 @@ class Reuse:
 
     def callees(self) -> dict[str, Sequence[str]]:
         """Of the definitions in which they need not be found again."""
-        alike = {
-            id_
-            for id_ in self._in_dms_alone
-            if _named_in_dms(self.earlier.written[id_]) == _named_in_dms(self.written[id_])
-        }
+        was, now = self.earlier.written, self.written
+        alike = {id_ for id_ in self._in_dms_alone if _named_in_dms(was[id_]) == _named_in_dms(now[id_])}
         return {id_: each.callees for id_, each in self.links.items() if id_ not in self.changed or id_ in alike}
 
     def kept(self, callees_of: Callable[[str], Sequence[str]]) -> Kept:
@@ -202,7 +199,10 @@ class Reuse:
     def _spread(
         self, roots: Set[str], onward: Callable[[str], Iterable[str]], upset: Set[str], harmless: Set[str]
     ) -> _Stale:
-        """From one definition to the next, and through the fields of kinds to all that name those."""
+        """From one definition to the next, and through the fields of kinds to all that name those.
+
+        A field that reads something `harmless` keeps its type.
+        """
         stale, fields = set[str](), set[str]()
         while roots:
             stale = _reached(stale | roots, onward)

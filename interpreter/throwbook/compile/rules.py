@@ -11,7 +11,7 @@ from throwbook.compile.calls import passes_with
 from throwbook.compile.catalogue import Variable
 from throwbook.compile.composing import binary, kept, rolls
 from throwbook.compile.fitting import for_variable, value
-from throwbook.compile.scope import Local, Scope, origin
+from throwbook.compile.scope import Comparison, Local, Scope, origin
 from throwbook.compile.steps import Steps
 from throwbook.compile.throws import MODIFIERS
 from throwbook.program import code, marks, shapes
@@ -136,9 +136,11 @@ class Unmodified(NamedTuple):
     incomplete: bool
     """It had lost a line, and so was not held to everything."""
     takes_dms: bool
+    comparisons: Sequence[Comparison]
 
     def with_dms(self, definition: tree.Rule, scope: Scope) -> Routine:
         routine, thrown = self.routine, self.thrown
+        scope.comparisons[:] = self.comparisons
         if not thrown:
             return routine
         scope.size, body = routine.size, [*routine.body]
@@ -195,7 +197,7 @@ class RuleLowering:
             wordings=self.wordings,
             throw=self.thrown and self.thrown.slots,
         )
-        return Unmodified(routine, self.thrown, self.incomplete, bool(self.dice))
+        return Unmodified(routine, self.thrown, self.incomplete, bool(self.dice), [*scope.comparisons])
 
     def _run_in_turn(self) -> list[tree.RulePart]:
         elsewhere = _COUNTED_ELSEWHERE[self.definition.sort]

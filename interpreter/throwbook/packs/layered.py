@@ -56,7 +56,7 @@ class Links(NamedTuple):
     circular: bool
     """It leads into a loop of calls."""
     counted: Sequence[str]
-    """The scales whose members were counted or ranked to lower it."""
+    """The scales whose members were counted to lower it, and the `ranks_of` those that were only ranked."""
     signature: str
     """All of a rule that bears on how its callers are lowered."""
     incomplete: bool
