@@ -1,17 +1,18 @@
 """What one build leaves for the next.
 
 Each passage that has to do with a problem in reading or lowering is left out. The next build reads it afresh, and so
-meets the problem again. Where a lint found the problem, it is enough to note the definition.
+meets the problem again. Where a lint found the problem, it is enough to note the definition. An `amend every` is only
+applied again, since its problem is often with one rule, and the others can then keep what was lowered of them.
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from copy import copy
 from typing import NamedTuple, cast
 
 from throwbook.base.problems import Problem
-from throwbook.base.spans import Span
+from throwbook.base.spans import NOWHERE, Span
 from throwbook.compile.carrying import Shift, shifted, with_moved
 from throwbook.compile.lints.findings import Findings
+from throwbook.compile.rules import Unmodified
 from throwbook.packs.layered import Edits, Groundwork, Layered, Links, Passage, Reading
 from throwbook.packs.layering import heading_of
 from throwbook.packs.layers import Earlier, Layers
@@ -42,7 +43,8 @@ class Built(NamedTuple):
     badly_worded: Set[str]
     """Those whose author's words must be checked again."""
     findings: Mapping[str, Findings] = {}
-    """The cache does not hold these."""
+    unmodified: Mapping[str, Unmodified] = {}
+    """The cache holds neither these nor the findings."""
 
     @property
     def layers(self) -> Earlier:
@@ -65,23 +67,23 @@ class Built(NamedTuple):
             return self
         if not (last := still_last(passages, old_text, text)):
             return self
-        shift, names = Shift(file, last[0].line, by), copy(self.names)
+        shift, names = Shift(file, last[0].line, by), self.names
         edits = {id_: shifted(places, [shift]) for id_, places in self.edits.items() if any(map(shift.moves, places))}
         headings = (each for each in names.headings.values() if each.id in edits or shift.moves(each.at))
         moved = {each.id: shift.of_heading(each) for each in headings}
-        names.headings = names.headings | moved
         # The code that uses a formula says where that was written.
         users = (each.id for each in self.links.values() if each.uses and not moved.keys().isdisjoint(each.uses))
         ids = {*moved, *users}
         kinds = (self.definitions.get(id_) for id_ in ids if id_.startswith("type/"))
         ids.update([part for kind in kinds if isinstance(kind, Kind) for part in parts_of(kind)])
         return self._replace(
-            names=names,
+            names=Names(names.packs.values(), (names.headings | moved).values()),
             passages={**self.passages, (pack.name, file): [*passages[: -len(last)], *map(shift.of_passage, last)]},
             edits={**self.edits, **edits},
             written=with_moved(self.written, moved, shift),
             originals=with_moved(self.originals, moved, shift),
             definitions=with_moved(self.definitions, ids, shift),
+            unmodified={id_: each for id_, each in self.unmodified.items() if id_ not in ids},
         )
 
     def for_the_cache(self) -> Mapping[str, object]:
@@ -125,6 +127,20 @@ def troubled(layers: Layers, problems: Sequence[Problem], faulty: Set[str]) -> s
     # One that is changed by a passage that is left out will be worked on again anyway.
     others = faulty - layers.made_from(left_out).intersection(layers.changed)
     return left_out | layers.holding(layers.defined_at[id_] for id_ in others)
+
+
+def of_every_rule(layers: Layers, passages: Set[tuple[str, int]]) -> set[tuple[str, int]]:
+    """Those of these passages that hold an `amend every`, and nothing else."""
+    return {
+        (each.entries[0].at.file, each.line)
+        for each in layers.passages_at(passages)
+        if [*map(type, each.entries)] == [tree.AmendEvery]
+    }
+
+
+def to_make_again(edits: Mapping[str, Sequence[Span]], ids: Set[str]) -> Mapping[str, Sequence[Span]]:
+    """No later build can have the same edits for these."""
+    return {**edits, **{id_: (*edits[id_], NOWHERE) for id_ in ids}}
 
 
 def concerned(layers: Layers, problems: Sequence[Problem]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from throwbook.base import limits
 from throwbook.base.nodes import find_all, replace, walk
@@ -10,8 +11,9 @@ from throwbook.compile.calls import passes_with
 from throwbook.compile.catalogue import Variable
 from throwbook.compile.composing import binary, kept, rolls
 from throwbook.compile.fitting import for_variable, value
-from throwbook.compile.scope import Local, Scope, origin
+from throwbook.compile.scope import Comparison, Local, Scope, origin
 from throwbook.compile.steps import Steps
+from throwbook.compile.throws import MODIFIERS
 from throwbook.program import code, marks, shapes
 from throwbook.program.code import Const, Declared, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine, Wording
@@ -21,8 +23,6 @@ from throwbook.syntax.printer import expression as written
 
 PLAIN_ENDING = "done"
 """The result of a procedure that gives none."""
-
-_MODIFIERS = (tree.Modifier, tree.Include, tree.Limit)
 
 
 def starting_value(node: tree.Expression, declared: Declared, scope: Scope) -> Expr:
@@ -122,10 +122,32 @@ def routine_for(
 def list_of_dms(definition: tree.Rule, scope: Scope) -> Routine:
     inputs, body = _inputs(scope)
     for part in definition.body:
-        if not isinstance(part, (tree.Given, tree.Helper, *_MODIFIERS)):
+        if not isinstance(part, (tree.Given, tree.Helper, *MODIFIERS)):
             scope.report.error("misplaced", "A list of DMs holds only `given`, `DM`, `DMs` and `limit`.", part.at)
     total = throws.modifiers(definition.body, scope)
     return routine_for(scope, definition, inputs, [*body, *total.before, code.Return(total.code)], NUMBER)
+
+
+class Unmodified(NamedTuple):
+    """A rule that lacks only the DMs of overlays. Those come last, so that typing one need not lower the rest."""
+
+    routine: Routine
+    thrown: throws.Thrown | None
+    incomplete: bool
+    """It had lost a line, and so was not held to everything."""
+    takes_dms: bool
+    comparisons: Sequence[Comparison]
+
+    def with_dms(self, definition: tree.Rule, scope: Scope) -> Routine:
+        routine, thrown = self.routine, self.thrown
+        scope.comparisons[:] = self.comparisons
+        if not thrown:
+            return routine
+        scope.size, body = routine.size, [*routine.body]
+        body[body.index(thrown.statement)] = throws.modified(thrown, definition.body, scope)
+        unread = [slot for slot in routine.unread if slot not in scope.used_slots]
+        uses = [*dict.fromkeys((*scope.uses, *routine.uses))]
+        return replace(routine, size=scope.size, body=body, unread=unread, uses=uses)
 
 
 class RuleLowering:
@@ -146,7 +168,7 @@ class RuleLowering:
         self.ons = [part for part in parts if isinstance(part, tree.On)] if definition.sort == "task" else []
         self.dice = next((part for part in parts if isinstance(part, _DICE_LINES[definition.sort])), None)
 
-    def routine(self) -> Routine:
+    def routine(self) -> Unmodified:
         scope = self.scope
         inputs, body = _inputs(scope)
         branched = False
@@ -166,7 +188,7 @@ class RuleLowering:
             self.steps.results.append((Type("outcome", scope.owner.id), self.definition))
             body.append(code.Return(self.result))
         givers = [id_ for type_, _ in self.steps.results for id_ in type_.id.split("|")]
-        return replace(
+        routine = replace(
             routine_for(scope, self.definition, inputs, (), self._result_type()),
             body=body,
             sort="rule",
@@ -175,6 +197,7 @@ class RuleLowering:
             wordings=self.wordings,
             throw=self.thrown and self.thrown.slots,
         )
+        return Unmodified(routine, self.thrown, self.incomplete, bool(self.dice), [*scope.comparisons])
 
     def _run_in_turn(self) -> list[tree.RulePart]:
         elsewhere = _COUNTED_ELSEWHERE[self.definition.sort]
@@ -232,19 +255,18 @@ class RuleLowering:
 
     def _row(self, row: tree.Row, source: marks.Origin) -> list[Stmt]:
         scope, name = self.scope, row.name.lower()
-        body: list[Stmt] = []
-        result: Expr = Const(name)
-        texts = []
-        if row.text:
-            text = value(row.text, scope, TEXT)
-            if row.unnamed:
-                text = kept(text, scope)
-                result = binary("worded", result, text.code, scope)
-                holes = [part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts]
-                self.wordings.append(Wording(name, "".join(holes)))
-            body += text.before
-            texts.append(text.code)
-        body.append(code.Note(marks.Entered(source, "row", name), texts))
+        text = row.text and value(row.text, scope, TEXT)
+        if row.text and text and row.unnamed:
+            text = kept(text, scope)
+            result = binary("worded", Const(name), text.code, scope)
+            holes = [part if isinstance(part, str) else f"{{{written(part)}}}" for part in row.text.parts]
+            self.wordings.append(Wording(name, "".join(holes)))
+        else:
+            result = Const(name)
+        body = [
+            *(text.before if text else ()),
+            code.Note(marks.Entered(source, "row", name), [text.code] if text else []),
+        ]
         if isinstance(self.result, Slot):
             body.append(code.Assign(self.result.slot, result))
         return [*body, *self.steps.block(row.body, f"row {name}")] if row.body else body
@@ -259,7 +281,7 @@ class RuleLowering:
             model = "throw 2D for 8+" if sort == "task" else "roll 2D"
             report.error("misplaced", f"The {sort} {name} lacks a line such as `{model}`.", at)
         elif self.dice is None and (
-            dm := next((each for each in self.definition.body if isinstance(each, _MODIFIERS)), None)
+            dm := next((each for each in self.definition.body if isinstance(each, MODIFIERS)), None)
         ):
             report.error("misplaced", f"{name} has no `roll` line, so it takes no DMs.", dm.at)
 
@@ -275,8 +297,8 @@ class RuleLowering:
 
 
 _COUNTED_ELSEWHERE: dict[str, set[type[tree.Line]]] = {
-    "task": {tree.Given, tree.Helper, *_MODIFIERS, tree.Settle},
-    "table": {tree.Given, tree.Helper, *_MODIFIERS},
+    "task": {tree.Given, tree.Helper, *MODIFIERS, tree.Settle},
+    "table": {tree.Given, tree.Helper, *MODIFIERS},
     "procedure": {tree.Given, tree.Helper},
 }
 _DICE_LINES: dict[str, tuple[type[tree.Line], ...]] = {"task": (tree.Throw,), "table": (tree.Roll,), "procedure": ()}

@@ -112,12 +112,14 @@ class _Layering:
     def define(self, entry: Heading | Definition | AddWhole, incomplete: bool, fresh: bool) -> None:
         definition = _written_in(entry) if isinstance(entry, AddWhole) else entry
         heading = definition if isinstance(definition, Heading) else heading_of(definition)
-        id_, name, at, namespace = heading.id, heading.name, heading.at, NAMESPACES[heading.sort]
+        id_, name, at = heading.id, heading.name, heading.at
         if ":" in name:
             self.report.error("syntax", f"A new name has no colon. Did you mean `replace {name}`?", at)
         elif id_ in self._defined_at:
             self.report.error("duplicate-name", f"{name} is defined twice.", at, [self._defined_at[id_]])
-        elif isinstance(entry, AddWhole) and (existing := self.names.candidates(namespace, name, at.pack)):
+        elif isinstance(entry, AddWhole) and (
+            existing := self.names.candidates(NAMESPACES[heading.sort], name, at.pack)
+        ):
             self.report.error("already-exists", f"{name} cannot be added: it exists.", at, [existing[0].at])
         else:
             self.names.enter(heading)
@@ -217,24 +219,31 @@ class _Layering:
             else:
                 self._change(heading, edits)
         for every in self._of_every:
-            # Whether it fits any rule at all may rest on those that were passed over.
-            for heading, edits in passed_over:
-                if not every.matched and any(edit.entry is every for edit in edits):
-                    self._applied(self._original(heading.id), heading, edits)
+            every.matched = every.matched or self._fitted_before(every, passed_over)
             every.report_faults()
         standing = [id_ for id_ in self.earlier.originals if id_ in self._defined_at and id_ not in self._anew]
         changed = [*dict.fromkeys((*self._originals, *standing))]
         return Layers(self.names, files, self._defined_at, aimed, self._anew, changed, self._originals)
 
+    def _fitted_before(self, every: EveryRule, passed_over: Sequence[tuple[Heading, list[_Edit]]]) -> bool:
+        """Whether it fits any of the rules that were not worked on."""
+        at, reached = every.entry.at, [each for each in passed_over if any(edit.entry is every for edit in each[1])]
+        # Had it fitted none of the same rules before, it would have been read afresh.
+        if reached and len(reached) == sum(at in places for places in self.earlier.edits.values()):
+            return True
+        for heading, edits in reached:
+            if not every.matched:
+                self._applied(self._original(heading.id), heading, edits)
+        return every.matched
+
     def _are_as_before(self, id_: str, edits: Sequence[_Edit]) -> bool:
         places = [edit.at for edit in edits]
-        by_input = any(isinstance(edit.entry, EveryRule) and edit.entry.entry.with_input for edit in edits)
+        by_input = any(isinstance(edit.entry, EveryRule) and edit.entry.rests_on_types for edit in edits)
         same = places == [*self.earlier.edits.get(id_, ())] and self.fresh.isdisjoint(places)
         return same and not (by_input and self._types_differ)
 
     @cached_property
     def _types_differ(self) -> bool:
-        """Which rules an `amend every ... with` fits depends on the types of their inputs."""
         was, now = (
             {(id_, each.removed_by) for id_, each in headings.items() if id_.startswith("type/")}
             for headings in (self.earlier.headings, self.names.headings)
@@ -268,7 +277,7 @@ class _Layering:
     def _edited(self, target: Amended, edit: _Edit, heading: Heading, named: Sequence[Amend]) -> Amended:
         entry, at, root = edit.entry, edit.at, target.root
         picker = Picker(root, heading.name, at.pack, self.names, self.report)
-        size = sum(1 + len(slot.node.notes) + len(slot.changes) for slot in root.within())
+        size = root.size()
         self._spend(size, at)
         match entry:
             case EveryRule():
@@ -288,7 +297,7 @@ class _Layering:
             case RemoveWhole():
                 if self._is_there(picker, changes_to(root.within()), "remove", at):
                     root.removed_by = at
-                    root.changes.append(at)
+                    root.change(at)
             case ReplaceWhole():
                 new = _written_in(entry)
                 if self._is_there(picker, changes_to(root.within()), "replace", at):

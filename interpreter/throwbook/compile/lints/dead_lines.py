@@ -1,6 +1,7 @@
 """Finds the lines that a `result` above them keeps from running."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from throwbook.base.problems import Report
@@ -9,7 +10,7 @@ from throwbook.packs.layered import Layered
 from throwbook.packs.names import Names
 from throwbook.packs.slots import key_of
 from throwbook.syntax import tree
-from throwbook.syntax.parts import body_of
+from throwbook.syntax.parts import body_of, lines_in
 
 _NOT_RUN_IN_TURN = frozenset((tree.Given, tree.Helper, tree.Modifier, tree.Include, tree.Limit, tree.Settle))
 _BLOCKS = (tree.Row, tree.On)
@@ -37,7 +38,7 @@ _NO_EXITS = _Exits()
 
 def check_dead_lines(rule: Layered, names: Names, report: Report) -> None:
     body = body_of(rule.definition)
-    if rule.amended_by or _goes_on_after_a_result(body):
+    if _goes_on_after_a_result(body):
         _DeadLines(rule, names, report).block(body, rule.definition.changed_by, at_top=True)
 
 
@@ -125,11 +126,20 @@ class _DeadLines:
 
 
 def _goes_on_after_a_result(parts: Sequence[tree.Part]) -> bool:
-    """A quick look, which most rules fail: whether a `result` may stand anywhere but on the rule's very last line."""
-    for part in parts[:-1]:
-        if type(part) is tree.Result or body_of(part):
+    """A quick look, which most rules fail: whether any line may have its turn after a `result`."""
+    last = len(parts) - 1
+    # Rows, and `on` blocks, have one turn between them.
+    while last > 0 and isinstance(parts[last], _BLOCKS) and isinstance(parts[last - 1], _BLOCKS):
+        last -= 1
+    for part in parts[:last]:
+        if isinstance(part, (tree.Result, tree.Row, tree.On)) or (body_of(part) and _has_a_result(part)):
             return True
-    return bool(parts) and _goes_on_after_a_result(body_of(parts[-1]))
+    return any(map(_goes_on_after_a_result, filter(None, map(body_of, parts[last:]))))
+
+
+@lru_cache(maxsize=1_000)
+def _has_a_result(part: tree.Part) -> bool:
+    return tree.Result in map(type, lines_in(part))
 
 
 def _is_a_place(part: tree.Part) -> bool:
