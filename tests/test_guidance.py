@@ -104,3 +104,71 @@ def test_a_result_that_only_looks_like_a_value_is_warned_of(name):
     assert not problems(cured)
     dice, result = {"natural": ((4, 5), 9), "succeeded": ((4, 5), True), "loot": ((4, 5, 1), "gold")}[name]
     assert rules(cured).roll("t", dice=dice).result == result
+
+
+def on_the_garden(text):
+    return throwbook.check(draft(text), rules=[pack("garden", GARDEN)])
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "line", "says"),
+    [
+        ("procedure p\n  if 1D 4+\n    let harm = 2\n  result harm", "only-a-name", 4, "line 3 is known only inside"),
+        ("procedure p\n  let damage = 1D\n  result damge", "only-a-name", 3, "write `result damage`"),
+        ("table t\n  roll 1D\n  1-2 calm\n  3-6 weather", "only-a-name", 4, "indent `result weather()`"),
+        ('task t\n  throw 2D for 8+\n  on success\n  say "Hit"', "misplaced", 3, "Indent its steps"),
+        ('procedure p\n  repeat 3 times\n  say "Hit"', "misplaced", 2, "Indent its steps"),
+        ("amend tend\n  replace throw 2D for 9+\namend tend\n  replace throw for 10+", "clash", 4, "Remove one"),
+        ("amend tend\n  replace DM tall: -2\n  replace DM tall: -tall", "clash", 3, "Remove one"),
+        ("replace value tall = 4\nreplace value tall = 6", "clash", 2, "Remove one"),
+        ("table weather\n  roll 1D\n  1-6 snow", "ambiguous-name", 1, "`replace`"),
+        ("value tall = 4", "ambiguous-name", 1, "`replace`"),
+        ("preset oak: plant\n  height = 2", "ambiguous-name", 1, "`amend oak`"),
+    ],
+)
+def test_a_line_that_would_quietly_do_nothing_is_warned_of(text, code, line, says):
+    (found,) = on_the_garden(text)
+    assert (found.severity, found.code, found.place.line) == ("warning", code, line)
+    assert says in found.fix
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "procedure p\n  let hits = 1D\n  result hit if hits 4+ else miss",
+        'table t\n  roll 1D\n  1-2 calm\n  3-6 weather "Look at the sky"',
+        'task t\n  throw 2D for 8+\n  on success\n  on failure\n    say "No"',
+        "amend tend\n  replace throw 3D\n  replace throw for 10+",
+        "amend every task\n  replace throw for 9+\namend tend\n  replace throw for 10+",
+        "table weather\n  roll 1D\n  1-6 snow\nprocedure p\n  result weather()",
+    ],
+)
+def test_lines_that_only_look_like_those_slips(text):
+    assert on_the_garden(text) == []
+
+
+def test_a_preset_that_two_packs_have_is_asked_about_as_a_bare_word():
+    write("oak.rules", "preset oak: plant\n  height = 2\n")
+    assert "More than one pack has oak" in run(f"roll tend oak --rules {pack('garden', GARDEN)} --with oak.rules", 1)
+
+
+def test_a_stored_field_that_is_replaced_by_a_figure_gets_a_new_default():
+    packs = throwbook.load(pack("garden", GARDEN), overlays=[draft("amend plant\n  replace height = 6")])
+    grown = packs.roll("tend", dice=[5, 4])
+    assert (grown.result, grown.state["target"]["height"]) == ("success", 7)
+    (found,) = on_the_garden("amend plant\n  replace height = ripe")
+    assert found.place.line == 2
+
+
+def test_a_result_line_that_cannot_be_read_is_the_only_problem():
+    assert codes(problems("procedure a\n  result 1 +\nprocedure b\n  result a() * 2")) == ["syntax"]
+
+
+@pytest.mark.parametrize("word", ["stop", "break"])
+def test_a_word_for_leaving_a_loop_is_answered_with_the_way_to_do_it(word):
+    (found,) = problems(f'procedure p\n  repeat 3 times\n    say "On"\n    {word}')
+    assert "repeat until" in found.message and not found.edit
+
+
+def test_one_overlay_may_be_given_without_a_list():
+    assert throwbook.load(overlays="ammunition").title == throwbook.load(overlays=["ammunition"]).title

@@ -57,8 +57,9 @@ def _fits(word: str, given: Declared, builder: Builder, members: Members) -> boo
     try:
         for name in (name for part in parts for name in (members(part) if is_thing else [part])):
             builder.value(name, item_of(given), given.name)
-    except ThrowbookError:
-        return False
+    except ThrowbookError as error:
+        # The roll will say which it could be.
+        return error.problems[0].code == "ambiguous-name"
     return True
 
 

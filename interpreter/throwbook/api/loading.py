@@ -21,7 +21,7 @@ _last_made: list[Definition] = []
 
 
 def locate(packs: Iterable[PackName]) -> list[Location]:
-    found = [files.locate(pack) for pack in packs]
+    found = [files.locate(pack) for pack in ([packs] if isinstance(packs, (str, os.PathLike)) else packs)]
     if len(found) > limits.PACKS:
         fail("limit", f"That is more than the limit of {limits.PACKS} packs.")
     return found

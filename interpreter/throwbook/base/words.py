@@ -11,6 +11,7 @@ _FLAGS = {**dict.fromkeys(("yes", "y", "true", "on"), True), **dict.fromkeys(("n
 _WHOLE = re.compile(rf"([+{re.escape(DASHES)}]?)\s*([0-9]{{1,20}})")
 _BETWEEN_WORDS = re.compile(rf"[\s/{re.escape(DASHES)}]+")
 _LONGEST_HEADING = 200
+SURELY_MISSPELT = 0.8
 _CLOSE = 0.65
 
 

@@ -77,7 +77,7 @@ def _of_kind(node: tree.New | tree.Every, scope: Scope) -> Lowered:
         return Lowered(code.New(preset[0] if preset else type_.id, at=node.at), type_)
     if scope.no_dice in ("a field's default", "a preset"):
         return scope.mistake(f"`every` cannot stand in {scope.no_dice}.", node.at, code="misplaced")
-    things: code.Expr = code.Every([type_.id], at=node.at)
+    things: code.Expr = code.Every(type_.id, at=node.at)
     if preset:
         things = code.Through("where", things, slot := scope.new_slot(), code.MadeFrom(Slot(slot), preset[0]))
     return Lowered(things, type_.listed)

@@ -131,4 +131,4 @@ def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Sc
         return []
     each = scope.new_slot()
     has_name = code.Binary("is", code.Convert("scene name", code.Slot(each)), code.Const(called.name))
-    return [code.Assign(slot, code.Summary("first", code.Through("where", code.Every([called.kind]), each, has_name)))]
+    return [code.Assign(slot, code.Summary("first", code.Through("where", code.Every(called.kind), each, has_name)))]

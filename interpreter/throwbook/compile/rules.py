@@ -1,7 +1,7 @@
 """Lowers a task, table, procedure or list of DMs."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from throwbook.base import limits
@@ -14,11 +14,13 @@ from throwbook.compile.fitting import for_variable, value
 from throwbook.compile.scope import Comparison, Local, Scope, origin
 from throwbook.compile.steps import Steps
 from throwbook.compile.throws import MODIFIERS
+from throwbook.packs.placing import STEPS
 from throwbook.program import code, marks, shapes
 from throwbook.program.code import Const, Declared, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine, Wording
 from throwbook.program.types import NUMBER, TEXT, UNKNOWN, Type
 from throwbook.syntax import tree
+from throwbook.syntax.parts import body_of
 from throwbook.syntax.printer import expression as written
 
 PLAIN_ENDING = "done"
@@ -185,7 +187,9 @@ class RuleLowering:
         self._check_whole()
         if not shapes.ends(body):
             scope.outcomes.update(dict.fromkeys(self.names))
-            self.steps.results.append((Type("outcome", scope.owner.id), self.definition))
+            # A line that was lost may have been its only `result`.
+            may_give_any = self.incomplete and not (self.dice or self.rows or self.steps.results)
+            self.steps.results.append((UNKNOWN if may_give_any else Type("outcome", scope.owner.id), self.definition))
             body.append(code.Return(self.result))
         givers = [id_ for type_, _ in self.steps.results for id_ in type_.id.split("|")]
         routine = replace(
@@ -244,6 +248,11 @@ class RuleLowering:
         for twin in blocks[1:]:
             message = f"{self.definition.name} has `on {twin.name}` twice."
             self.scope.report.error("duplicate-name", message, twin.at, [blocks[0].at])
+        parts = self.definition.body
+        for block, following in pairwise(parts):
+            # With no step after it, an empty block may be there for overlays to add to.
+            if block in blocks and not body_of(block) and isinstance(following, STEPS) and not following.changed_by:
+                self.steps.empty(block)
         return [
             statement
             for block in blocks
@@ -256,6 +265,8 @@ class RuleLowering:
     def _row(self, row: tree.Row, source: marks.Origin) -> list[Stmt]:
         scope, name = self.scope, row.name.lower()
         text = row.text and value(row.text, scope, TEXT)
+        if not (row.text or row.body):
+            self._warn_if_a_table(row)
         if row.text and text and row.unnamed:
             text = kept(text, scope)
             result = binary("worded", Const(name), text.code, scope)
@@ -270,6 +281,13 @@ class RuleLowering:
         if isinstance(self.result, Slot):
             body.append(code.Assign(self.result.slot, result))
         return [*body, *self.steps.block(row.body, f"row {name}")] if row.body else body
+
+    def _warn_if_a_table(self, row: tree.Row) -> None:
+        tables = (each for each in self.scope.names.candidates("rule", row.name, row.at.pack) if each.sort == "table")
+        if any(each.id != self.scope.owner.id and not each.removed_by for each in tables):
+            advice = f"To roll it, indent `result {row.name}()` under the row. Otherwise give the row a text in quotes."
+            message = f"As a row, {row.name} is only a name: the table {row.name} is not rolled."
+            self.scope.report.warn("only-a-name", message, row.at, advice=advice)
 
     def _check_whole(self) -> None:
         name, sort, at, report = self.definition.name, self.definition.sort, self.definition.at, self.scope.report

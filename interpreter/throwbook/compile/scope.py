@@ -54,6 +54,7 @@ class Local(NamedTuple):
     fixed: bool = False
     added_with: str = ""
     """The overlay that added this input, if it passes by itself to the rules that gained it too."""
+    is_let: bool = False
 
 
 class Comparison(NamedTuple):

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from throwbook.base.nodes import find_all
+from throwbook.base.words import SURELY_MISSPELT, nearest
 from throwbook.compile.scope import Scope
 from throwbook.packs.names import RULES
 from throwbook.program.types import FLAG, NUMBER, Type
@@ -15,6 +17,7 @@ _OF_THE_THROW = {
     **dict.fromkeys(("failure", "failed", "fails"), "`not succeeded`"),
     **dict.fromkeys(("roll", "rolled", "dice", "throw"), "`natural` for the dice, or `total` with their DMs"),
 }
+_NAMES_COMPARED = 10
 _SUMMARIES = {"max": "highest", "min": "lowest", "len": "count"} | {
     word: word for word in ("highest", "lowest", "sum", "count")
 }
@@ -25,7 +28,7 @@ def unknown_name(name: str, pack: str, scope: Scope) -> str:
     if key in _OF_THE_THROW and "succeeded" in scope.implicit:
         return f"To ask about the throw, write {_OF_THE_THROW[key]}."
     if key in scope.ended:
-        return f"The {name} of line {scope.ended[key].line} is known only inside its block. See to the indents."
+        return _out_of_reach(name, scope)
     if any(each.sort == "kind" for each in scope.names.candidates("type", name, pack)):
         return f"{name} is a kind. Write `new {name}` for a fresh one, or `every {name}` for all that are in play."
     if key == "empty":
@@ -37,6 +40,11 @@ def unknown_name(name: str, pack: str, scope: Scope) -> str:
     return ""
 
 
+def _out_of_reach(name: str, scope: Scope) -> str:
+    known = f"The {name} of line {scope.ended[name.lower()].line} is known only inside its block."
+    return f"{known} See to the indents, or start it with `let` above the block and `set` it inside."
+
+
 def counted_dice(word: str, is_known: Callable[[str], bool]) -> str:
     """`(n)D` for `nD`. A small d that ends a longer word, as in `dodged`, is no die."""
     found = re.fullmatch(r"(.+)(D\d*|d\d+|(?<=^.)d)", word)
@@ -44,7 +52,7 @@ def counted_dice(word: str, is_known: Callable[[str], bool]) -> str:
 
 
 def result_meant(node: tree.Name, scope: Scope) -> str:
-    """For the name of a result that is also that of a figure of the throw, or of another rule."""
+    """For the name of a result that is also that of a figure of the throw or another rule, or is nearly a `let`."""
     name, key = node.name, node.name.lower()
     if key in scope.implicit:
         is_flag = scope.implicit[key].declared.type == FLAG
@@ -52,7 +60,14 @@ def result_meant(node: tree.Name, scope: Scope) -> str:
     rules = (each for each in scope.names.candidates("rule", name, node.at.pack) if each.sort in RULES)
     if key not in scope.outcomes and any(each.id != scope.owner.id and not each.removed_by for each in rules):
         return f"To roll {name} and give its result, write `result {name}()`. Otherwise choose another name."
-    return ""
+    if key in scope.outcomes:
+        return ""
+    if key in scope.ended:
+        return _out_of_reach(name, scope)
+    latest = islice(reversed(scope.locals.values()), _NAMES_COMPARED)
+    unread = [each.declared.name for each in latest if each.is_let and each.slot not in scope.used_slots]
+    meant = unread and nearest(name, unread, SURELY_MISSPELT)
+    return f"If you mean the value of {meant}, write `result {meant}`." if meant else ""
 
 
 def second_option(name: tree.Name, scope: Scope) -> str:

@@ -131,9 +131,15 @@ class Steps:
 
     def _body(self, part: tree.If | tree.Else | tree.Each | tree.Pick | tree.Repeat | tree.Until) -> list[Stmt]:
         is_choice = isinstance(part, (tree.If, tree.Else))
-        if not part.body and not self.incomplete and (is_choice or isinstance(part, tree.Until)):
-            self.scope.report.error("misplaced", f"Nothing is indented under this `{keyword(part)}`.", part.at)
+        if not part.body:
+            self.empty(part, is_error=is_choice or isinstance(part, tree.Until))
         return self.block(part.body, line(part) if is_choice else None)
+
+    def empty(self, part: tree.Part, is_error: bool = False) -> None:
+        report = self.scope.report
+        if not self.incomplete and (is_error or not part.notes):
+            message = f"Nothing is indented under this `{keyword(part)}`."
+            (report.error if is_error else report.warn)("misplaced", message, part.at, advice="Indent its steps.")
 
     def _if(self, test: tree.Expression, part: tree.Line, text: str, body: Sequence[Stmt]) -> list[Stmt]:
         holds = condition(test, self.scope)
@@ -202,7 +208,7 @@ class Steps:
         if found.type.by:
             found = scope.mistake(f"{written(part.value)} is {found.type}. Name one of them.", part.at)
         declared = Declared(part.name, found.type, part.at)
-        slot = scope.declare(Local(scope.new_slot(), declared))
+        slot = scope.declare(Local(scope.new_slot(), declared, is_let=True))
         body = into(slot, found.with_code(bounded(found.code, declared, scope, part.at)))
         mark = marks.Named(origin(part), "let", part.name)
         # A rule that is rolled for the value stands by itself in the trace.

@@ -40,7 +40,7 @@ def pose(
         body.append(code.Assign(slot, code.Item(Slot(result), Const(place))))
     size = asked.size + len(settling) + 1
     lists = list(enumerate(settling, asked.size))
-    body += [code.Assign(slot, code.Every([kind], [Slot(each) for each in things])) for slot, kind in lists]
+    body += [code.Assign(slot, code.Every(kind, [Slot(each) for each in things])) for slot, kind in lists]
     for slot, kind in lists:
         body.append(code.Loop(size - 1, Slot(slot), [code.Call(None, program.kinds[kind].settle, [Slot(size - 1)])]))
     return Routine(id_, rule.inputs, size, [*body, *asked.body], asked.type), called

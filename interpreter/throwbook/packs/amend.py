@@ -195,6 +195,10 @@ class Amendment:
         if not (trail := self.picker.to_change(selector, at, "replace")):
             return False
         slot, old = trail[-1], trail[-1].node
+        if not (self.every or slot.by_every or isinstance(part, tree.Row | tree.Member)):
+            self.picker.warn_if_twice(slot.changes, at, label(slot))
+        if isinstance(part, tree.Setting) and isinstance(old, tree.Field) and self._is_fixed(part.value):
+            part = revised(old, default=part.value, notes=part.notes, helper=old.helper or part.helper, at=part.at)
         kept_steps = slot.body if isinstance(part, tree.Row) and self._keeps_steps(part, slot, at) else None
         if isinstance(part, tree.Row) and isinstance(old, tree.Row):
             kept_words = [note for note in old.notes if note.sort in tree.WORDS and kept_steps]
@@ -212,6 +216,13 @@ class Amendment:
         _restore(trail)
         self._mark(slot, at)
         return True
+
+    def _is_fixed(self, value: tree.Expression) -> bool:
+        """Whether it reads no field, so that it is meant as a default and not as a formula."""
+        fields = {"it", *(slot.key.name for slot in self.root.body if slot.key.sort == "field")}
+        return not any(find_all(tree.Every, value)) and all(
+            each.name.lower() not in fields for each in find_all(tree.Name, value)
+        )
 
     def _keeps_steps(self, row: tree.Row, slot: Slot, at: Span) -> bool:
         old = slot.node

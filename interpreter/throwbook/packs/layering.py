@@ -301,6 +301,7 @@ class _Layering:
             case ReplaceWhole():
                 new = _written_in(entry)
                 if self._is_there(picker, changes_to(root.within()), "replace", at):
+                    picker.warn_if_twice(root.changes, at)
                     title = title_over(root, new.title, at, picker) if may_title(root, new.title, at, picker) else None
                     target = Amended(replace(new, name=heading.name, title=title, changed_by=at), edit.incomplete)
                     target.root.changes, target.root.titled_by = [at], root.titled_by

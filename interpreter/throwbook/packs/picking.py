@@ -36,6 +36,13 @@ class Picker:
                 return True
         return False
 
+    def warn_if_twice(self, earlier: Iterable[Span], at: Span, part: str = "") -> None:
+        """For a change that leaves nothing of those."""
+        if own := [each for each in earlier if each.pack == self.pack]:
+            what = f"{part} of {self.name}" if part else self.name
+            message = f"{self.pack} changes {what} twice, and only this one counts."
+            self.report.warn("clash", message, at, own[-1:], advice="Remove one of the two.")
+
     def to_change(self, selector: Selector, at: Span, verb: str) -> Trail | None:
         """A part to replace or remove, with all that is in it."""
         trail = self.pick(selector, at, verb)

@@ -29,6 +29,9 @@ def changed_throw(
         return None
     if new.target and picker.clashes((each.at for each in earlier if each.throw.target), at, "the target"):
         return None
+    if not by_every:
+        same_half = (each for each in earlier if (each.throw.dice and new.dice) or (each.throw.target and new.target))
+        picker.warn_if_twice((each.at for each in same_half if not each.by_every), at, "the throw")
     earlier.append(ThrowChange(new, at, by_every, whole))
     # The notes on a line go when that line is written anew.
     noted = [(change.at.pack, change.throw.notes) for change in earlier]

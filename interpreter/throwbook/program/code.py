@@ -154,7 +154,7 @@ class New(Code):
 
 
 class Every(Code):
-    kinds: Sequence[str]
+    kind: str
     also: Sequence[Expr] = ()
     """Where to look besides the scene and the inputs as they started."""
 

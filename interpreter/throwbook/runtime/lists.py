@@ -40,7 +40,7 @@ def item_at(compiler: Compiler, node: code.Item) -> Evaluate:
 
 
 def every(compiler: Compiler, node: code.Every) -> Evaluate:
-    [kind], at, also = node.kinds, node.at, compiler.arguments(node.also) if node.also else None
+    kind, at, also = node.kind, node.at, compiler.arguments(node.also) if node.also else None
 
     def of_the_kind(frame: Frame, run: Run) -> Value:
         census = run.search(also(frame, run), at) if also else run.searched or run.search((), at)

@@ -12,7 +12,7 @@ from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.data import Yaml
 from throwbook.base.problems import Problem, ThrowbookError, fail, problem, with_sources
-from throwbook.base.words import counted, did_you_mean, name_key
+from throwbook.base.words import SURELY_MISSPELT, counted, did_you_mean, name_key
 from throwbook.packs.names import Heading, ambiguity
 from throwbook.program.code import Declared
 from throwbook.program.values import Thing, Things, copied
@@ -26,7 +26,6 @@ from throwbook.scene.scene_text import SceneText, Written
 KeyPath = tuple[str | int, ...]
 
 _NAME = re.compile(r"[^\W\d][\w '’-]{0,99}")
-_SURELY_MISSPELT = 0.8
 
 
 class Contents:
@@ -177,7 +176,7 @@ class Contents:
         self.set_group(name, members)
 
     def _not_defined(self, path: KeyPath, word: str, known: list[str], subject: str) -> None:
-        at, hint = self.scene.at(*path), did_you_mean(word, known, closeness=_SURELY_MISSPELT)
+        at, hint = self.scene.at(*path), did_you_mean(word, known, closeness=SURELY_MISSPELT)
         if hint and not self._lenient:
             self._faults.append(problem("unknown-name", f"{subject} no loaded pack defines.{hint}", at))
         else:

@@ -58,7 +58,7 @@ class Scene:
         brief: bool = False,
     ):
         self.storage = Storage(os.fspath(path))
-        self.rules, self.overlays = list(rules), list(overlays)
+        self.rules, self.overlays = locate(rules), locate(overlays)
         self._load: Callable[..., Ruleset] = cache(load) if brief else load
 
     @classmethod
@@ -124,8 +124,8 @@ class Scene:
     def packs(self, scene: SceneText | None = None, without: Iterable[PackName] = ()) -> list[Location]:
         """The packs in force, less any of the scene's overlays that are in `without`."""
         left_out = {location.path for location in locate(without)}
-        base, overlays = (locate(self.rules), []) if self.rules else self.saved_packs(scene)
-        return [*base, *(each for each in overlays if each.path not in left_out), *locate(self.overlays)]
+        base, overlays = (self.rules, []) if self.rules else self.saved_packs(scene)
+        return [*base, *(each for each in overlays if each.path not in left_out), *self.overlays]
 
     def ruleset(self, scene: SceneText) -> Ruleset:
         return self._load(*self.packs(scene))

@@ -29,6 +29,8 @@ _JOIN_VALUES = {"+", "-", "*", "/", ".", "[", "(", "NUMBER", "DICE", "of", "shif
 _JOIN_VALUES |= {"is", "at", "above", "below", "and", "or", "keep", "drop", "exploding", "rerolling", "counted"}
 _STEPS_UNDER_IF = ("set", "increase", "decrease", "put", "take", "do", "result")
 
+_LEAVING = ("stop", "break", "exit", "continue")
+_HOW_TO_LEAVE = "`result` ends the whole rule, and `repeat until` gives a loop its condition for ending."
 _OPENINGS: dict[Start, str] = {
     "top_line": "A line at the left margin starts with task, table, procedure, kind, preset, scale, choice, die, "
     "value, lookup, DMs or amend. Indent a line that belongs to the rule above it.",
@@ -244,6 +246,8 @@ def _sure_if_it_fits(fault: LineFault, pieces: Sequence[Piece], setting: Setting
 def _bad_opening(word: Token, start: Start) -> LineFault:
     if not word.word:
         return LineFault(_OPENINGS[start], word.at)
+    if word.word.lower() in _LEAVING and start in ("rule_line", "change_line"):
+        return LineFault(f"{_quoted(word)} is not a step. {_HOW_TO_LEAVE}", word.at)
     meant = _keyword_meant(word, opening_words(start))
     advice = f"Did you mean {meant}?" if meant else habits.COMMENTS if word.word == "/" else _OPENINGS[start]
     message = f"{capitalised(_quoted(word))} cannot start a line here. {advice}"

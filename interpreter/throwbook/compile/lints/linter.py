@@ -14,6 +14,7 @@ from throwbook.compile.lints.tables import check_lookup, check_table
 from throwbook.compile.reuse import Kept
 from throwbook.packs.layered import Layered
 from throwbook.packs.layers import Layers
+from throwbook.packs.names import NAMESPACES
 from throwbook.program.definitions import Kind, Preset, Program, Routine, owner_of
 from throwbook.syntax import tree
 from throwbook.syntax.parts import body_of, lines_in
@@ -79,6 +80,8 @@ class Linter:
         for id_, each in self.fresh.items():
             if isinstance(each, (Kind, Preset)) and id_ not in self.faulty:
                 self._report(self._starting_values(each))
+            if isinstance(each, Preset) and id_ not in self.faulty and id_ not in self.used:
+                self._check_unused(id_)
         needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
         check_new_members(self.program, self.written, sound.values(), self.report)
         check_endings(self.routines, {*self.program.definitions}.difference(sound), self.report)
@@ -142,10 +145,23 @@ class Linter:
             at = throw.at if throw.changed_by or not task.amended_by else task.amended_by[-1]
             self.report.warn(code, f"The throw of {routine.name} can never {verb}.", at)
 
+    def _check_unused(self, id_: str) -> None:
+        """In a lone file, it may be one that was meant to replace its namesake."""
+        names = self.program.names
+        own = names.headings[id_]
+        namesakes = names.candidates(NAMESPACES[own.sort], own.name) if names.packs[own.pack].lone else ()
+        in_play = (each for each in namesakes if each.id != id_ and (each.id in self.used or each.sort == "preset"))
+        if other := next(in_play, None):
+            message = f"{other.pack} has its own {own.name}, and this one does not take its place."
+            advice = f"Start this line with `replace`, or change just a part with `amend {own.name}`."
+            self.report.warn("ambiguous-name", message, own.at, [other.at], advice=advice)
+        elif own.sort == "value":
+            self.report.warn("unused-value", f"Nothing uses the value {own.name}.", own.at)
+
     def _check_use(self, definition: tree.Definition, routine: Routine) -> None:
         name = definition.name
-        if isinstance(definition, tree.Value) and routine.id not in self.used and name.lower() not in self.excused:
-            self.report.warn("unused-value", f"Nothing uses the value {name}.", definition.at)
+        if routine.id not in self.used and name.lower() not in self.excused:
+            self._check_unused(routine.id)
         # A list of DMs offers its inputs to the overlays that add to it.
         for slot in routine.unread if routine.sort == "rule" else ():
             unused = routine.inputs[slot]
