@@ -37,6 +37,7 @@ TYPED = {
     "a new member of an ordered scale": "amend range\n  add member farNUMBER\n",
     "a DM for every task": "amend every task\n  add DM mood: NUMBER\n",
     "an input for every task": "amend every task\n  add given calm: number = NUMBER\n  add DM calm: calm\n",
+    "a DM below that input": "amend every task\n  add given calm: flag = no\n  add DM calm: NUMBER if calm\n",
     "a task that a change to all does not yet fit": "amend every task with who\n  add step rest after throw\n"
     '    say "Phew"\ntask swim\n  given who: character\n  given depth: number = NUMBER\n',
     "a value that a kind uses": "replace value speed_per_hit = NUMBER\n",
