@@ -15,7 +15,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from page import page
+from page import collection, page
 from questions import QUESTIONS, RULES, afresh, d
 from timing import ROOT, call_seconds, command, d20_call_seconds, medians, program
 
@@ -167,14 +167,21 @@ def crowds():
 def scale():
     rows = '  roll 2D\n  DM luck: luck\n  2-5 low "Low"\n  6-9 middle "Middle"\n  10-12 high "High"\n'
 
-    def write(tables):
-        text = "".join(f"table t{n}\n  given luck: number = 0\n{rows}    result t{n + 1}()\n" for n in range(tables))
-        Path("tables.rules").write_text(f"{text}procedure t{tables}\n  result last{next(EDITS)}\n")
-        shutil.rmtree(os.environ["THROWBOOK_CACHE"], ignore_errors=True)
+    def chained(tables):
+        return "".join(f"table t{n}\n  given luck: number = 0\n{rows}    result t{n + 1}()\n" for n in range(tables))
 
-    for tables, most in ((300, None), (3_000, 10)):
-        line = "check tables.rules --rules tables.rules"
-        yield command(line, most, partial(write, tables), 3, f"Checking {tables:,} tables")
+    def write(tables, text, forgotten):
+        Path("tables.rules").write_text(f"{text}procedure t{tables}\n  result last{next(EDITS)}\n")
+        for path in Path(os.environ["THROWBOOK_CACHE"]).glob(forgotten):
+            path.unlink()
+
+    for name, tables, text, forgotten, most in (
+        ("Checking 300 tables", 300, chained(300), "*.ruleset", None),
+        ("Checking 3,000 tables", 3_000, chained(3_000), "*.ruleset", 10),
+        ("The same, as the first run ever", 3_000, chained(3_000), "*", None),
+        ("Checking 3,000 tables of twenty texts", 3_000, collection(3_000), "*.ruleset", None),
+    ):
+        yield command("check tables.rules --rules tables.rules", most, partial(write, tables, text, forgotten), 3, name)
 
 
 def scenes():

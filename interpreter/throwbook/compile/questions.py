@@ -60,14 +60,11 @@ class Called(NamedTuple):
 def called_in(text: str, rule: Routine, inputs: Mapping[str, object], things: Things) -> tuple[Called, ...]:
     """The scene's names, and the presets given as inputs, that are among the words of a question."""
     words, typed = dict.fromkeys(re.findall(r"\w+", text.lower())), dict[str, list[int]]()
-    given = {name_key(name): name_key(each) for name, each in inputs.items() if isinstance(each, str)}
-    for slot, declared in enumerate(rule.inputs):
-        if (
-            declared.type.is_a("kind")
-            and (word := given.get(declared.name.lower(), "")) in words
-            and word not in things
-        ):
-            typed.setdefault(word, []).append(slot)
+    for name, each in inputs.items():
+        if type(each) is str and (word := name_key(each)) in words and word not in things:
+            for slot, declared in enumerate(rule.inputs):
+                if declared.name.lower() == name_key(name) and declared.type.is_a("kind"):
+                    typed.setdefault(word, []).append(slot)
     return (
         *(Called(things[word].name, things[word].kind) for word in words if word in things),
         *(Called(word, rule.inputs[slots[0]].type.id, tuple(slots)) for word, slots in typed.items()),
