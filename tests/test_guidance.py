@@ -138,6 +138,8 @@ def test_a_line_that_would_quietly_do_nothing_is_warned_of(text, code, line, say
         "procedure p\n  let hits = 1D\n  result hit if hits 4+ else miss",
         'table t\n  roll 1D\n  1-2 calm\n  3-6 weather "Look at the sky"',
         'task t\n  throw 2D for 8+\n  on success\n  on failure\n    say "No"',
+        "procedure p\n  let damage = 2D\n  if 1D is 1\n    result damaged\n  result hurt if damage 7+ else fine",
+        'amend plant\n  replace watered = wet\n  add wet = yes\namend weather\n  replace 3-5 rain\n    say "Rain"',
         "amend tend\n  replace throw 3D\n  replace throw for 10+",
         "amend every task\n  replace throw for 9+\namend tend\n  replace throw for 10+",
         "table weather\n  roll 1D\n  1-6 snow\nprocedure p\n  result weather()",
@@ -153,10 +155,12 @@ def test_a_preset_that_two_packs_have_is_asked_about_as_a_bare_word():
 
 
 def test_a_stored_field_that_is_replaced_by_a_figure_gets_a_new_default():
-    packs = throwbook.load(pack("garden", GARDEN), overlays=[draft("amend plant\n  replace height = 6")])
+    packs = throwbook.load(
+        pack("garden", GARDEN), overlays=[draft('amend plant\n  replace height = 6\n    note "Tall"')]
+    )
     grown = packs.roll("tend", dice=[5, 4])
     assert (grown.result, grown.state["target"]["height"]) == ("success", 7)
-    (found,) = on_the_garden("amend plant\n  replace height = ripe")
+    (found,) = on_the_garden("amend plant\n  replace height = yes")
     assert found.place.line == 2
 
 

@@ -242,7 +242,9 @@ def test_a_question_may_call_a_thing_by_the_preset_that_was_typed(classic, prese
     assert len(by_input.chances) > 1
     assert classic.odds("attack", inputs, of=f"{preset}.status") == by_input
     assert classic.odds("attack", inputs, of=f"target is {preset}").chances == {True: 1}
-    with pytest.raises(throwbook.ThrowbookError, match=f"More than one thing here is {preset}. Say target or from"):
+    with pytest.raises(
+        throwbook.ThrowbookError, match=f"{preset} could be more than one thing here. Say target or from"
+    ):
         classic.odds("attack", {**inputs, "from": preset}, of=f"{preset}.status")
 
 
@@ -257,3 +259,17 @@ def test_a_question_may_call_a_thing_by_its_name_in_the_scene():
     assert chances("oak.height") == {"3": "7/12", "4": "5/12"}
     assert chances("old_tom.height + ripe.height") == {"6": "1"}
     assert chances("target is oak and target is not old_tom and ripe.state is not ripe") == {"yes": "1"}
+
+
+def test_a_typed_name_is_refused_where_the_rule_may_put_another_in_its_place():
+    packs = rules(GARDEN + "procedure swap\n  given one: plant\n  given other: plant\n  set one = other\n")
+    assert (
+        "could be more than one thing here. Say one"
+        in fault(packs.odds, "swap", {"one": "oak"}, of="oak.height").message
+    )
+
+
+def test_a_name_in_the_scene_does_not_hide_its_preset_from_every():
+    run(f"scene new s.yaml --rules {write('garden.rules', GARDEN)}")
+    run("scene add s.yaml oak,elm oak")
+    assert answer("odds weather oak --scene s.yaml --of 'count of every oak'")["odds"] == {"2": "1"}

@@ -3,6 +3,8 @@
 import random
 from collections import Counter
 
+import pytest
+
 from helpers import every_way, procedure, rules
 from throwbook.odds import exact, gathering, world
 
@@ -21,6 +23,7 @@ HELPERS = procedure("reset", "given m: mook | given n: number | set m.hp = n + 1
 TURNS = [
     *("decrease m.hp by 1D2", "set m.hp = 1D2 - 1", "set m.stats.DEX = 1D2", "increase m.hp by m.stats.DEX"),
     *("do reset(m, 1D2)", "do reset(m, m.hp - 1)", "do swap(m)", "increase x by m.hp", "decrease m.hp by ONE.hp"),
+    "do reset(m, count of ((1, 2) where it above 1))",
     *("if m.hp is 1 |   result 7", "if 1D2 is m.hp |   result x"),
 ]
 STEPS = [
@@ -70,3 +73,18 @@ def test_generated_sweeps(monkeypatch):
                 expected[read(roll.result, [mook["hp"] for mook in roll.state["g"]["mooks"]])] += chance
             assert packs.odds("p", of=question).chances == expected, (question, pack(seed))
     assert compared > 100
+
+
+@pytest.mark.parametrize("calls", ["night rest rest", "rest night rest", "night night night", "rest night rest night"])
+@pytest.mark.parametrize("by", ["1", "count of ((1, 2) where it above m.stats.STR)"])
+def test_sweeps_that_are_called_again_and_again(calls, by):
+    sweep = f"for each m in g.mooks |   do train(m, {by})"
+    text = (
+        AROUND
+        + procedure("train", "given m: mook | given n: number | increase m.stats.DEX by 1D2 + n")
+        + procedure("rest", f"given g: band | {sweep} | {sweep}")
+        + procedure("night", "given g: band | do rest(g)")
+        + procedure("p", " | ".join(["given g: band", *(f"do {name}(g)" for name in calls.split())]))
+    )
+    # Each of three starts at 1, and gains 2.5 in each of two sweeps.
+    assert rules(text).odds("p", of="sum of g.mooks.stats.DEX").mean == 3 + 15 * len(calls.split())

@@ -434,3 +434,9 @@ PASSES = (2 @ d(6) <= 2 @ d(6)).if_else(1, 0)
 def test_six_characteristics_that_another_rule_rolls(steps, question, expected):
     text = AROUND.partition("procedure")[0] + ROLLS_UP + "".join(f"    {line}\n" for line in steps.split(" | "))
     assert_as(rules(text + "  result x\n").odds("p", of=question), expected)
+
+
+def test_a_walk_with_no_bound_is_followed_in_part():
+    text = "procedure p\n  given n: number = 1\n  result broke if n is 0 else p(n + 1) if 1D20 11- else p(n - 1)\n"
+    odds = rules(text).odds("p")
+    assert Fraction(3, 4) < odds.chances["broke"] < Fraction(9, 11) < odds.chances["broke"] + odds.unresolved

@@ -167,3 +167,9 @@ def test_a_pool_too_large_to_list(dice, steps, expected):
     odds = rules("value mixed = 4D + 3D8 + 2D10\n" + procedure("p", lines)).odds("p")
     die = expected()
     assert odds.chances == {value: die.probability(value) for value in die.outcomes() if die.quantity(value)}
+
+
+def test_a_count_that_its_rule_would_skip_meets_no_limit():
+    steps = "given r: list of number | given k: number | result 0 if k above 9 else count of (r where it * k above 5)"
+    packs = rules(procedure("h", steps) + procedure("p", "let r = faces of 3D | result h(r, 1000000000)"))
+    assert packs.odds("p").chances == {0: 1}

@@ -634,3 +634,16 @@ def test_a_misspelt_result_in_a_change_to_every_task_is_told_at_each_keystroke()
     for figure in range(3):
         text = f"task leap\n  throw 2D for 8+\n{change}procedure last\n  result {figure}\n"
         assert [found.code for found in assert_same(draft(text))] == ["unknown-name"]
+
+
+def test_a_new_table_is_warned_of_at_a_bare_row_of_its_name():
+    text = "table sky\n  roll 1D\n  1-3 calm\n  4-6 storm\n"
+    assert not assert_same(draft(text))
+    assert [found.code for found in assert_same(draft(f"{text}table storm\n  hail\n  sleet\n"))] == ["only-a-name"]
+
+
+def test_a_namesake_is_warned_of_when_its_last_use_goes():
+    text = "table surface_damage\n  dent\n  scratch\nprocedure p\n  result surface_damage()\n"
+    assert not assert_same("classic-traveller", draft(text))
+    found = assert_same("classic-traveller", draft(text.replace("surface_damage()", "1")))
+    assert [each.code for each in found] == ["ambiguous-name"]

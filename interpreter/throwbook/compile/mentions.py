@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from throwbook.packs.layered import Layered
 from throwbook.syntax import tree
-from throwbook.syntax.parts import nodes_in, without_plain_rows
+from throwbook.syntax.parts import body_of, nodes_in, without_plain_rows
 
 Mention: TypeAlias = tuple[str, str, bool]
 """A name, the pack that wrote it, and whether it is bare and so can call nothing."""
@@ -32,13 +32,15 @@ def names_used(layered: Layered) -> Iterable[Mention]:
 
 def words_used(layered: Layered) -> list[str]:
     """All that it names, and perhaps more. A name that is not among them cannot matter to it."""
+    # A bare row is warned of if a table has its name.
+    rows = [part.name.lower() for part in body_of(layered.definition) if type(part) is tree.Row and not part.text]
     if amended := _amended(layered):
         return [
             *set[str]().union(
-                _words_in_notes(tuple(amended.notes)), words_of(amended.name), *map(words_in, amended.body)
+                _words_in_notes(tuple(amended.notes)), words_of(amended.name), rows, *map(words_in, amended.body)
             )
         ]
-    return [*_words_in(layered.definition)]
+    return [*_words_in(layered.definition), *rows]
 
 
 def _amended(layered: Layered) -> tree.Rule | tree.Kind | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
-from throwbook.base.nodes import find_all, replace
+from throwbook.base.nodes import find_all, replace, walk
 from throwbook.base.problems import Report, ThrowbookError, with_sources
 from throwbook.base.words import listed, name_key
 from throwbook.compile import expressions
@@ -17,6 +17,7 @@ from throwbook.packs.names import Heading
 from throwbook.program import code
 from throwbook.program.code import Declared
 from throwbook.program.definitions import Die, Program, Routine
+from throwbook.program.shapes import assigned
 from throwbook.program.types import FLAG, NUMBER, Type
 from throwbook.program.values import Things
 from throwbook.syntax import tree
@@ -115,11 +116,12 @@ def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Sc
     key, declared = name_key(called.name), Declared(called.name, Type("kind", called.kind))
     owners = (dot.of for dot in find_all(tree.Dot, formula) if isinstance(dot.of, tree.Name))
     owner = next((each for each in owners if each.name.lower() == key), None)
-    if key in scope.locals or (called.inputs and not owner):
+    is_a_kind = any(isinstance(each, tree.Every | tree.New) and each.kind.lower() == key for each in walk(formula))
+    if key in scope.locals or ((called.inputs or is_a_kind) and not owner):
         return []
-    if owner and called.inputs[1:]:
+    if owner and called.inputs and (called.inputs[1:] or _is_set(called.inputs[0], rule)):
         names = listed([rule.inputs[slot].name for slot in called.inputs])
-        scope.mistake(f"More than one thing here is {owner.name}. Say {names}.", owner.at, code="ambiguous-name")
+        scope.mistake(f"{owner.name} could be more than one thing here. Say {names}.", owner.at, code="ambiguous-name")
     slot = called.inputs[0] if called.inputs else scope.new_slot()
     (scope.locals if owner or scope.names.candidates("preset", key, "") else scope.implicit)[key] = Local(
         slot, declared
@@ -129,3 +131,8 @@ def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Sc
     each = scope.new_slot()
     has_name = code.Binary("is", code.Convert("scene name", code.Slot(each)), code.Const(called.name))
     return [code.Assign(slot, code.Summary("first", code.Through("where", code.Every(called.kind), each, has_name)))]
+
+
+def _is_set(slot: int, rule: Routine) -> bool:
+    """Apart from being given its default."""
+    return assigned(rule.body).count(slot) > (rule.inputs[slot].default is not None)

@@ -91,8 +91,8 @@ def name(node: tree.Name, scope: Scope, expected: Type | None) -> Lowered:
         return _unknown(node, scope, expected, [])
     if expected == ANY_RESULT:
         if advice := slips.result_meant(node, scope):
-            message = f"As a result, {node.name} is only a name: nothing is rolled or worked out for it."
-            scope.report.warn("only-a-name", message, node.at, advice=advice)
+            scope.only_a_name(node, advice)
+        scope.named_results.append(node)
         scope.outcomes[key] = None
         return Lowered(Const(key), Type("outcome", scope.owner.id))
     implicit = _implicit(key, scope)

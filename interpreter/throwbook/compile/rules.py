@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from throwbook.base import limits
 from throwbook.base.nodes import find_all, replace, walk
-from throwbook.compile import throws
+from throwbook.compile import slips, throws
 from throwbook.compile.calls import passes_with
 from throwbook.compile.catalogue import Variable
 from throwbook.compile.composing import binary, kept, rolls
@@ -185,6 +185,8 @@ class RuleLowering:
                     body += self._branch() if self.thrown or not self.dice else self._too_early(part)
                     branched = True
         self._check_whole()
+        for name, advice in slips.misspelt_lets(scope) if scope.lets and not self.incomplete else ():
+            scope.only_a_name(name, advice)
         if not shapes.ends(body):
             scope.outcomes.update(dict.fromkeys(self.names))
             # A line that was lost may have been its only `result`.

@@ -54,7 +54,6 @@ class Local(NamedTuple):
     fixed: bool = False
     added_with: str = ""
     """The overlay that added this input, if it passes by itself to the rules that gained it too."""
-    is_let: bool = False
 
 
 class Comparison(NamedTuple):
@@ -87,6 +86,8 @@ class Scope:
         self.uses: dict[str, None] = {}
         self.used_slots: set[int] = set()
         self.outcomes: dict[str, None] = {}
+        self.named_results: list[tree.Name] = []
+        self.lets: list[Local] = []
         self.comparisons: list[Comparison] = []
 
     def new_slot(self) -> int:
@@ -132,6 +133,10 @@ class Scope:
         outer, self.no_dice = self.no_dice, what
         yield
         self.no_dice = outer
+
+    def only_a_name(self, result: tree.Name, advice: str) -> None:
+        message = f"As a result, {result.name} is only a name: nothing is rolled or worked out for it."
+        self.report.warn("only-a-name", message, result.at, advice=advice)
 
     def may_roll(self, at: Span, what: str = "Dice") -> bool:
         if self.no_dice:

@@ -1,8 +1,7 @@
 """What a writer most likely meant by an expression that parses and does not fit. Each gives advice, or nothing."""
 
 import re
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Iterator
 
 from throwbook.base.nodes import find_all
 from throwbook.base.words import SURELY_MISSPELT, nearest
@@ -52,7 +51,7 @@ def counted_dice(word: str, is_known: Callable[[str], bool]) -> str:
 
 
 def result_meant(node: tree.Name, scope: Scope) -> str:
-    """For the name of a result that is also that of a figure of the throw or another rule, or is nearly a `let`."""
+    """For the name of a result that is also that of a figure of the throw, another rule, or a `let` out of reach."""
     name, key = node.name, node.name.lower()
     if key in scope.implicit:
         is_flag = scope.implicit[key].declared.type == FLAG
@@ -60,14 +59,15 @@ def result_meant(node: tree.Name, scope: Scope) -> str:
     rules = (each for each in scope.names.candidates("rule", name, node.at.pack) if each.sort in RULES)
     if key not in scope.outcomes and any(each.id != scope.owner.id and not each.removed_by for each in rules):
         return f"To roll {name} and give its result, write `result {name}()`. Otherwise choose another name."
-    if key in scope.outcomes:
-        return ""
-    if key in scope.ended:
-        return _out_of_reach(name, scope)
-    latest = islice(reversed(scope.locals.values()), _NAMES_COMPARED)
-    unread = [each.declared.name for each in latest if each.is_let and each.slot not in scope.used_slots]
-    meant = unread and nearest(name, unread, SURELY_MISSPELT)
-    return f"If you mean the value of {meant}, write `result {meant}`." if meant else ""
+    return _out_of_reach(name, scope) if key in scope.ended and key not in scope.outcomes else ""
+
+
+def misspelt_lets(scope: Scope) -> Iterator[tuple[tree.Name, str]]:
+    """Each name of a result that is nearly that of a `let` which nothing reads, with the advice."""
+    unread = [each.declared.name for each in scope.lets if each.slot not in scope.used_slots][:_NAMES_COMPARED]
+    for node in scope.named_results if unread else ():
+        if (meant := nearest(node.name, unread, SURELY_MISSPELT)) and meant.lower() != node.name.lower():
+            yield node, f"If you mean the value of {meant}, write `result {meant}`."
 
 
 def second_option(name: tree.Name, scope: Scope) -> str:

@@ -208,7 +208,8 @@ class Steps:
         if found.type.by:
             found = scope.mistake(f"{written(part.value)} is {found.type}. Name one of them.", part.at)
         declared = Declared(part.name, found.type, part.at)
-        slot = scope.declare(Local(scope.new_slot(), declared, is_let=True))
+        slot = scope.declare(local := Local(scope.new_slot(), declared))
+        scope.lets.append(local)
         body = into(slot, found.with_code(bounded(found.code, declared, scope, part.at)))
         mark = marks.Named(origin(part), "let", part.name)
         # A rule that is rolled for the value stands by itself in the trace.

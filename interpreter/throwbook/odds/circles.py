@@ -15,9 +15,12 @@ from throwbook.odds.solver import solve
 from throwbook.odds.weights import Mass, TooMuchWork
 from throwbook.odds.world import World
 from throwbook.program.definitions import OnDemand
+from throwbook.program.effects import MADE
 
 _MOST_UNKNOWNS = 4_000
 _MOST_PASSES_PER_CALL = 60
+_FOR_FOLLOWING = 0.3
+"""The share of the budget that is kept for following the calls to a depth instead."""
 
 Once: TypeAlias = Callable[[Invocation], Mass[Ending]]
 """Makes one pass through a call."""
@@ -43,7 +46,9 @@ def circle_of(head: Plan, once: Once, world: World) -> Circle:
         for callee in plan.callees:
             callers.setdefault(callee, []).append(plan)
     plans = {*deepest_first([head], lambda plan: callers.get(plan, []))}
-    return (_Relay if all(plans.isdisjoint(each.awaited) for each in plans) else _Equations)(plans, once, world)
+    # Rounds that make things seldom come back to a state, and are better followed to a depth.
+    is_a_loop = MADE not in head.block.entry and all(plans.isdisjoint(each.awaited) for each in plans)
+    return (_Relay if is_a_loop else _Equations)(plans, once, world)
 
 
 class _Relay(Circle):
@@ -65,7 +70,12 @@ class _Relay(Circle):
             ended = Mass.mixed([(weight, endings) for weight, (_, endings) in made if endings.weights], budget)
             return onward.over(calls.whole), ended.over(calls.whole)
 
-        return Chain(round_, set, budget, solvable=True).ways_out(starts).reduced()
+        try:
+            with budget.sparing(_FOR_FOLLOWING):
+                return Chain(round_, set, budget, solvable=True).ways_out(starts).reduced()
+        except TooMuchWork:
+            self.world.abandon()
+            raise NotLinear from None
 
     def _pass(self, call: Invocation) -> tuple[Mass[Invocation], Mass[Ending]]:
         """The calls that it goes on to, and the ways that it ends by itself."""

@@ -7,7 +7,7 @@ be carried past the others.
 from collections.abc import Sequence
 from itertools import takewhile
 
-from throwbook.base.nodes import replace
+from throwbook.base.nodes import find_all, replace
 from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Stmt
@@ -102,7 +102,7 @@ class Deferring:
         )
 
     def _together(self, calls: Sequence[code.Call]) -> code.Call:
-        self._copies["", tuple(calls)] = id_ = f"together {len(self._copies)}"
+        id_ = self._copies.setdefault(("", tuple(calls)), f"together {len(self._copies)}")
         self.program.routines[id_] = Routine(id_, (), 0, calls)
         return code.Call(None, id_, ())
 
@@ -119,5 +119,6 @@ class Deferring:
 
 def _can_wait(call: code.Call, effects: Effects) -> bool:
     named = all(isinstance(place, tuple) for place in effects.writes | effects.reads)
-    alone = not (effects.slots or effects.fails or effects.refuses)
+    # Going through a list takes a slot, which the frame that it moves to may lack.
+    alone = not (effects.slots or effects.fails or effects.refuses or any(find_all(code.Through, *call.arguments)))
     return call.slot is None and not call.hands_on and effects.draws and named and alone

@@ -1,7 +1,7 @@
 """The exact chances of each way that a call can end, including calls that lead back to themselves.
 
-A rule that leads back to itself once on any way through gives linear equations, which are solved exactly. Failing
-that, it is followed to a set depth, and what lies deeper is unresolved.
+A rule that leads back to itself once on any way through is solved exactly, as a circle. Failing that, it is
+followed to a set depth, and what lies deeper is unresolved.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -122,7 +122,7 @@ class Calls:
         if call[0] in self._going_round:
             return None
         try:
-            with self.world.budget.sparing_half():
+            with self.world.budget.sparing(0.5):
                 return self._counting_down(call)
         except (_GoesRound, TooMuchWork):
             self.world.abandon()

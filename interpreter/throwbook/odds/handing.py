@@ -8,7 +8,6 @@ from itertools import chain, count
 from typing import NamedTuple, TypeVar
 
 from throwbook.base.nodes import find_all, replace, walk
-from throwbook.odds.weights import MOST_REWRITES
 from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import OnDemand, Routine
@@ -20,6 +19,8 @@ Calling = TypeVar("Calling", code.Call, code.Apply)
 
 _MOST_NODES = 200
 """In the figures that one routine takes, which are written out at each call."""
+_MOST_COPIED = 20_000
+"""In a whole program, since no budget pays for them."""
 
 
 class _Taker(NamedTuple):
@@ -27,6 +28,7 @@ class _Taker(NamedTuple):
 
     id: str
     figures: dict[int, list[Expr]]
+    nodes: int
 
 
 class Handing:
@@ -34,18 +36,20 @@ class Handing:
         """Its program gains the copies."""
         self.survey = survey
         self._takers: dict[str, _Taker | None] = {}
+        self._copied = 0
 
     def figures_for(self, routine: Routine, lists: Collection[int]) -> Routine:
         """With figures in each call that is given one of the `lists`."""
-        if not (lists and routine.uses):
+        if not (lists and routine.uses) or self._copied > _MOST_COPIED:
             return routine
-        free, rewrites = count(routine.size), count()
+        free = count(routine.size)
 
         def handed(call: Calling) -> Calling:
             given = {place for place, each in enumerate(call.arguments) if type(each) is Slot and each.slot in lists}
             if not (given and (taker := self._taker(call.routine)) and given.issuperset(taker.figures)):
                 return call
-            if next(rewrites) >= MOST_REWRITES:
+            self._copied += taker.nodes
+            if self._copied > _MOST_COPIED:
                 return call
             read = self.survey.of(*chain(*taker.figures.values())).slots
             if not all(_is_plain(call.arguments[place]) for place in read):
@@ -83,7 +87,9 @@ class Handing:
 
         def is_known_at_the_start(node: Expr) -> bool:
             found = self.survey.of(node)
-            return found.slots <= steady and not (found.fails or found.writes or overlap(writes, found.reads))
+            return found.slots <= steady and not (
+                found.fails or found.grows or found.writes or overlap(writes, found.reads)
+            )
 
         def expression(node: Expr) -> Expr:
             of = node.of if type(node) is code.Summary and node.how != "first" else None
@@ -102,11 +108,11 @@ class Handing:
         reads = find_all(Slot, *body)
         if any(each.slot in figures and each is not taken[each.slot] for each in reads):
             return None
-        if not 0 < len([*walk(*chain(*figures.values()))]) <= _MOST_NODES:
+        if not 0 < (nodes := len([*walk(*chain(*figures.values()))])) <= _MOST_NODES:
             return None
         copy = replace(routine, id=f"{routine.id} of figures", body=body)
         self.survey.program.routines[copy.id] = copy
-        return _Taker(copy.id, figures)
+        return _Taker(copy.id, figures, nodes)
 
 
 def _is_plain(argument: Expr) -> bool:

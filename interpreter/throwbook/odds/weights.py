@@ -35,9 +35,9 @@ class Budget:
             raise TooMuchWork
 
     @contextmanager
-    def sparing_half(self) -> Iterator[None]:
+    def sparing(self, share: float) -> Iterator[None]:
         """For an attempt after which another way may have to be tried."""
-        self.left -= (spared := max(self.left, 0) // 2)
+        self.left -= (spared := int(max(self.left, 0) * share))
         try:
             yield
         finally:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from throwbook.base.nodes import find_all
+from throwbook.base.nodes import find_all, walk
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.words import range_text, with_article
@@ -197,8 +197,10 @@ class Amendment:
         slot, old = trail[-1], trail[-1].node
         if not (self.every or slot.by_every or isinstance(part, tree.Row | tree.Member)):
             self.picker.warn_if_twice(slot.changes, at, label(slot))
-        if isinstance(part, tree.Setting) and isinstance(old, tree.Field) and self._is_fixed(part.value):
-            part = revised(old, default=part.value, notes=part.notes, helper=old.helper or part.helper, at=part.at)
+        if isinstance(part, tree.Setting) and isinstance(old, tree.Field) and self._is_a_default(part.value, old.type):
+            part = revised(
+                old, default=part.value, notes=tuple(part.notes), helper=old.helper or part.helper, at=part.at
+            )
         kept_steps = slot.body if isinstance(part, tree.Row) and self._keeps_steps(part, slot, at) else None
         if isinstance(part, tree.Row) and isinstance(old, tree.Row):
             kept_words = [note for note in old.notes if note.sort in tree.WORDS and kept_steps]
@@ -217,12 +219,12 @@ class Amendment:
         self._mark(slot, at)
         return True
 
-    def _is_fixed(self, value: tree.Expression) -> bool:
-        """Whether it reads no field, so that it is meant as a default and not as a formula."""
-        fields = {"it", *(slot.key.name for slot in self.root.body if slot.key.sort == "field")}
-        return not any(find_all(tree.Every, value)) and all(
-            each.name.lower() not in fields for each in find_all(tree.Name, value)
-        )
+    def _is_a_default(self, value: tree.Expression, type_: tree.TypeName) -> bool:
+        """Whether it is a plain figure, text or member, and so no formula."""
+        fields = {slot.key.name for slot in self.root.body if slot.key.sort == "field"}
+        if isinstance(value, tree.Name) and type_.name.lower() not in ("number", "flag", "text", "dice"):
+            return value.name.lower() not in fields
+        return not any(isinstance(each, tree.Name | tree.Call | tree.Every) for each in walk(value))
 
     def _keeps_steps(self, row: tree.Row, slot: Slot, at: Span) -> bool:
         old = slot.node

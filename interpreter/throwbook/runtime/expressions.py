@@ -17,6 +17,7 @@ from throwbook.runtime.inlining import only_slot
 from throwbook.runtime.run import Evaluate, Frame, Missing, Run
 
 _LETTERS_A_STEP = 4
+_INLINED_A_STEP = 4
 
 
 class Expressions(Compiler):
@@ -86,7 +87,10 @@ class Expressions(Compiler):
 
     def _apply(self, node: code.Apply, needed: bool) -> Evaluate:
         if (written_out := self.host.written_out(node)) is not node:
-            return self.value(written_out, needed)
+            # It may stand on a side that is not taken, where a call would cost next to nothing.
+            before, value = self.weight, self.value(written_out, needed)
+            self.weight = before + (self.weight - before) // _INLINED_A_STEP
+            return value
         formula = self.host.formulas[node.routine, needed]
         if (slot := only_slot(node)) is not None:
             return formula.of_slot(slot)

@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count as counting
 from itertools import islice
-from typing import cast
 
 from throwbook.base import limits
-from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
 from throwbook.base.words import DASHES, as_text, did_you_mean, listed, name_key, whole_number
 from throwbook.program.code import Declared
@@ -15,7 +13,7 @@ from throwbook.runtime.building import BASE_KEY
 from throwbook.runtime.typed_values import Input, Inputs, quoted
 from throwbook.scene.contents import Contents, KeyPath
 from throwbook.scene.scene_builder import items_of, whole
-from throwbook.scene.scene_text import Written, spelling
+from throwbook.scene.scene_text import spelling, written_at
 
 _SIGNS = ("+", *DASHES)
 
@@ -169,33 +167,26 @@ def remove(contents: Contents, names: Sequence[str]) -> list[str]:
         if name_key(name) in keys or (members and not contents.groups[name]):
             del contents.groups[name]
     lines = [line for holder in contents.things.values() for line in _let_go(holder, gone, set())]
-    for name, fields in contents.written.items():
-        path = "things", name
-        unknown = (*path, BASE_KEY) in contents.unknown
-        contents.written[name] = cast(Written, _unnamed(fields, path, unknown, keys, contents, lines))
+    for path in sorted(contents.unknown, key=str):
+        if path[1] in contents.written and (named := keys.intersection(_words_at(path, contents))):
+            where = ".".join(map(str, path[1 : -1 if path[-1] == BASE_KEY else None]))
+            lines.append(
+                f"{where} belongs to a pack that is off, and still says {listed(sorted(named), 'and')}."
+                " If that means what was removed, undo this and remove it with the pack on."
+            )
     return lines
 
 
-def _unnamed(value: Yaml, path: KeyPath, unknown: bool, gone: set[str], contents: Contents, lines: list[str]) -> Yaml:
-    """What is written, less those names in the fields of packs that are off, or those could not come on again."""
-    unknown, where = unknown or path in contents.unknown, ".".join(map(_as_place, path[1:]))
-    if isinstance(value, dict):
-        return {
-            key: item if key == BASE_KEY else _unnamed(item, (*path, key), unknown, gone, contents, lines)
-            for key, item in value.items()
-        }
-    named = [each for each in items_of(value) if unknown and isinstance(each, str) and name_key(each) in gone]
-    if not isinstance(value, list):
-        if named:
-            fail("bad-input", f"{named[0]} is {where}, which belongs to a pack that is off. Change that with it on.")
-        return value
-    lines += [f"Took {listed(named, 'and')} out of {where}."] if named else []
-    kept = ((place, item) for place, item in enumerate(value) if item not in named)
-    return [_unnamed(item, (*path, place), unknown, gone, contents, lines) for place, item in kept]
-
-
-def _as_place(key: str | int) -> str:
-    return key if isinstance(key, str) else str(key + 1)
+def _words_at(path: KeyPath, contents: Contents) -> Iterator[str]:
+    """All that is written for an unknown field or thing. Only its pack could tell which of those name things."""
+    waiting = [written_at(contents.scene.data, path[:-1] if path[-1] == BASE_KEY else path)]
+    for value in waiting:
+        if isinstance(value, dict):
+            waiting += [item for key, item in value.items() if key != BASE_KEY]
+        elif isinstance(value, list):
+            waiting += value
+        else:
+            yield from map(name_key, items_of(value))
 
 
 def _let_go(holder: Thing, gone: set[Thing], seen: set[Thing]) -> Iterator[str]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import count
+from typing import TypeAlias
 
 from throwbook.base import limits
 from throwbook.base.data import Yaml
@@ -16,7 +18,9 @@ from throwbook.program.values import Thing, Value, Worded, reachable, things_in
 from throwbook.runtime.building import BASE_KEY, DIGITS
 from throwbook.scene.contents import Contents, KeyPath
 from throwbook.scene.scene_builder import TITLE_KEY, items_of, takes_title
-from throwbook.scene.scene_text import Written, spelling
+from throwbook.scene.scene_text import Written, spelling, written_at
+
+Origin: TypeAlias = tuple[str, str]
 
 _DEEPEST = 8
 """How many nameless things may lie one inside another, well within what a file may nest."""
@@ -61,7 +65,7 @@ class Saver:
     def data(self) -> Written:
         contents = self.contents
         written: dict[str, Written] = json.loads(json.dumps(contents.written))
-        self._protect_presets(written)
+        self._protect_names(written)
         for key, thing in contents.things.items():
             if key not in contents.as_written:
                 written[thing.name] = self.stored(thing)
@@ -77,15 +81,22 @@ class Saver:
         return data
 
     def check_reads_back(self, reopened: Contents) -> None:
+        # The things that were read back have new origins.
+        self._unknown_fields.clear()
         for key, thing in self.contents.things.items():
             if not self.same_inside(thing, reopened.things[key]):
                 cause = "Some line gives its fields from inside another thing: move that line to the thing itself."
                 message = f"{thing.name} would not read back as it should, so nothing was changed. {cause}"
                 fail("yaml", message, self.contents.scene.at("things", thing.name))
 
-    def _protect_presets(self, written: dict[str, Written]) -> None:
-        """A bare name that meant a preset is spelt out when a thing or a group takes that name."""
+    def _protect_names(self, written: dict[str, Written]) -> None:
+        """A bare name is spelt out if it meant a preset and is now taken, or meant a group that has since grown."""
         contents = self.contents
+        grown: dict[str, list[Yaml]] = {
+            name_key(name): [*members]
+            for name, members in contents.scene.groups.items()
+            if not {*contents.groups.get(name, ())} <= {*members}
+        }
         new = {*contents.things, *contents.builder.groups} - {
             *contents.as_written,
             *map(name_key, contents.scene.groups),
@@ -95,15 +106,22 @@ class Saver:
             if isinstance(value, dict):
                 return {key: protected(item, (*path, key)) for key, item in value.items()}
             if isinstance(value, list):
-                return [protected(item, (*path, index)) for index, item in enumerate(value)]
-            words = [str(word) for word in items_of(value)]
-            if path not in naming or new.isdisjoint(map(name_key, words)):
-                return value
-            items: list[Yaml] = [{BASE_KEY: word} if name_key(word) in new else word for word in words]
-            return items if naming[path] else items[0]
+                places = ((item, (*path, index)) for index, item in enumerate(value))
+                return [each for item, place in places for each in spelt_out(item, place)]
+            items = spelt_out(value, path)
+            return items if items != [value] and naming[path] else items[0]
 
-        naming = contents.naming
-        for name in dict.fromkeys(str(path[1]) for path in naming if new and path[1] in written):
+        def spelt_out(value: Yaml, path: KeyPath) -> list[Yaml]:
+            if isinstance(value, (dict, list)):
+                return [protected(value, path)]
+            words = [str(word) for word in items_of(value)]
+            if path not in naming or changed.isdisjoint(map(name_key, words)):
+                return [value]
+            meant = (grown.get(name_key(word), [{BASE_KEY: word} if name_key(word) in new else word]) for word in words)
+            return [each for some in meant for each in some]
+
+        naming, changed = contents.naming, {*new, *grown}
+        for name in dict.fromkeys(str(path[1]) for path in naming if changed and path[1] in written):
             written[name] = {key: protected(item, ("things", name, key)) for key, item in written[name].items()}
 
     # Comparing
@@ -124,7 +142,9 @@ class Saver:
             return len(one) == len(other) and all(map(self.same, one, other))
         if not isinstance(one, Thing) or not isinstance(other, Thing):
             return one == other or (Thing not in (type(one), type(other)) and _text(one) == _text(other))
-        return one.name == other.name and (bool(one.name) or self.same_inside(one, other))
+        if one.name or other.name:
+            return one.name == other.name
+        return self._unknown_of(one) == self._unknown_of(other) and self.same_inside(one, other)
 
     def same_inside(self, one: Thing, other: Thing) -> bool:
         if (one.kind, one.preset, one.unsettled, one.own_title) != (
@@ -147,8 +167,28 @@ class Saver:
         return ruleset.name_of(ruleset.names.headings[thing.preset or thing.kind])
 
     def stored(self, thing: Thing) -> Written:
-        """What it is, and the fields in which it differs from a new one."""
-        return self._patch({BASE_KEY: self.base_name(thing)}, self.fresh(thing), thing, ())
+        """What it is, the fields in which it differs from a new one, and those of packs that are off."""
+        written = self._patch({BASE_KEY: self.base_name(thing)}, self.fresh(thing), thing, ())
+        return written | self._unknown_of(thing)
+
+    def _unknown_of(self, thing: Thing) -> Written:
+        return self._unknown_fields.get(_origin(thing), {}) if self._unknown_fields else {}
+
+    @cached_property
+    def _unknown_fields(self) -> dict[Origin, Written]:
+        """Those of each nameless thing, which go with it when it moves or is given a name."""
+        contents, found = self.contents, dict[Origin, Written]()
+        things = reachable(contents.as_written.values()) if contents.unknown else ()
+        origins = {
+            origin[0]: origin for thing in things if thing.kind and not thing.name and (origin := _origin(thing))
+        }
+        for path in sorted(contents.unknown, key=str):
+            keys = ".".join(key if isinstance(key, str) else str(key + 1) for key in path[1:]).split(".")
+            ends = (end for end in reversed(range(2, len(keys))) if ".".join(keys[:end]).lower() in origins)
+            if end := next(ends, 0):
+                fields = found.setdefault(origins[".".join(keys[:end]).lower()], {})
+                fields[".".join(keys[end:])] = written_at(contents.scene.data, path)
+        return found
 
     def _plain(self, value: Value) -> Yaml:
         if isinstance(value, tuple):
@@ -194,7 +234,8 @@ class Saver:
                 )
                 continue
             for each in dotted:
-                if (*path, each) not in self.contents.unknown or _is_another(was, now):
+                # Those of a nameless thing are written again inside it.
+                if (*path, each) not in self.contents.unknown or not any(one.name for one in things_in(was)):
                     del written[each]
             written[key] = self._merged(written.get(key), None if dotted else was, now, (*path, key))
         return written
@@ -220,14 +261,10 @@ class Saver:
             return self._merged_list(written, before, after, path)
         if not isinstance(after, Thing) or after.name or not isinstance(written, dict):
             return self._plain(after)
-        if isinstance(before, Thing) and not before.name and before.preset == after.preset:
-            return self._patch(written, before, after, path)
-        if _is_another(before, after):
+        if not isinstance(before, Thing) or before.name or before.preset != after.preset:
             return self.stored(after)
-        return {
-            **self.stored(after),
-            **{key: item for key, item in written.items() if (*path, key) in self.contents.unknown},
-        }
+        is_the_same = self._unknown_of(before) == self._unknown_of(after)
+        return self._patch(written, before, after, path) if is_the_same else self.stored(after)
 
     def _merged_list(self, written: Yaml | None, before: Value, after: tuple[Value, ...], path: KeyPath) -> list[Yaml]:
         if isinstance(written, dict):
@@ -251,11 +288,10 @@ class Saver:
         return merged
 
 
-def _is_another(before: Value, after: Value) -> bool:
-    """Whether one thing has taken the place of another, whose fields from packs that are off then go with it."""
-    return isinstance(before, Thing) and (
-        not isinstance(after, Thing) or (before.name, before.preset) != (after.name, after.preset)
-    )
+def _origin(thing: Thing) -> Origin:
+    """Where it was first put, and what it is."""
+    path = f"{_origin(thing.holder)[0]}.{thing.label}" if thing.holder else thing.name
+    return path.lower(), thing.preset or thing.kind
 
 
 def _identity(value: Value) -> Value:

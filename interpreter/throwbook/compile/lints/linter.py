@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from throwbook.base.problems import Report
 from throwbook.compile.lints.dead_lines import check_dead_lines
@@ -91,17 +92,21 @@ class Linter:
         earlier = self.kept.findings.items()
         return {id_: each for id_, each in earlier if id_ in self.program.definitions} | self.flows.found
 
-    def excused_values(self) -> set[str]:
+    def excused_ids(self) -> set[str]:
         """Those that would have been called unused, but for a fault."""
-        values = (each for each in self.program.names.headings.values() if each.sort == "value")
-        return {each.id for each in values if each.id not in self.used and each.name.lower() in self.excused}
+        headings = self.program.names.headings.values() if self.excused else ()
+        excused = (each for each in headings if each.name.lower() in self.excused and each.id not in self.used)
+        return {each.id for each in excused if each.sort == "value" or self.program.names.packs[each.pack].lone}
 
     def _check_newly_unused(self) -> None:
         for id_ in sorted(self.kept.once_used - self.used):
             unused = self.program.definitions[id_] if owner_of(id_) in self.kept.links else None
-            if isinstance(unused, Routine) and unused.sort != "rule" and owner_of(id_) not in self.faulty:
+            if unused is None or owner_of(id_) in self.faulty:
+                continue
+            if isinstance(unused, Routine) and unused.sort != "rule":
                 self._report(self.flows.of(unused).faults)
-                self._check_use(self.written[owner_of(id_)].definition, unused)
+            if id_ in self.written:
+                self._check_unused(id_)
 
     def _report(self, faults: Iterable[Fault]) -> None:
         for fault in faults:
@@ -149,8 +154,11 @@ class Linter:
         """In a lone file, it may be one that was meant to replace its namesake."""
         names = self.program.names
         own = names.headings[id_]
+        if own.name.lower() in self.excused:
+            return
         namesakes = names.candidates(NAMESPACES[own.sort], own.name) if names.packs[own.pack].lone else ()
-        in_play = (each for each in namesakes if each.id != id_ and (each.id in self.used or each.sort == "preset"))
+        earlier = takewhile(lambda each: each.id != id_, namesakes)
+        in_play = (each for each in earlier if (each.id in self.used or each.sort == "preset"))
         if other := next(in_play, None):
             message = f"{other.pack} has its own {own.name}, and this one does not take its place."
             advice = f"Start this line with `replace`, or change just a part with `amend {own.name}`."
@@ -160,7 +168,7 @@ class Linter:
 
     def _check_use(self, definition: tree.Definition, routine: Routine) -> None:
         name = definition.name
-        if routine.id not in self.used and name.lower() not in self.excused:
+        if routine.id not in self.used:
             self._check_unused(routine.id)
         # A list of DMs offers its inputs to the overlays that add to it.
         for slot in routine.unread if routine.sort == "rule" else ():
