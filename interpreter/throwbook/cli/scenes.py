@@ -209,12 +209,8 @@ def again(words: Sequence[str], **settings: Any) -> None:
     replaced = set(map(name_key, changes))
     kept = {key: value for key, value in inputs.items() if replaced.isdisjoint(map(name_key, (key, key.split(".")[0])))}
     then = next(entry for entry in opened.log() if entry.get("rule") == rule)
-    off = packs_since_off(then, view.ruleset)
-    notices = (
-        [f"The last {rule} had {listed(off, 'and')} on, and this one has not. Add --with to repeat that."]
-        if off
-        else []
-    )
+    off = listed(gone, "and") if (gone := packs_since_off(then, view.ruleset)) else ""
+    notices = [f"The last {rule} had {off} on, and this one has not. Add --with to repeat that."] * bool(off)
     roll_and_show(rule, {**kept, **changes}, notices=notices, scene=path, **settings)
 
 

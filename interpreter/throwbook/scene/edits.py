@@ -9,11 +9,11 @@ from throwbook.base.problems import fail
 from throwbook.base.words import DASHES, as_text, did_you_mean, listed, name_key, whole_number
 from throwbook.program.code import Declared
 from throwbook.program.values import Thing, Value, spoken, things_in
-from throwbook.runtime.building import BASE_KEY
 from throwbook.runtime.typed_values import Input, Inputs, quoted
-from throwbook.scene.contents import Contents, KeyPath
+from throwbook.scene.contents import Contents
+from throwbook.scene.kept_fields import still_named
 from throwbook.scene.scene_builder import items_of, whole
-from throwbook.scene.scene_text import spelling, written_at
+from throwbook.scene.scene_text import spelling
 
 _SIGNS = ("+", *DASHES)
 
@@ -167,26 +167,7 @@ def remove(contents: Contents, names: Sequence[str]) -> list[str]:
         if name_key(name) in keys or (members and not contents.groups[name]):
             del contents.groups[name]
     lines = [line for holder in contents.things.values() for line in _let_go(holder, gone, set())]
-    for path in sorted(contents.unknown, key=str):
-        if path[1] in contents.written and (named := keys.intersection(_words_at(path, contents))):
-            where = ".".join(map(str, path[1 : -1 if path[-1] == BASE_KEY else None]))
-            lines.append(
-                f"{where} belongs to a pack that is off, and still says {listed(sorted(named), 'and')}."
-                " If that means what was removed, undo this and remove it with the pack on."
-            )
-    return lines
-
-
-def _words_at(path: KeyPath, contents: Contents) -> Iterator[str]:
-    """All that is written for an unknown field or thing. Only its pack could tell which of those name things."""
-    waiting = [written_at(contents.scene.data, path[:-1] if path[-1] == BASE_KEY else path)]
-    for value in waiting:
-        if isinstance(value, dict):
-            waiting += [item for key, item in value.items() if key != BASE_KEY]
-        elif isinstance(value, list):
-            waiting += value
-        else:
-            yield from map(name_key, items_of(value))
+    return [*lines, *still_named(keys, contents)]
 
 
 def _let_go(holder: Thing, gone: set[Thing], seen: set[Thing]) -> Iterator[str]:

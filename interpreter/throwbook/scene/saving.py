@@ -5,9 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import count
-from typing import TypeAlias
 
 from throwbook.base import limits
 from throwbook.base.data import Yaml
@@ -17,10 +15,9 @@ from throwbook.program.definitions import Digits
 from throwbook.program.values import Thing, Value, Worded, reachable, things_in
 from throwbook.runtime.building import BASE_KEY, DIGITS
 from throwbook.scene.contents import Contents, KeyPath
+from throwbook.scene.kept_fields import KeptFields
 from throwbook.scene.scene_builder import TITLE_KEY, items_of, takes_title
-from throwbook.scene.scene_text import Written, spelling, written_at
-
-Origin: TypeAlias = tuple[str, str]
+from throwbook.scene.scene_text import Written, spelling
 
 _DEEPEST = 8
 """How many nameless things may lie one inside another, well within what a file may nest."""
@@ -60,6 +57,7 @@ def _text(value: Value) -> str:
 class Saver:
     def __init__(self, contents: Contents) -> None:
         self.contents, self.program, self.builder = contents, contents.ruleset.program, contents.builder
+        self._kept = KeptFields(contents)
         self._fresh: dict[str, Thing] = {}
 
     def data(self) -> Written:
@@ -82,7 +80,7 @@ class Saver:
 
     def check_reads_back(self, reopened: Contents) -> None:
         # The things that were read back have new origins.
-        self._unknown_fields.clear()
+        self._kept.forget()
         for key, thing in self.contents.things.items():
             if not self.same_inside(thing, reopened.things[key]):
                 cause = "Some line gives its fields from inside another thing: move that line to the thing itself."
@@ -144,7 +142,7 @@ class Saver:
             return one == other or (Thing not in (type(one), type(other)) and _text(one) == _text(other))
         if one.name or other.name:
             return one.name == other.name
-        return self._unknown_of(one) == self._unknown_of(other) and self.same_inside(one, other)
+        return self._kept.of(one) == self._kept.of(other) and self.same_inside(one, other)
 
     def same_inside(self, one: Thing, other: Thing) -> bool:
         if (one.kind, one.preset, one.unsettled, one.own_title) != (
@@ -169,26 +167,7 @@ class Saver:
     def stored(self, thing: Thing) -> Written:
         """What it is, the fields in which it differs from a new one, and those of packs that are off."""
         written = self._patch({BASE_KEY: self.base_name(thing)}, self.fresh(thing), thing, ())
-        return written | self._unknown_of(thing)
-
-    def _unknown_of(self, thing: Thing) -> Written:
-        return self._unknown_fields.get(_origin(thing), {}) if self._unknown_fields else {}
-
-    @cached_property
-    def _unknown_fields(self) -> dict[Origin, Written]:
-        """Those of each nameless thing, which go with it when it moves or is given a name."""
-        contents, found = self.contents, dict[Origin, Written]()
-        things = reachable(contents.as_written.values()) if contents.unknown else ()
-        origins = {
-            origin[0]: origin for thing in things if thing.kind and not thing.name and (origin := _origin(thing))
-        }
-        for path in sorted(contents.unknown, key=str):
-            keys = ".".join(key if isinstance(key, str) else str(key + 1) for key in path[1:]).split(".")
-            ends = (end for end in reversed(range(2, len(keys))) if ".".join(keys[:end]).lower() in origins)
-            if end := next(ends, 0):
-                fields = found.setdefault(origins[".".join(keys[:end]).lower()], {})
-                fields[".".join(keys[end:])] = written_at(contents.scene.data, path)
-        return found
+        return written | self._kept.of(thing)
 
     def _plain(self, value: Value) -> Yaml:
         if isinstance(value, tuple):
@@ -263,7 +242,7 @@ class Saver:
             return self._plain(after)
         if not isinstance(before, Thing) or before.name or before.preset != after.preset:
             return self.stored(after)
-        is_the_same = self._unknown_of(before) == self._unknown_of(after)
+        is_the_same = self._kept.of(before) == self._kept.of(after)
         return self._patch(written, before, after, path) if is_the_same else self.stored(after)
 
     def _merged_list(self, written: Yaml | None, before: Value, after: tuple[Value, ...], path: KeyPath) -> list[Yaml]:
@@ -286,12 +265,6 @@ class Saver:
             else:
                 merged.append(self._merged(written[place], before[place], item, (*path, place)))
         return merged
-
-
-def _origin(thing: Thing) -> Origin:
-    """Where it was first put, and what it is."""
-    path = f"{_origin(thing.holder)[0]}.{thing.label}" if thing.holder else thing.name
-    return path.lower(), thing.preset or thing.kind
 
 
 def _identity(value: Value) -> Value:

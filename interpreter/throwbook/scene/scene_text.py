@@ -1,7 +1,7 @@
 """A scene's text and its data. YAML is slow to read, so no more of it is read than must be."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -104,9 +104,3 @@ def recalled(text: str, label: str, path: Path) -> SceneText:
     read = SceneText(text, label)
     read.remember(path)
     return read
-
-
-def written_at(data: Yaml, path: Sequence[str | int]) -> Yaml:
-    for key in path:
-        data = cast("dict[str | int, Yaml]", data)[key]
-    return data
