@@ -11,7 +11,7 @@ from throwbook.api.loading import PackName, base_packs, load, locate
 from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.data import Yaml
-from throwbook.base.problems import ThrowbookError, fail, problem
+from throwbook.base.problems import Problem, ThrowbookError, fail, problem
 from throwbook.base.version import FORMAT
 from throwbook.base.words import did_you_mean, listed, name_key
 from throwbook.packs import files
@@ -135,10 +135,15 @@ class Scene:
 
     def view(self, ruleset: Ruleset | None = None) -> Contents:
         """The things as they are now, once their `when` lines have been tried. Nothing done to them is saved."""
-        contents = self._contents(self._read()[0], ruleset)
-        contents.supply()
-        contents.settle()
-        return contents
+        return _settled(self._contents(self._read()[0], ruleset))
+
+    def fault_under(self, ruleset: Ruleset) -> Problem | None:
+        """What would keep the scene from opening, if those became its rules."""
+        try:
+            _settled(Contents(ruleset, self._read()[0], packs_left_out=bool(self.rules)))
+        except ThrowbookError as error:
+            return error.problems[0]
+        return None
 
     def log(self) -> Iterator[Entry]:
         """The entries, latest first."""
@@ -284,13 +289,14 @@ class Scene:
 
     def save_packs(self, rules: Iterable[PackName], overlays: Iterable[PackName]) -> Entry:
         """Names these packs in the file, keeping the base packs if `rules` is empty."""
+        base, added = locate(rules) or base_packs(self._saved(self._read()[0], "rules")), locate(overlays)
+        return self.name_packs(base, added, self._contents(self._read()[0], load(*base, overlays=added)).ruleset)
+
+    def name_packs(self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset) -> Entry:
+        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force."""
         with self._held() as held:
-            base, added = locate(rules) or base_packs(self._saved(held.scene, "rules")), locate(overlays)
-            changed = self._naming(held.scene, base, added)
-            ruleset = self._contents(changed, load(*base, overlays=added)).ruleset
-            return held.commit(
-                changed, new_entry("packs", f"use {listed(self._names([*base, *added]), 'and')}", ruleset)
-            )
+            entry = new_entry("packs", f"use {listed(self._names([*base, *overlays]), 'and')}", ruleset)
+            return held.commit(self._naming(held.scene, base, overlays), entry)
 
     def undo(self, *, force: bool = False) -> Entry:
         return self._reverse("undo", force)
@@ -316,6 +322,12 @@ class Scene:
             if partial:
                 entry["partial"] = True
             return held.commit(changed, entry)
+
+
+def _settled(contents: Contents) -> Contents:
+    contents.supply()
+    contents.settle()
+    return contents
 
 
 def _drop_unchanged(contents: Contents, supplied: Things) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from throwbook.api import at_hand, editions
 from throwbook.api.at_hand import Location, PackFacts
 from throwbook.api.loading import base_packs, load
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.problems import fail
+from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import listed
 from throwbook.web.remembered import Choice
 
@@ -52,9 +53,15 @@ def families(packs: Sequence[PackFacts], ruleset: Ruleset) -> list[list[PackFact
     return [family for family in found if editions.in_force(family, ruleset.names.packs)]
 
 
-def with_overlay(choice: Choice, location: Location, on: bool = True) -> Choice:
-    others = [each for each in choice.overlays if each.path != location.path]
-    return Choice(choice.base, [*others, location] if on else others)
+def with_overlay(choice: Choice, location: Location) -> Choice:
+    return Choice(choice.base, [*(each for each in choice.overlays if each.path != location.path), location])
+
+
+def refuse_as_needed(leaving: Sequence[Location], error: ThrowbookError) -> NoReturn:
+    """`error` is what the other packs come to without these."""
+    needy = listed(dict.fromkeys(found.place.file for found in error.problems if found.place), "and") or "another pack"
+    needed = listed((each.path.name for each in leaving), "and")
+    fail("bad-input", f"Nothing was changed, since {needed} is needed by {needy}. Untick that first.")
 
 
 def check_editions_stay(packs: Sequence[PackFacts], newcomer: PackFacts, before: Ruleset, after: Ruleset) -> None:

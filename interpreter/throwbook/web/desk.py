@@ -142,30 +142,69 @@ class Desk:
         """A pack stays off if it does not load with the others, or would change the edition."""
         with self._lock:
             pack = self.variant(label)
-            choice = choices.with_overlay(self.choice, at_hand.location_of(pack), on)
-            vet = partial(choices.check_editions_stay, self.known(), pack, self.ruleset()) if on else None
-            self.choose(choice, vet)
+            if on:
+                vet = partial(choices.check_editions_stay, self.known(), pack, self.ruleset())
+                self.choose(choices.with_overlay(self.choice, at_hand.location_of(pack)), vet)
+            else:
+                self.take_off(Path(pack.path))
 
     def choose(self, choice: Choice, vet: Callable[[Ruleset], object] | None = None) -> None:
-        """Puts these packs in force, and keeps them. With `vet`, only if they load and it raises nothing."""
+        """Puts these packs in force and keeps them, or else raises and changes nothing.
+
+        With `vet`, they must load, and it must raise nothing. Without, they may be broken if those in use are.
+        """
         with self._lock:
             if self._scene_problems:
                 raise ThrowbookError(self._scene_problems)
+            contents = at_hand.on_disk((*choice.base, *choice.overlays))
+            try:
+                ruleset, problems = choices.loaded(choice), []
+            except ThrowbookError as error:
+                if vet:
+                    raise
+                if not self._load_problems:
+                    choices.refuse_as_needed([each for each in self.overlays if each not in choice.overlays], error)
+                ruleset, problems = self._ruleset, error.problems
             if vet:
-                contents = at_hand.on_disk((*choice.base, *choice.overlays))
-                vet(ruleset := choices.loaded(choice))
-                # Loaded again, it would come from the cache, and all of it would have to be decoded.
-                self._ruleset, self._contents, self._load_problems = ruleset, contents, []
-                self.generation += 1
-            self.choice, self._given = choice, []
-            self.ruleset()
-            if not self.scene_holds_packs:
+                vet(ruleset)
+            self._check_scene_stays_open(ruleset)
+            if self.scene_holds_packs:
+                self.scene().name_packs(*choice, ruleset)
+            else:
                 self._remembered.write(choice)
-            # A scene cannot name broken packs afresh, so of several the last to go off saves the choice.
-            elif not self.problems:
-                self.scene().save_packs(*choice)
-                # Read later, these would be taken for someone else's choice, and would undo the next.
-                self._read_scene_packs()
+            # Loaded again, it would come from the cache, and all of it would have to be decoded.
+            self._ruleset, self._contents, self._load_problems = ruleset, contents, problems
+            self.choice, self._given = choice, []
+            self.generation += 1
+            # Read later, these would be taken for someone else's choice, and would undo the next.
+            self._read_scene_packs()
+
+    def _check_scene_stays_open(self, ruleset: Ruleset) -> None:
+        fault = self.scene().fault_under(ruleset) if self.scene_path else None
+        if fault and not self.scene().fault_under(self._ruleset):
+            cause = fault.message.partition(". ")[0].rstrip(".")
+            fail("bad-input", f"Nothing was changed, since a card is in the way: {cause}. Edit that card first.")
+
+    def take_off(self, path: Path) -> None:
+        with self._lock:
+            self.ruleset()
+            if path in _paths(self.overlays):
+                self.choose(Choice(self.base, [each for each in self.overlays if each.path != path]))
+
+    def rename(self, name: str, new_name: str) -> None:
+        """A house rule that is in play stays so, in its place among the others."""
+        with self._lock:
+            self.ruleset()
+            old = self.house_rules.path(name).resolve()
+            self.house_rules.rename(name, new_name)
+            if old not in _paths(self.overlays):
+                return
+            try:
+                [new] = locate([self.house_rules.path(new_name)])
+                self.choose(Choice(self.base, [new if each.path == old else each for each in self.overlays]))
+            except ThrowbookError:
+                self.house_rules.rename(new_name, name)
+                raise
 
     def rules_for_scene(self) -> Ruleset:
         """A scene whose own packs were never found is not played with others."""
@@ -177,8 +216,7 @@ class Desk:
     def scene(self) -> Scene:
         if not self.scene_path:
             fail("bad-input", "No scene is open.")
-        left_out = self._saved and not _paths(self._saved.overlays) <= _paths(self.overlays)
-        return _SceneAtDesk(self, self.scene_path, some_left_out=bool(self._own_base or left_out))
+        return _SceneAtDesk(self, self.scene_path, self._own_base)
 
     def start_scene(self) -> None:
         with self._lock:
@@ -204,8 +242,8 @@ class Desk:
 
 
 class _SceneAtDesk(Scene):
-    def __init__(self, desk: Desk, path: str, some_left_out: bool) -> None:
-        super().__init__(path, rules=desk.base if some_left_out else ())
+    def __init__(self, desk: Desk, path: str, rules: Sequence[Location]) -> None:
+        super().__init__(path, rules=rules)
         self._desk = desk
 
     def ruleset(self, scene: SceneText) -> Ruleset:

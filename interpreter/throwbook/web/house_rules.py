@@ -62,7 +62,7 @@ class HouseRules:
 
     def save(self, name: str, text: str, version: str) -> HouseRule:
         with self._lock:
-            if self._as_seen(name, version)["unreadable"]:
+            if self.as_seen(name, version)["unreadable"]:
                 self._set_aside(name)
             write_file(self.path(name), text, overwrite=True)
             return self.read(name)
@@ -85,12 +85,12 @@ class HouseRules:
 
     def delete(self, name: str, version: str) -> None:
         with self._lock, reporting(name):
-            if self._as_seen(name, version)["unreadable"]:
+            if self.as_seen(name, version)["unreadable"]:
                 self._set_aside(name)
             else:
                 self.path(name).unlink(missing_ok=True)
 
-    def _as_seen(self, name: str, version: str) -> HouseRule:
+    def as_seen(self, name: str, version: str) -> HouseRule:
         if (found := self.read(name))["version"] != version:
             fail("would-overwrite", f"{name} is not as this page last saw it, and was left as it is.")
         return found

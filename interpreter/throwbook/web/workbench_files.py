@@ -1,15 +1,11 @@
 """What the Workbench can ask of its files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
-from throwbook.api.at_hand import Location
 from throwbook.api.loading import locate
 from throwbook.base.problems import fail
+from throwbook.web import choices
 from throwbook.web.desk import Desk
 from throwbook.web.house_rules import HouseRule
-from throwbook.web.remembered import Choice
 from throwbook.web.requests import Asked
 
 
@@ -25,43 +21,28 @@ def save_file(desk: Desk, asked: Asked) -> HouseRule:
 
 
 def use_file(desk: Desk, asked: Asked) -> HouseRule:
-    path = desk.house_rules.path(asked.text("name"))
-    overlays = [*_others(desk, path), *locate([path])]
-    desk.choose(Choice(desk.base, overlays), vet=lambda ruleset: None)
+    [location] = locate([desk.house_rules.path(asked.text("name"))])
+    desk.choose(choices.with_overlay(desk.choice, location), vet=lambda ruleset: None)
     return open_file(desk, asked)
 
 
 def rename_file(desk: Desk, asked: Asked) -> HouseRule:
     name, new_name = asked.text("name"), asked.text("to")
-    with _out_of_play(desk, name, new_name):
-        desk.house_rules.rename(name, new_name)
+    _check_not_base(desk, name)
+    desk.rename(name, new_name)
     return desk.house_rules.read(new_name)
 
 
 def delete_file(desk: Desk, asked: Asked) -> HouseRule:
-    name = asked.text("name")
-    with _out_of_play(desk, name, name):
-        desk.house_rules.delete(name, asked.text("version"))
+    """It goes out of play first, so that a scene never names a file that is gone."""
+    name, version = asked.text("name"), asked.text("version")
+    _check_not_base(desk, name)
+    desk.house_rules.as_seen(name, version)
+    desk.take_off(desk.house_rules.path(name).resolve())
+    desk.house_rules.delete(name, version)
     return open_file(desk, asked)
 
 
-def _others(desk: Desk, path: Path) -> list[Location]:
-    return [each for each in desk.overlays if each.path != path.resolve()]
-
-
-@contextmanager
-def _out_of_play(desk: Desk, name: str, new_name: str) -> Iterator[None]:
-    """So that a scene never names a file that is gone. Afterwards it is in play again, wherever it then is."""
-    old, new = desk.house_rules.path(name), desk.house_rules.path(new_name)
-    if any(each.path == old.resolve() for each in desk.base):
+def _check_not_base(desk: Desk, name: str) -> None:
+    if any(each.path == desk.house_rules.path(name).resolve() for each in desk.base):
         fail("bad-input", f"{name} holds the base rules of this page, so it has to stay as it is.")
-    others = _others(desk, old)
-    if others == desk.overlays:
-        yield
-        return
-    desk.choose(Choice(desk.base, others))
-    try:
-        yield
-    finally:
-        if there := [path for path in (old, new) if path.name in desk.house_rules.names()]:
-            desk.choose(Choice(desk.base, [*others, *locate(there[:1])]))

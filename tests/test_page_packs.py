@@ -1,0 +1,91 @@
+"""A change of packs at the page is made whole or not at all, and the scene stays open."""
+
+from pathlib import Path
+
+import pytest
+
+from helpers import fault, run, write
+from throwbook.web.desk import Desk
+from throwbook.web.requests import Asked
+from throwbook.web.server import ACTIONS
+
+GUN = 'preset kanes_gun: autorifle "Kane Gun"\n'
+NINE = "amend attack\n  replace throw 2D for 9+\n"
+
+
+def evening(text, *settings, also=""):
+    write("house.rules", text)
+    run(f"scene new scene.yaml --example evening {also} --with house.rules")
+    for setting in settings:
+        run(f"scene {setting.replace(' ', ' scene.yaml ', 1)}")
+    return Desk(Path(), None, [], [])
+
+
+def do(desk, action, **fields):
+    return ACTIONS[action](desk, Asked(fields))
+
+
+def delete(desk, name):
+    return do(desk, "delete_file", name=name, version=do(desk, "open_file", name=name)["version"])
+
+
+def in_play(desk):
+    """The house rules that are on, once the page and the file are seen to agree and to be sound."""
+    state = do(desk, "state")
+    assert state["broken"] == [] and state["scene"]["problems"] == [] and state["scene"]["cards"]
+    assert desk.overlays == Desk(Path(), None, [], []).overlays
+    return [each.path.name for each in desk.overlays if each.path.suffix == ".rules"]
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.name[0] != "."}
+
+
+@pytest.mark.parametrize(
+    ("text", "setting", "named"),
+    [
+        (GUN, "set kane weapon=kanes_gun", "kane.weapon"),
+        (GUN, "set rover armament=kanes_gun", "rover.armament"),
+        ("preset armored_car2: armored_car\n", "add spare armored_car2", "spare is armored_car2"),
+    ],
+)
+def test_a_house_rule_that_a_card_needs_stays_on(text, setting, named):
+    desk = evening(text, setting)
+    before = files()
+    assert named in fault(do, desk, "tick", label="house.rules", on=False).message
+    assert named in fault(delete, desk, "house.rules").message
+    assert files() == before and in_play(desk) == ["house.rules"]
+
+
+def test_a_house_rule_that_would_shut_the_scene_stays_off():
+    desk = evening(NINE)
+    write("strict.rules", "amend character\n  replace STR: number at most 9 = 7\n")
+    assert "dov.STR" in fault(do, desk, "use_file", name="strict.rules").message
+    assert in_play(desk) == ["house.rules"]
+
+
+def test_a_house_rule_that_a_card_needs_is_renamed_in_its_place():
+    write("last.rules", NINE)
+    desk = evening(GUN, "set kane weapon=kanes_gun")
+    do(desk, "use_file", name="last.rules")
+    do(desk, "rename_file", name="house.rules", to="mine.rules")
+    assert in_play(desk) == ["mine.rules", "last.rules"]
+
+
+def test_broken_house_rules_are_renamed_and_deleted_one_by_one():
+    write("other.rules", GUN)
+    desk = evening(NINE, also="--with other.rules")
+    for name in ("house.rules", "other.rules"):
+        write(name, "amend nothing_at_all\n  add DM x: 1\n")
+    do(desk, "rename_file", name="house.rules", to="mine.rules")
+    delete(desk, "other.rules")
+    assert "with: [personal-combat, ./mine.rules]" in Path("scene.yaml").read_text()
+    write("mine.rules", NINE)
+    assert in_play(desk) == ["mine.rules"]
+
+
+def test_a_pack_that_a_house_rule_needs_stays_on():
+    desk = evening("amend attack\n  remove step second_chance\n", also="--with luck-points")
+    before = files()
+    assert "luck-points is needed by house.rules" in fault(do, desk, "tick", label="luck-points", on=False).message
+    assert files() == before and in_play(desk) == ["house.rules"]
