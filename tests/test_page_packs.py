@@ -89,3 +89,35 @@ def test_a_pack_that_a_house_rule_needs_stays_on():
     before = files()
     assert "luck-points is needed by house.rules" in fault(do, desk, "tick", label="luck-points", on=False).message
     assert files() == before and in_play(desk) == ["house.rules"]
+
+
+def test_undo_passes_over_a_rename():
+    desk = evening(NINE, "set kane wounds=2")
+    do(desk, "tick", label="house.rules", on=False)
+    do(desk, "tick", label="house.rules", on=True)
+    do(desk, "rename_file", name="house.rules", to="mine.rules")
+    do(desk, "rename_file", name="mine.rules", to="ours.rules")
+    for action, on in (("undo", []), ("undo", ["ours.rules"]), ("undo", ["ours.rules"]), ("redo", ["ours.rules"])):
+        assert "problems" not in do(desk, action) and in_play(desk) == on
+    assert "wounds: 2" in Path("scene.yaml").read_text()
+    log = do(desk, "log")["log"]
+    assert [each["action"] for each in log if each["undone"]] == ["packs", "packs"]
+
+
+def test_undo_leaves_a_deleted_house_rule_off_and_goes_on():
+    write("other.rules", GUN)
+    desk = evening(NINE, "set kane wounds=2")
+    do(desk, "tick", label="other.rules", on=True)
+    delete(desk, "house.rules")
+    assert "problems" not in do(desk, "undo") and in_play(desk) == ["other.rules"]
+    assert do(desk, "log")["log"][0]["lines"] == ["./house.rules is no longer there, so it stays off."]
+    assert "problems" not in do(desk, "undo") and in_play(desk) == []
+    run("scene undo scene.yaml")
+    assert "wounds" not in Path("scene.yaml").read_text()
+
+
+def test_an_undo_is_tried_with_the_packs_that_it_brings_back():
+    desk = evening(NINE)
+    do(desk, "tick", label="house.rules", on=False)
+    write("house.rules", "amend attak\n  add DM x: 1\n")
+    assert "attak" in do(desk, "undo")["problems"][0]["message"] and in_play(desk) == []

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
 
 from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
@@ -14,7 +15,11 @@ from throwbook.scene.entries import Change, Entry
 from throwbook.scene.scene_text import SceneText, Written, spelling
 
 Keys = Sequence[str | int]
+PackNow: TypeAlias = Callable[[Yaml], "Yaml | None"]
+"""Gives the name that a pack has now, or None if it is gone."""
 
+RENAME = "rename"
+"""The action of an entry that follows a pack to its new name. The file stays renamed, so it is never reversed."""
 _SECTIONS = ("things", "groups")
 
 
@@ -61,7 +66,7 @@ def _digest_of(value: Yaml | None) -> str:
 def latest(entries: Iterable[Entry], action: str) -> Entry | None:
     """The entry that an undo, or a redo, would reverse. `entries` run backwards in time."""
     skipping = 0
-    for entry in entries:
+    for entry in (each for each in entries if each["action"] != RENAME):
         if entry["action"] == "new" or (action == "redo" and entry["action"] not in ("undo", "redo")):
             break
         if (entry["action"] == "undo") == (action == "undo"):
@@ -71,6 +76,15 @@ def latest(entries: Iterable[Entry], action: str) -> Entry | None:
         else:
             return entry
     return None
+
+
+def later_names(entries: Iterable[Entry], name: Yaml) -> Iterator[Yaml]:
+    """Each name that a pack has been given since it had that one, in turn."""
+    for entry in reversed([each for each in entries if each["action"] == RENAME]):
+        with suppress(LookupError, TypeError):
+            for change in entry["changes"]:
+                if change["from"] == name and change["to"]:
+                    yield (name := change["to"])
 
 
 def comings_and_goings(entry: Entry) -> dict[str, bool]:
@@ -95,7 +109,22 @@ class Reversed(NamedTuple):
     partial: bool = False
 
 
-def reversed_(entry: Entry, scene: SceneText, force: bool) -> Reversed:
+def reversed_(entry: Entry, scene: SceneText, force: bool, pack_now: PackNow) -> Reversed:
+    """It never brings back the name of an overlay that is not there."""
+    back = _put_all_back(entry, scene, force, pack_now)
+    overlays = back.scene.data.get("with")
+    if not isinstance(overlays, list) or overlays == scene.data.get("with"):
+        return back
+    gone = [f"{name} is no longer there, so it stays off." for name in overlays if not pack_now(name)]
+    mended = back.scene.holding({**back.scene.data, "with": _as_now(overlays, pack_now)})
+    return Reversed(mended, [*back.warnings, *gone], back.partial)
+
+
+def _as_now(packs: Yaml, pack_now: PackNow) -> Yaml:
+    return [*filter(None, map(pack_now, packs))] if isinstance(packs, list) else pack_now(packs) or packs
+
+
+def _put_all_back(entry: Entry, scene: SceneText, force: bool, pack_now: PackNow) -> Reversed:
     try:
         if entry["after"] == _mark_of(scene.text):
             lines = scene.text.split("\n")
@@ -106,6 +135,9 @@ def reversed_(entry: Entry, scene: SceneText, force: bool) -> Reversed:
         data: Written = json.loads(json.dumps(scene.data))
         reverser, obstacles = _Reverser(scene.data, entry["changes"]), dict[str, _Obstacle]()
         for change in entry["changes"]:
+            if change["path"][0] == "with" and change["to"]:
+                # A pack that has been renamed or deleted since is no hand edit.
+                change = {**change, "to": _as_now(change["to"], pack_now)}
             if obstacle := reverser.obstacle(change):
                 obstacles[obstacle.says] = obstacle
             if not obstacle or not obstacle.placeless:

@@ -10,8 +10,7 @@ from typing import NamedTuple, cast
 from throwbook.api.loading import PackName, base_packs, load, locate
 from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.data import Yaml
-from throwbook.base.problems import Problem, ThrowbookError, fail, problem
+from throwbook.base.problems import Problem, ThrowbookError, fail
 from throwbook.base.version import FORMAT
 from throwbook.base.words import did_you_mean, listed, name_key
 from throwbook.packs import files
@@ -23,11 +22,13 @@ from throwbook.runtime.typed_values import Input, Inputs
 from throwbook.scene import edits, history, rolling
 from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry, as_typed, new_entry
+from throwbook.scene.pack_names import PackNames
 from throwbook.scene.rolling import Volley
 from throwbook.scene.saving import Saver, name_shared_things
 from throwbook.scene.scene_text import SceneText, recalled
 from throwbook.scene.storage import Storage
 
+_PACK_KEYS = ("rules", "with")
 _EMPTY = f"""# A Throwbook scene. Edit it as you like: comments and order are kept.
 format: {FORMAT}
 rules: []
@@ -58,6 +59,7 @@ class Scene:
         brief: bool = False,
     ):
         self.storage = Storage(os.fspath(path))
+        self._pack_names = PackNames(self.storage)
         self.rules, self.overlays = locate(rules), locate(overlays)
         self._load: Callable[..., Ruleset] = cache(load) if brief else load
 
@@ -73,7 +75,9 @@ class Scene:
         """An empty scene, or a copy of one that a bundled pack carries, which keeps its own overlays."""
         scene, base, added = cls(path), base_packs(rules), locate(overlays)
         text = SceneText(_example(example) if example else _EMPTY, scene.storage.label)
-        text = scene._naming(text, base, list(dict.fromkeys([*scene._saved(text, "with"), *added])))
+        text = scene._pack_names.written_in(
+            text, base, list(dict.fromkeys([*scene._pack_names.under(text, "with"), *added]))
+        )
         ruleset = scene._contents(text).ruleset
         with scene.storage.locked():
             if os.path.lexists(path):
@@ -90,36 +94,7 @@ class Scene:
     def saved_packs(self, scene: SceneText | None = None) -> tuple[list[Location], list[Location]]:
         """The packs that the file names under `rules`, and under `with`."""
         scene = scene or self._read()[0]
-        return base_packs(self._saved(scene, "rules")), list(self._saved(scene, "with"))
-
-    def _saved(self, scene: SceneText, key: str) -> Iterator[Location]:
-        written = scene.data.get(key) or []
-        for index, item in enumerate(written.split(",") if isinstance(written, str) else written):
-            name = str(item).strip().replace("\\", "/")
-            path = self.storage.path.parent / name
-            if files.is_pack(path):
-                yield Location(Path(os.path.realpath(path)), os.path.normpath(Path(scene.label).parent / name))
-            elif bundled := files.bundled(name):
-                yield bundled
-            else:
-                hint = did_you_mean(name, files.bundled_names()) or " Take it out here, or name the packs with --rules."
-                message = f"The scene's pack {name} is not there.{hint}"
-                scene.refuse([problem("missing-pack", message, scene.at(key, index))])
-
-    def _naming(self, scene: SceneText, base: Sequence[Location], overlays: Sequence[Location]) -> SceneText:
-        return scene.holding({**scene.data, "rules": self._names(base), "with": self._names(overlays)})
-
-    def _names(self, packs: Sequence[Location]) -> list[Yaml]:
-        """A pack that is near goes by its path from the scene's folder, so that the two can be moved together."""
-        folder = self.storage.path.parent
-
-        def path_to(pack: Path) -> str:
-            for start, prefix in ((folder, "./"), (folder.parent, "../")):
-                if pack.is_relative_to(start):
-                    return prefix + pack.relative_to(start).as_posix()
-            return pack.as_posix()
-
-        return [pack.path.name if pack.bundled else path_to(pack.path) for pack in packs]
+        return base_packs(self._pack_names.under(scene, "rules")), list(self._pack_names.under(scene, "with"))
 
     def packs(self, scene: SceneText | None = None, without: Iterable[PackName] = ()) -> list[Location]:
         """The packs in force, less any of the scene's overlays that are in `without`."""
@@ -289,14 +264,20 @@ class Scene:
 
     def save_packs(self, rules: Iterable[PackName], overlays: Iterable[PackName]) -> Entry:
         """Names these packs in the file, keeping the base packs if `rules` is empty."""
-        base, added = locate(rules) or base_packs(self._saved(self._read()[0], "rules")), locate(overlays)
+        base, added = locate(rules) or base_packs(self._pack_names.under(self._read()[0], "rules")), locate(overlays)
         return self.name_packs(base, added, self._contents(self._read()[0], load(*base, overlays=added)).ruleset)
 
-    def name_packs(self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset) -> Entry:
-        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force."""
+    def name_packs(
+        self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
+    ) -> Entry:
+        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force.
+
+        `renamed` tells of a file's new name, if that is all the change. Undo passes over it.
+        """
         with self._held() as held:
-            entry = new_entry("packs", f"use {listed(self._names([*base, *overlays]), 'and')}", ruleset)
-            return held.commit(self._naming(held.scene, base, overlays), entry)
+            use = f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}"
+            entry = new_entry(history.RENAME if renamed else "packs", renamed or use, ruleset)
+            return held.commit(self._pack_names.written_in(held.scene, base, overlays), entry)
 
     def undo(self, *, force: bool = False) -> Entry:
         return self._reverse("undo", force)
@@ -309,8 +290,10 @@ class Scene:
             reversing = history.latest(self.storage.entries(), action)
             if reversing is None:
                 fail("bad-input", f"There is nothing to {action}.")
-            changed, warnings, partial = history.reversed_(reversing, held.scene, force)
-            ruleset, about = self.ruleset(changed), reversing.get("about", reversing["summary"])
+            changed, warnings, partial = history.reversed_(reversing, held.scene, force, self._pack_names.now)
+            same_packs = self.rules or all(changed.data.get(key) == held.scene.data.get(key) for key in _PACK_KEYS)
+            ruleset = self.ruleset(changed) if same_packs else self._load(*self.packs(changed))
+            about = reversing.get("about", reversing["summary"])
             try:
                 self._contents(changed, ruleset)
             except ThrowbookError as error:

@@ -148,7 +148,7 @@ class Desk:
             else:
                 self.take_off(Path(pack.path))
 
-    def choose(self, choice: Choice, vet: Callable[[Ruleset], object] | None = None) -> None:
+    def choose(self, choice: Choice, vet: Callable[[Ruleset], object] | None = None, renamed: str = "") -> None:
         """Puts these packs in force and keeps them, or else raises and changes nothing.
 
         With `vet`, they must load, and it must raise nothing. Without, they may be broken if those in use are.
@@ -169,7 +169,7 @@ class Desk:
                 vet(ruleset)
             self._check_scene_stays_open(ruleset)
             if self.scene_holds_packs:
-                self.scene().name_packs(*choice, ruleset)
+                self.scene().name_packs(*choice, ruleset, renamed)
             else:
                 self._remembered.write(choice)
             # Loaded again, it would come from the cache, and all of it would have to be decoded.
@@ -201,7 +201,8 @@ class Desk:
                 return
             try:
                 [new] = locate([self.house_rules.path(new_name)])
-                self.choose(Choice(self.base, [new if each.path == old else each for each in self.overlays]))
+                overlays = [new if each.path == old else each for each in self.overlays]
+                self.choose(Choice(self.base, overlays), renamed=f"rename {name} to {new_name}")
             except ThrowbookError:
                 self.house_rules.rename(new_name, name)
                 raise

@@ -9,7 +9,7 @@ from throwbook.api.telling import typed_fields
 from throwbook.base.data import JsonObject
 from throwbook.base.problems import ThrowbookError
 from throwbook.base.words import as_text, capitalised, in_words
-from throwbook.scene import glance
+from throwbook.scene import glance, history
 from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry
 from throwbook.scene.scene import Scene
@@ -63,6 +63,8 @@ def _marked(entries: Iterable[Entry]) -> Iterator[tuple[Entry, bool]]:
     for entry in entries:
         if entry["action"] in ("undo", "redo"):
             undos += 1 if entry["action"] == "undo" else -1
+            yield entry, False
+        elif entry["action"] == history.RENAME:
             yield entry, False
         else:
             yield entry, undos > 0

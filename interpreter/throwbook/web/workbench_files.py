@@ -1,6 +1,5 @@
 """What the Workbench can ask of its files."""
 
-
 from throwbook.api.loading import locate
 from throwbook.base.problems import fail
 from throwbook.web import choices

@@ -1,0 +1,58 @@
+"""How a scene's file names its packs."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from throwbook.base.data import Yaml
+from throwbook.base.problems import problem
+from throwbook.base.words import did_you_mean
+from throwbook.packs import files
+from throwbook.packs.files import Location
+from throwbook.scene import history
+from throwbook.scene.scene_text import SceneText
+from throwbook.scene.storage import Storage
+
+
+class PackNames:
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._folder = storage, storage.path.parent
+
+    def _find(self, name: str) -> Location | None:
+        if files.is_pack(path := self._folder / name):
+            return Location(Path(os.path.realpath(path)), os.path.normpath(Path(self._storage.label).parent / name))
+        return files.bundled(name)
+
+    def under(self, scene: SceneText, key: str) -> Iterator[Location]:
+        written = scene.data.get(key) or []
+        for index, name in enumerate(map(_tidy, written.split(",") if isinstance(written, str) else written)):
+            if not (found := self._find(name)):
+                hint = did_you_mean(name, files.bundled_names()) or " Take it out here, or name the packs with --rules."
+                message = f"The scene's pack {name} is not there.{hint}"
+                scene.refuse([problem("missing-pack", message, scene.at(key, index))])
+            yield found
+
+    def of(self, packs: Sequence[Location]) -> list[Yaml]:
+        """A pack that is near goes by its path from the scene's folder, so that the two can be moved together."""
+
+        def path_to(pack: Path) -> str:
+            for start, prefix in ((self._folder, "./"), (self._folder.parent, "../")):
+                if pack.is_relative_to(start):
+                    return prefix + pack.relative_to(start).as_posix()
+            return pack.as_posix()
+
+        return [pack.path.name if pack.bundled else path_to(pack.path) for pack in packs]
+
+    def written_in(self, scene: SceneText, base: Sequence[Location], overlays: Sequence[Location]) -> SceneText:
+        return scene.holding({**scene.data, "rules": self.of(base), "with": self.of(overlays)})
+
+    def now(self, name: Yaml) -> "Yaml | None":
+        """What a pack that the log names goes by, after any renames. None if it is gone."""
+        if self._find(_tidy(name)):
+            return name
+        renamed = history.later_names(self._storage.entries(), name)
+        return next((each for each in renamed if self._find(_tidy(each))), None)
+
+
+def _tidy(name: Yaml) -> str:
+    return str(name).strip().replace("\\", "/")
