@@ -107,3 +107,19 @@ def test_all_of_the_log_and_an_undo_over_a_hand_edit(visit):
         press(page, "Go ahead")
         expect(page.locator("#cards")).to_contain_text("recon 2")
         expect(page.locator("#log li")).to_have_count(43)
+
+
+def test_rounds_given_to_a_weapon_that_is_filled_in_run_out(visit):
+    run("scene new s.yaml --example evening --with ammunition")
+    with visit("--scene", "s.yaml") as page:
+        press(page, "Act: kane")
+        press(page, "Target: squad1")
+        box(page, "range").select_option("long")
+        page.locator("#dm").fill("-20")
+        page.get_by_text("More inputs").click()
+        page.select_option("#another-field", "weapon.rounds")
+        for given in (box(page, "weapon.rounds"), page.locator("#words")):
+            given.fill("8" if given.get_attribute("type") == "number" else "weapon.rounds=8")
+            for change in ("8 -> 4", "4 -> 0"):
+                press(page, "Roll")
+                expect(page.locator("#trace")).to_contain_text(f"rounds: {change}")

@@ -276,3 +276,21 @@ def test_the_log_keeps_answers_and_plain_dice():
     run("roll 2d6+1 --dice 3,4")
     assert (last_entry()["summary"], last_entry()["result"]) == ("2d6+1", 8)
     assert answer("scene again --dice 1,1")["result"] == 3
+
+
+@pytest.mark.parametrize(("who", "shooters"), [("kane", ["kane"]), ("pair", ["pair1", "pair2"])])
+def test_a_field_of_a_thing_that_is_filled_in_is_given_once(who, shooters):
+    run("scene new g.yaml --example evening --with ammunition")
+    run("scene add g.yaml pair character weapon=autorifle --count 2")
+    first = run(f"roll shoot who={who} target=squad1 range=long weapon.rounds=8 --dm -20 --scene g.yaml")
+    assert "The scene keeps weapon.rounds=8." in first
+    run("scene again g.yaml --dm -20")
+    # An autorifle's burst is 4.
+    assert [answer("scene show g.yaml")["things"][each]["weapon"]["rounds"] for each in shooters] == [0] * len(shooters)
+
+
+def test_a_field_of_a_preset_is_given_again():
+    run("scene new g.yaml --example evening --with ammunition")
+    line = "who.weapon=autorifle weapon.rounds=8 target=squad1 range=long"
+    assert "scene keeps" not in run(f"roll shoot {line} --dm -20 --scene g.yaml")
+    assert "rounds: 8 -> 4" in run("scene again g.yaml --dm -20")

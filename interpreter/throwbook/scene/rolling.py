@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, cast
 
 from throwbook.api.rolls import Roll
+from throwbook.api.taking_part import scene_things_by_input
 from throwbook.base import limits
 from throwbook.base.data import JsonObject
-from throwbook.base.problems import Refused, fail
+from throwbook.base.problems import Refused, ThrowbookError, fail
 from throwbook.base.words import as_text, counted, in_words, listed, name_key
 from throwbook.present.text import Line, plain
 from throwbook.present.trace_lines import glance_line, roll_lines
@@ -131,7 +133,7 @@ def play(
     """As `Ruleset.roll`, with groups. Raises Refused only if nobody may roll."""
     ruleset, given = contents.ruleset, contents.spelt_out(rule, inputs)
     each = several(contents, rule, inputs)
-    for path, thing in given_to_things(inputs, contents):
+    for path, thing in given_to_things(rule, inputs, contents):
         refuse_signed(contents, thing, path.partition(".")[2], inputs[path])
     if each is None:
         return ruleset.roll(rule, given, dice=dice, seed=seed, dm=dm, answers=answers, things=contents.things)
@@ -164,15 +166,27 @@ def play(
     return Volley(key, turns, faces, seed if dice is None else None)
 
 
-def given_to_things(inputs: Inputs, contents: Contents) -> Iterator[tuple[str, Thing]]:
+def given_to_things(rule: str, inputs: Inputs, contents: Contents) -> Iterator[tuple[str, Thing]]:
     """The inputs that set a field of one of the scene's things, such as `target.size`, each with that thing."""
-    roots = {name_key(key): value for key, value in inputs.items() if isinstance(value, (str, list, tuple))}
-    for path in inputs:
-        root, dot, _ = path.partition(".")
-        names = items_of(contents.builder.spelt_out(roots.get(name_key(root), ()))) if dot else []
-        found = (contents.builder.in_scene(name) for name in names if isinstance(name, str))
-        if thing := next(filter(None, found), None):
+    roots = {name_key(key): value for key, value in inputs.items()}
+    for path in (path for path in inputs if "." in path):
+        root = name_key(path.partition(".")[0])
+        if root in roots:
+            names = items_of(contents.builder.spelt_out(roots[root]))
+            found = (contents.builder.in_scene(name) for name in names if isinstance(name, str))
+            thing = next(filter(None, found), None)
+        else:
+            thing = next(_filled_in(root, rule, inputs, contents), None)
+        if thing:
             yield path, thing
+
+
+def _filled_in(name: str, rule: str, inputs: Inputs, contents: Contents) -> Iterator[Thing]:
+    """The scene's things that an input takes when it is left out, for each of those who roll."""
+    with suppress(ThrowbookError):
+        given, each = contents.spelt_out(rule, inputs), several(contents, rule, inputs)
+        for one in [{**given, each[0]: member} for member in each[1]] if each else [given]:
+            yield from scene_things_by_input(contents.ruleset, rule, one, contents.things).get(name, ())
 
 
 def not_kept(played: Roll | Volley) -> list[str]:

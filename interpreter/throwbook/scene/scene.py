@@ -145,7 +145,7 @@ class Scene:
             things = {each.name.lower() for each in contents.ruleset.binders[name].inputs if each.type.is_a("kind")}
             presets = [key for key in inputs if name_key(key) in things and added_since.get(name_key(inputs[key]))]
             inputs = inputs | {key: {BASE_KEY: inputs[key]} for key in presets}
-        kept = dict(rolling.given_to_things(inputs, contents))
+        kept = dict(rolling.given_to_things(name, inputs, contents))
         return name, {key: value for key, value in inputs.items() if key not in kept}
 
     # Changing
@@ -225,7 +225,7 @@ class Scene:
             if only_one and (each := rolling.several(contents, rule, inputs)):
                 fail("bad-input", f"Here {each[0]} takes one thing, and it is given several.")
             played = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
-            kept = as_typed({path: inputs[path] for path, _ in rolling.given_to_things(inputs, contents)})
+            kept = as_typed({path: inputs[path] for path, _ in rolling.given_to_things(rule, inputs, contents)})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
             entry = rolling.entry_for(played, contents, rule, inputs, dm)
             contents.take(played.things or {})

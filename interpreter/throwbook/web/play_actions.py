@@ -14,6 +14,7 @@ from throwbook.present.definition_lines import definition_lines
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import roll_lines, trace_lines
 from throwbook.scene import rolling
+from throwbook.scene.contents import Contents
 from throwbook.scene.scene import Scene
 from throwbook.web import forms, page_words, replies, scene_state
 from throwbook.web.desk import NEW_SCENE, Desk
@@ -102,12 +103,18 @@ def roll(desk: Desk, asked: Asked) -> replies.Rolled | replies.NextDice | replie
         return typed.strip() or question.default
 
     rule, inputs, dm = asked.text("rule"), asked.inputs, asked.dm
+    kept: list[str] = []
+
+    def inputs_in(contents: Contents) -> Inputs:
+        kept.extend(path for path, _ in rolling.given_to_things(rule, inputs, contents))
+        return inputs
+
     try:
         if not desk.scene_path:
             return _rolled(desk.ruleset().roll(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer), [], None)
-        played, contents = desk.scene().play(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer)
+        played, contents = desk.scene().play(rule, inputs_in, dice=dice, seed=seed, dm=dm, answers=answer)
         notices = [each for each in contents.notices if each not in contents.ruleset.notices]
-        return _rolled(played, notices, scene_state.latest_entries(desk.scene(), 1)["log"][0])
+        return {**_rolled(played, notices, scene_state.latest_entries(desk.scene(), 1)["log"][0]), "kept": kept}
     except _Unanswered as stop:
         return {"question": _answer_wanted(stop.question), "seed": seed}
     except ThrowbookError as error:
@@ -129,6 +136,7 @@ def _rolled(played: Roll | rolling.Volley, notices: list[str], entry: scene_stat
         "trace": lines(False),
         "detail": lines(True),
         "entry": entry,
+        "kept": [],
     }
 
 

@@ -104,6 +104,8 @@ class Rolled(TypedDict):
     trace: Styled
     detail: Styled
     entry: Logged | None
+    kept: list[str]
+    """The inputs that set a field of one of the scene's things, which now holds it."""
 
 
 class ShiftBars(TypedDict):

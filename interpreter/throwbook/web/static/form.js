@@ -114,8 +114,10 @@ function changed(path) {
   update();
 }
 
-/** After a roll, the scene holds what was set on its things. */
-export function rolled() {
+/** After a roll, the scene holds what was set on its things. @param {string[]} kept */
+export function rolled(kept) {
+  kept.map(rootOf).forEach(forgetFields);
+  otherInputs.value = otherInputs.value.replace(/([^\s=]+)\s*=\s*\S*\s*/g, (word, path) => (kept.includes(path) ? "" : word)).trim();
   for (const input of rule?.inputs ?? []) if (valuesOf(values[input.name]).length) forgetFields(input.name);
   update();
 }

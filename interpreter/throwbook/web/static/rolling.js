@@ -42,7 +42,7 @@ async function roll({ asked, real, seed, steps }) {
   } else {
     stopAsking();
     showOutcome({ ...answer, asked });
-    rolled();
+    rolled(answer.kept ?? []);
     await refresh();
   }
 }

@@ -52,7 +52,7 @@
  */
 
 /** @typedef {{rule: string, inputs: Values, dm: string, words: string}} RollRequest */
-/** @typedef {{headline: string, trace: Styled, detail: Styled, entry: Logged | null}} Rolled */
+/** @typedef {{headline: string, trace: Styled, detail: Styled, entry: Logged | null, kept?: string[]}} Rolled */
 /** @typedef {{count: number, purpose: string, whose: string[], allowed: string, digits: boolean}} DiceWanted */
 /** @typedef {{text: string, default: string, choices: string[], so_far: Styled}} AnswerWanted */
 /** @typedef {{bars: {label: string, share: number, percent: string, exact: string}[], more: number, mean: string | null, notices: string[]}} Chart */
