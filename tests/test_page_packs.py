@@ -1,10 +1,14 @@
 """A change of packs at the page is made whole or not at all, and the scene stays open."""
 
+import base64
+import io
+import re
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from helpers import fault, run, write
+from helpers import fault, pack, run, write
 from throwbook.web.desk import Desk
 from throwbook.web.requests import Asked
 from throwbook.web.server import ACTIONS
@@ -121,3 +125,20 @@ def test_an_undo_is_tried_with_the_packs_that_it_brings_back():
     do(desk, "tick", label="house.rules", on=False)
     write("house.rules", "amend attak\n  add DM x: 1\n")
     assert "attak" in do(desk, "undo")["problems"][0]["message"] and in_play(desk) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "required"),
+    [
+        (NINE, []),
+        ("amend shoot\n  replace throw 2D for 9+\n", ["personal-combat"]),
+        ("amend shoot\n  add DM full: 1 if weapon.rounds above 9\n", ["ammunition", "personal-combat"]),
+        ("replace value depth = 2\n", ["lower"]),
+    ],
+)
+def test_a_download_requires_only_the_packs_that_it_needs(text, required):
+    pack("lower", "value depth = 1")
+    desk = evening("", also=f"--with wound-dm --with ammunition --with {pack('upper', requires=['lower'])}")
+    got = do(desk, "download", name="house.rules", text=text)
+    manifest = zipfile.ZipFile(io.BytesIO(base64.b64decode(got["base64"]))).read("house/pack.yaml").decode()
+    assert sorted(re.findall(r"([\w-]+) \^", manifest)) == sorted(["classic-traveller", *required])

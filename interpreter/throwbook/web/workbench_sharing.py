@@ -1,9 +1,10 @@
 """Tries a roll under the house rule, keeps it as an example, and packs the two for a friend."""
 
 import base64
+from collections.abc import Sequence
 
-from throwbook.api.at_hand import Draft
-from throwbook.api.loading import check
+from throwbook.api.at_hand import Draft, Location, location_of
+from throwbook.api.loading import PackName, check, load
 from throwbook.api.playing import new_seed
 from throwbook.base.words import counted
 from throwbook.editor.keeping_examples import Made, keep_example
@@ -40,11 +41,26 @@ def keep(desk: Desk, asked: Asked) -> Kept:
 
 
 def download(desk: Desk, asked: Asked) -> Download:
-    """The zip requires the ticked packs only if the house rule cannot do without them."""
     path, text, among = document(desk, asked)
     draft = Draft(path, text)
-    needs_more = any(found.severity == "error" for found in check(draft, rules=desk.base))
-    done = packed(draft, among if needs_more else desk.base, asked.text("version", "").strip() or None)
+    done = packed(draft, _needed(draft, desk.base, among), asked.text("version", "").strip() or None)
     data = base64.b64encode(done.data).decode()
     told = f"{done.file_name} is checked" + f", and passed {counted(done.examples, 'example')}" * bool(done.examples)
     return {"file": done.file_name, "base64": data, "told": [f"{told}.", *done.notices]}
+
+
+def _needed(draft: Draft, base: list[Location], in_use: Sequence[PackName]) -> list[Location]:
+    """The base, and those of the other packs that the house rule cannot do without."""
+
+    def stands_on(others: Sequence[Location]) -> bool:
+        return all(found.severity != "error" for found in check(draft, rules=[*base, *others]))
+
+    if stands_on([]):
+        return base
+    in_base = {pack.path for pack in load(*base).packs}
+    needed = [location_of(pack) for pack in load(*in_use).packs if pack.path not in in_base]
+    # From the top, since a pack may be wanted only for one that it brings along.
+    for pack in needed[::-1]:
+        if stands_on(fewer := [each for each in needed if each != pack]):
+            needed = fewer
+    return [*base, *needed]
