@@ -142,3 +142,32 @@ def test_a_download_requires_only_the_packs_that_it_needs(text, required):
     got = do(desk, "download", name="house.rules", text=text)
     manifest = zipfile.ZipFile(io.BytesIO(base64.b64decode(got["base64"]))).read("house/pack.yaml").decode()
     assert sorted(re.findall(r"([\w-]+) \^", manifest)) == sorted(["classic-traveller", *required])
+
+
+HOUSE_THINGS = GUN + "preset marine: character\namend body_armor\n  add member mail\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "card", "gap"),
+    [
+        (["set kane weapon=kanes_gun"], "kane", 'kane.weapon cannot be "kanes_gun"'),
+        (["set kane body_armor=mail"], "kane", 'kane.body_armor cannot be "mail"'),
+        (["add ash marine weapon=rifle", "set rover occupants+=ash"], "ash", "ash is marine"),
+        (["add spare kanes_gun", "set kane weapon=spare"], "kane", "spare is kanes_gun"),
+    ],
+)
+def test_odds_are_compared_unless_a_card_that_needs_the_house_rule_takes_part(settings, card, gap):
+    desk = evening(text := HOUSE_THINGS + NINE, *settings)
+    others, own = (f"attack who={who} target=car1 range=medium" for who in ("dov", card))
+    for action in ("try_draft", "compare"):
+        told = do(desk, action, name="house.rules", text=text, before="personal-combat", roll=others)
+        assert gap in told["notices"][0]
+        # Dov needs 8+ with his skill of 1 and 2 for the range, and then 9+.
+        miss = next(each for each in told["shifts"] if each["label"] == "miss")
+        assert (miss["before"][0], miss["after"][0]) == (6 / 36, 10 / 36)
+        why_not = do(desk, action, name="house.rules", text=text, before="personal-combat", roll=own)["why_not"]
+        assert why_not.endswith(f"takes part in this roll, and the rules before the change lack what it has: {gap}.")
+    assert "miss" in run(f"diff {others} --scene scene.yaml --with house.rules")
+    assert "takes part" in run(f"diff {own} --scene scene.yaml --with house.rules", 1)
+    tried = {"name": "house.rules", "text": NINE, "rule": "attack", "words": own.partition(" ")[2]}
+    assert gap in fault(do, desk, "try_roll", **tried).message

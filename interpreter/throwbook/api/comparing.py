@@ -11,6 +11,7 @@ from throwbook.api.loading import PackName, base_packs, is_lone, load, locate
 from throwbook.api.outcomes import Odds, chances_in, labels
 from throwbook.api.playing import Inputs, Plain, Things
 from throwbook.api.ruleset import Ruleset
+from throwbook.api.taking_part import names_taking_part, refuse_gaps
 from throwbook.base.problems import Refused, fail
 from throwbook.base.words import did_you_mean, name_key
 from throwbook.packs.files import Location, location_of
@@ -188,9 +189,12 @@ def both_odds(
             hint = did_you_mean(name, names, "It has")
             fail("bad-input", f"{after.routine(query.rule).name} has no input called {name}.{hint}")
     # The later side goes first, since it mostly knows more names to suggest for a misspelt field or answer.
-    new, old = (
-        _query_for(side, other, query).odds(side, things(side)) for side, other in ((after, before), (before, after))
-    )
+    asked = [(side, _query_for(side, other, query), things(side)) for side, other in ((after, before), (before, after))]
+    for (_, _, read), when in zip(asked, ("after", "before"), strict=True):
+        # Either side may be the one that fills a thing in.
+        parts = (name for side, one, own in asked for name in names_taking_part(side, one.rule, one.inputs, own))
+        refuse_gaps(read, parts, f"the rules {when} the change")
+    new, old = (one.odds(side, read) for side, one, read in asked)
     return old, new
 
 

@@ -28,6 +28,11 @@ KeyPath = tuple[str | int, ...]
 _NAME = re.compile(r"[^\W\d][\w '’-]{0,99}")
 
 
+def cause_of(fault: Problem) -> str:
+    """Its first sentence, without the full stop or the hints that follow."""
+    return fault.message.partition(". ")[0].rstrip(".")
+
+
 class Contents:
     """What no loaded pack defines is left out of the things, kept in the data, and told of in `notices`."""
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -22,6 +22,7 @@ from throwbook.runtime.typed_values import Input, Inputs
 from throwbook.scene import edits, history, rolling
 from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry, as_typed, new_entry
+from throwbook.scene.other_rules import UnderOtherRules
 from throwbook.scene.pack_names import PackNames
 from throwbook.scene.rolling import Volley
 from throwbook.scene.saving import Saver, name_shared_things
@@ -110,7 +111,9 @@ class Scene:
 
     def view(self, ruleset: Ruleset | None = None) -> Contents:
         """The things as they are now, once their `when` lines have been tried. Nothing done to them is saved."""
-        return _settled(self._contents(self._read()[0], ruleset))
+        scene = self._read()[0]
+        own_rules = partial(self.ruleset, scene)
+        return _settled(UnderOtherRules(ruleset, scene, own_rules) if ruleset else self._contents(scene))
 
     def fault_under(self, ruleset: Ruleset) -> Problem | None:
         """What would keep the scene from opening, if those became its rules."""

@@ -1,10 +1,12 @@
 """What the page can ask for, through the same API as the command line."""
 
 from collections.abc import Callable
+from functools import cache
 
 from throwbook.api import comparing
 from throwbook.api.playing import Things, rule_and_inputs
 from throwbook.api.ruleset import Ruleset
+from throwbook.api.taking_part import WithGaps
 from throwbook.base.problems import ThrowbookError
 from throwbook.present.definition_lines import change_lines
 from throwbook.present.odds_lines import percent, points
@@ -26,10 +28,6 @@ from throwbook.web.play_actions import one_roll, pointing_at_boxes
 from throwbook.web.replies import styled
 from throwbook.web.requests import Asked
 from throwbook.web.scene_state import scene_state
-
-
-def _things(desk: Desk, ruleset: Ruleset | None = None) -> Things | None:
-    return desk.scene().view(ruleset).things if desk.scene_path else None
 
 
 def stamp(desk: Desk, asked: Asked) -> replies.Stamp:
@@ -57,13 +55,19 @@ def state(desk: Desk, asked: Asked) -> replies.State:
 
 
 def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> replies.Comparison:
-    shifts, why_not = list[comparing.Shift](), ""
+    shifts, why_not, notices, view = list[comparing.Shift](), "", list[str](), cache(desk.view)
+
+    def things(side: Ruleset) -> Things | None:
+        return contents.things if (contents := view(side)) else None
+
     try:
         if words := asked.text("roll", "").split():
             rule, inputs = rule_and_inputs(words[0], words[1:])
-            inputs_of_one = one_roll(desk, rule, inputs, after if after.find(rule) else before).inputs
+            inputs_of_one = one_roll(view(after if after.find(rule) else before), rule, inputs).inputs
             query = comparing.Query(rule, inputs_of_one, asked.text("of", "") or None, asked.dm)
-            shifts = comparing.shifts(*pack_actions.both_odds(before, after, query, lambda side: _things(desk, side)))
+            shifts = comparing.shifts(*pack_actions.both_odds(before, after, query, things))
+            for when, read in (("before", things(before)), ("after", things(after))):
+                notices += read.notices(f"the rules {when} the change") if isinstance(read, WithGaps) else []
     except ThrowbookError as error:
         needs = page_words.paths_needed(found := error.problems[0])
         why_not = f"Under Play: {page_words.asking_for(needs)}" if needs else page_words.reworded(found.message)
@@ -77,7 +81,7 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
         for label, was, now in shifts[:MOST_BARS]
     ]
     changes = styled(change_lines(comparing.changes(before, after)))
-    return {"changes": changes, "notices": after.notices, "shifts": bars, "why_not": why_not}
+    return {"changes": changes, "notices": notices, "shifts": bars, "why_not": why_not}
 
 
 def compare(desk: Desk, asked: Asked) -> replies.Comparison:

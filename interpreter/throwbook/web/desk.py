@@ -13,6 +13,7 @@ from throwbook.api.at_hand import Location, PackFacts
 from throwbook.api.loading import base_packs, load, locate
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Problem, ThrowbookError, fail
+from throwbook.scene.contents import Contents, cause_of
 from throwbook.scene.scene import Scene
 from throwbook.scene.scene_text import SceneText
 from throwbook.web import choices
@@ -182,7 +183,7 @@ class Desk:
     def _check_scene_stays_open(self, ruleset: Ruleset) -> None:
         fault = self.scene().fault_under(ruleset) if self.scene_path else None
         if fault and not self.scene().fault_under(self._ruleset):
-            cause = fault.message.partition(". ")[0].rstrip(".")
+            cause = cause_of(fault)
             fail("bad-input", f"Nothing was changed, since a card is in the way: {cause}. Edit that card first.")
 
     def take_off(self, path: Path) -> None:
@@ -218,6 +219,10 @@ class Desk:
         if not self.scene_path:
             fail("bad-input", "No scene is open.")
         return _SceneAtDesk(self, self.scene_path, self._own_base)
+
+    def view(self, ruleset: Ruleset | None = None) -> Contents | None:
+        """What is in the scene, if one is open."""
+        return self.scene().view(ruleset) if self.scene_path else None
 
     def start_scene(self) -> None:
         with self._lock:

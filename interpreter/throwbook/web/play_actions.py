@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 from throwbook.api import describe, telling
 from throwbook.api.playing import Input, Inputs, OutOfDice, Plain, Question, Things, new_seed
 from throwbook.api.rolls import Roll
-from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import as_text
 from throwbook.present.definition_lines import definition_lines
@@ -51,11 +50,10 @@ class OneRoll(NamedTuple):
     notices: list[str]
 
 
-def one_roll(desk: Desk, rule: str, inputs: Inputs, ruleset: Ruleset | None = None) -> OneRoll:
+def one_roll(contents: Contents | None, rule: str, inputs: Inputs) -> OneRoll:
     """Where a group is to roll in turn, its first member stands for it."""
-    if not desk.scene_path:
+    if not contents:
         return OneRoll(inputs, None, [])
-    contents = desk.scene().view(ruleset)
     given: dict[str, Input] = contents.spelt_out(rule, inputs)
     key, members = rolling.several(contents, rule, inputs) or ("", [])
     if not members:
@@ -66,7 +64,7 @@ def one_roll(desk: Desk, rule: str, inputs: Inputs, ruleset: Ruleset | None = No
 
 def fields(desk: Desk, asked: Asked) -> replies.Fields:
     ruleset, rule = desk.ruleset(), asked.text("rule")
-    inputs, things, _ = one_roll(desk, rule, asked.inputs)
+    inputs, things, _ = one_roll(desk.view(), rule, asked.inputs)
     return {
         "fields": forms.unfolded(ruleset, rule, inputs, things, asked.texts("also")),
         "filled": telling.filled_in(ruleset, rule, inputs, things),
@@ -82,7 +80,7 @@ def rule_text(desk: Desk, asked: Asked) -> replies.RuleText:
 
 def odds(desk: Desk, asked: Asked) -> replies.Chart:
     rule = asked.text("rule")
-    inputs, things, notices = one_roll(desk, rule, asked.inputs)
+    inputs, things, notices = one_roll(desk.view(), rule, asked.inputs)
     found = chart(desk.ruleset(), rule, inputs, asked.text("of", "") or None, asked.dm, things)
     return {**found, "notices": [*notices, *found["notices"]]}
 

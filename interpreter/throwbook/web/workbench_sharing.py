@@ -5,25 +5,34 @@ from collections.abc import Sequence
 
 from throwbook.api.at_hand import Draft, Location, location_of
 from throwbook.api.loading import PackName, check, load
-from throwbook.api.playing import new_seed
+from throwbook.api.playing import Inputs, new_seed
+from throwbook.api.ruleset import Ruleset
+from throwbook.api.taking_part import names_taking_part, refuse_gaps
 from throwbook.base.words import counted
 from throwbook.editor.keeping_examples import Made, keep_example
 from throwbook.editor.packing import packed
 from throwbook.present.trace_lines import roll_lines
+from throwbook.scene.contents import Contents
 from throwbook.web.desk import Desk
 from throwbook.web.house_rules import examples_beside
-from throwbook.web.play_actions import one_roll
+from throwbook.web.play_actions import OneRoll, one_roll
 from throwbook.web.replies import styled
 from throwbook.web.requests import Asked
 from throwbook.web.workbench_editing import document, with_draft
 from throwbook.web.workbench_replies import Download, Kept, Tried
 
 
+def _drafted_roll(contents: Contents | None, ruleset: Ruleset, rule: str, inputs: Inputs) -> OneRoll:
+    one = one_roll(contents, rule, inputs)
+    refuse_gaps(one.things, names_taking_part(ruleset, rule, one.inputs, one.things), "the rules with this text")
+    return one
+
+
 def try_roll(desk: Desk, asked: Asked) -> Tried:
     """Nothing in the scene changes."""
     ruleset = with_draft(desk, document(desk, asked))
     rule = asked.text("rule")
-    inputs, things, _ = one_roll(desk, rule, asked.inputs, ruleset)
+    inputs, things, _ = _drafted_roll(desk.view(ruleset), ruleset, rule, asked.inputs)
     rolled = ruleset.roll(rule, inputs, seed=new_seed(), dm=asked.dm, things=things)
     return {"headline": rolled.headline, "trace": styled(roll_lines(rolled)[2:]), "dice": rolled.dice}
 
@@ -33,9 +42,10 @@ def keep(desk: Desk, asked: Asked) -> Kept:
     ruleset, file = with_draft(desk, written), examples_beside(path)
     ticked = {str(each.path) for each in desk.overlays} - {str(path.resolve())}
     also = [pack for pack in ruleset.packs if pack.path in ticked]
-    inputs, things, _ = one_roll(desk, rule := asked.text("rule"), asked.inputs, ruleset)
+    contents = desk.view(ruleset)
+    inputs, things, _ = _drafted_roll(contents, ruleset, rule := asked.text("rule"), asked.inputs)
     typed = {path: ",".join(map(str, each)) if isinstance(each, list) else str(each) for path, each in inputs.items()}
-    scene = desk.scene().view(ruleset).written if things else {}
+    scene = contents.written if contents else {}
     keep_example(file, ruleset, Made(rule, typed, asked.dice or [], asked.dm, scene, things), also)
     return {"file": file.name}
 

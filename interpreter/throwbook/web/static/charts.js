@@ -65,6 +65,7 @@ export function effectPanels(box, action, describe) {
       return;
     }
     chart.replaceChildren(answer.shifts?.length ? shiftChart(answer.shifts) : faint(answer.why_not || "Name a roll to see its odds."));
+    chart.append(...(answer.notices ?? []).map((text) => faint(text)));
     changes.replaceChildren(...(answer.changes.length ? styledLines(answer.changes) : ["No rule changes."]));
   });
   const update = () => {
