@@ -179,3 +179,44 @@ def test_an_example_is_kept_with_the_things_of_the_scene_that_took_part():
     # 2, with +2 for Gunnery, +4 for range and -1 for night, is one short.
     assert "result: miss" in kept and "range: long" in kept and "carrier:" in kept and "kane" not in kept
     assert "1 passed" in run("test night.rules")
+
+
+PATRONS = draft(
+    """
+    table patron
+      roll 2D
+      2-4 "A spy, with {1D} guards"
+      5-7 "Merchant (Cr1,000)"
+      8-9 "Merchant: Cr1 000"
+      10-12 "Noble"
+
+    table rumour
+      "A mine!"
+      "Gold (lots)"
+    """,
+    "patrons.rules",
+)
+
+
+@pytest.mark.parametrize(
+    ("subject", "changes"),
+    [
+        ("patron", [(0, "2-5")]),
+        ("patron", [(0, "2-5"), (0, "2-3"), (1, "4-8")]),
+        ("patron", [(2, "8-10")]),
+        ("patron", [(1, "5-6"), (1, "5-7"), (2, "8-11")]),
+        ("patron", [(3, "9-12")]),
+        ("rumour", [(1, "3")]),
+    ],
+)
+def test_a_row_with_only_text_is_still_shown_as_that_text(subject, changes):
+    def shown(text):
+        odds = throwbook.load(PATRONS, draft(text)).odds(subject)
+        return {odds.label(result) for result in odds.chances}
+
+    text = ""
+    for place, value in changes:
+        amender = Amender(Document("house.rules", text, [PATRONS]))
+        form = [each for each in amender.forms(amender.ruleset.rule(subject)) if each.title.startswith("Row")][place]
+        text = amender.filled(form, [value, *(blank.value for blank in form.blanks[1:])]).text
+    assert text and shown(text) == shown("")
