@@ -220,3 +220,24 @@ def test_a_row_with_only_text_is_still_shown_as_that_text(subject, changes):
         form = [each for each in amender.forms(amender.ruleset.rule(subject)) if each.title.startswith("Row")][place]
         text = amender.filled(form, [value, *(blank.value for blank in form.blanks[1:])]).text
     assert text and shown(text) == shown("")
+
+
+@pytest.mark.parametrize(
+    ("title", "mistyped", "meant", "expected"),
+    [
+        ("Row: poor", "2-8", "2-5", {"poor": 10, "fair": 16, "good": 9, "glut": 1}),
+        ("Row: poor", "2-9", "2-5", {"poor": 10, "fair": 16, "good": 9, "glut": 1}),
+        ("Row: poor", "2-12", "2-6", {"poor": 15, "fair": 11, "good": 9, "glut": 1}),
+        ("Row: poor", "2-8", "2-4", {"poor": 6, "fair": 20, "good": 9, "glut": 1}),
+        ("Row: glut", "5-12", "11-12", {"poor": 10, "fair": 16, "good": 7, "glut": 3}),
+    ],
+)
+def test_a_row_that_a_mistyped_range_swallowed_comes_back(title, mistyped, meant, expected):
+    text = fill(fill("", "crop", title, mistyped, "Text"), "crop", title, meant, "Text")
+    assert in_36(text, "crop") == expected and "remove" not in text
+    assert "3 baskets" in throwbook.load(BASE, draft(text)).roll("crop", dice=[3, 4]).headline
+
+
+def test_a_row_comes_back_when_the_one_added_over_it_goes_and_not_when_a_neighbour_does():
+    assert remove(fill("", "crop", "Add a row", "12", "Blight"), "crop", "Row: blight") == ""
+    assert in_36(remove(remove("", "crop", "Row: fair"), "crop", "Row: poor"), "crop") == {"good": 35, "glut": 1}

@@ -169,7 +169,18 @@ class Amender:
         return [part for part in rule.body if isinstance(part, tree.Row)] if isinstance(rule, tree.Rule) else []
 
     def _row_swaps(self, home: Heading, old: tree.Row | None, new: tree.Row | None) -> list[Swap]:
-        return [Swap(home, *change) for change in fitted(self._rows(home), old, new)]
+        displaced = self._displaced_rows(home) if new or (old and old.added) else []
+        return [Swap(home, *change) for change in fitted(self._rows(home), old, new, displaced)]
+
+    def _displaced_rows(self, home: Heading) -> list[tree.Row]:
+        """Those that the house rule removes, unless it adds them again elsewhere."""
+
+        def called(row: tree.Row) -> str:
+            return printer.expression(row.text) if row.unnamed and row.text else row.name
+
+        moved = {called(row) for row in self._rows(home) if row.added}
+        gone = (each.part for each in self.ruleset.written(home).removed if each.by.file == self.document.path)
+        return [row for row in gone if isinstance(row, tree.Row) and called(row) not in moved]
 
     def _row_form(self, home: Heading, row: tree.Row) -> Form:
         words = plain_text(row.text) if row.text else ""

@@ -66,6 +66,8 @@ class Rewriter:
 
     def rewritten(self, swaps: Sequence[Swap]) -> str:
         for swap in swaps:
+            if self._bring_back(swap):
+                continue
             if not (self._in_place and swap.old and self._change_own_line(swap, swap.old)):
                 self._append(swap)
         for entry in self._entries:
@@ -93,6 +95,17 @@ class Rewriter:
     def _is_emptied(self, at: Span) -> bool:
         last = self._last_line(at)
         return last not in self._below and not any(self._lines[at.line : last])
+
+    def _bring_back(self, swap: Swap) -> bool:
+        """False unless the old part is one that the house rule removes. The line that does so gives way."""
+        within, old, new = swap
+        at = next((each.by for each in self._ruleset.written(within).removed if each.part is old), None)
+        if not at or not isinstance(new, tree.Row):
+            return False
+        indent, lines = leading_space(self._typed[at.line - 1]), _change_lines(old, new)
+        as_it_was = isinstance(old, tree.Row) and old.range == new.range
+        self._lines[at.line - 1] = None if as_it_was else "\n".join(indent + line for line in lines)
+        return True
 
     def _change_own_line(self, swap: Swap, old: Piece) -> bool:
         """False unless the house rule itself states the line, and for this definition alone."""
