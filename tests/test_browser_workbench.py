@@ -204,3 +204,17 @@ def test_a_scene_follows_its_house_rule_to_a_new_name(visit):  # noqa: F811
         press(page, "Delete")
         expect(page.locator("#conflict")).to_contain_text("is deleted")
         assert ".rules" not in Path("s.yaml").read_text()
+
+
+def test_the_form_says_what_the_scene_fills_in(visit):  # noqa: F811
+    run("scene new s.yaml --example evening")
+    with visit("--scene", "s.yaml") as page:
+        for name in ("Act: kane", "Target: squad1"):
+            page.get_by_role("button", name=name, exact=True).click()
+        page.select_option("#inputs [name=range]", "long")
+        page.get_by_role("link", name="Workbench").click()
+        weapon, behind = (page.locator(f"#bench-inputs [name={name}] option:checked") for name in ("weapon", "behind"))
+        expect(weapon).to_have_text("Autorifle (filled in)")
+        expect(behind).to_have_text("Fort (filled in)")
+        page.select_option("#bench-inputs [name=who]", "mira")
+        expect(weapon).to_have_text(re.compile(r"(?i)s(mg|ubmachine).* \(filled in\)"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from throwbook.api import comparing
+from throwbook.api import comparing, telling
 from throwbook.api.playing import Things, rule_and_inputs
 from throwbook.api.ruleset import Ruleset
 from throwbook.api.taking_part import WithGaps
@@ -56,6 +56,7 @@ def state(desk: Desk, asked: Asked) -> replies.State:
 
 def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> replies.Comparison:
     shifts, why_not, notices, view = list[comparing.Shift](), "", list[str](), cache(desk.view)
+    filled: dict[str, str] = {}
 
     def things(side: Ruleset) -> Things | None:
         return contents.things if (contents := view(side)) else None
@@ -63,7 +64,9 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
     try:
         if words := asked.text("roll", "").split():
             rule, inputs = rule_and_inputs(words[0], words[1:])
-            inputs_of_one = one_roll(view(after if after.find(rule) else before), rule, inputs).inputs
+            knowing = after if after.find(rule) else before
+            inputs_of_one = one_roll(view(knowing), rule, inputs).inputs
+            filled = telling.filled_in(knowing, rule, inputs_of_one, things(knowing))
             query = comparing.Query(rule, inputs_of_one, asked.text("of", "") or None, asked.dm)
             shifts = comparing.shifts(*pack_actions.both_odds(before, after, query, things))
             for when, read in (("before", things(before)), ("after", things(after))):
@@ -81,7 +84,7 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
         for label, was, now in shifts[:MOST_BARS]
     ]
     changes = styled(change_lines(comparing.changes(before, after)))
-    return {"changes": changes, "notices": notices, "shifts": bars, "why_not": why_not}
+    return {"changes": changes, "notices": notices, "shifts": bars, "why_not": why_not, "filled": filled}
 
 
 def compare(desk: Desk, asked: Asked) -> replies.Comparison:

@@ -120,6 +120,8 @@ class Comparison(TypedDict, total=False):
     notices: list[str]
     shifts: list[ShiftBars]
     why_not: str
+    filled: dict[str, str]
+    """What the inputs that were left out come to, in words."""
 
 
 Reply: TypeAlias = (

@@ -3,7 +3,7 @@
 import { el, faint, inWords, styledLines } from "./dom.js";
 import { latest } from "./store.js";
 
-/** @import { Chart, Comparison, Reply, Shift } from "./shapes.js" */
+/** @import { Chart, Comparison, Reply, Shift, Values } from "./shapes.js" */
 
 /** @param {number} share */
 function bar(share, className = "") {
@@ -44,9 +44,9 @@ function shiftChart(shifts) {
 
 /**
  * The two panels that show what some rules change. `describe` gives the rest of each request.
- * @param {HTMLElement} box @param {string} action @param {() => object} describe
+ * @param {HTMLElement} box @param {string} action @param {() => object} describe @param {(filled: Values) => void} onFilled
  */
-export function effectPanels(box, action, describe) {
+export function effectPanels(box, action, describe, onFilled = () => {}) {
   const roll = el("input", { placeholder: "A rule and its inputs, or set one up under Play", spellcheck: false });
   const of = el("input", { placeholder: "result", spellcheck: false });
   const dm = el("input", { placeholder: "0" });
@@ -59,6 +59,7 @@ export function effectPanels(box, action, describe) {
 
   const send = latest(action, 250, (/** @type {Reply<Comparison>} */ answer) => {
     box.ariaBusy = "false";
+    if (answer.filled) onFilled(answer.filled);
     if (!answer.changes) {
       chart.replaceChildren(faint(answer.problems?.[0].message ?? "Mend the problems to see the effect."));
       changes.replaceChildren();

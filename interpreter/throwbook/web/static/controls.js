@@ -98,3 +98,13 @@ export function controls(fields, prefix, values, changed, options = {}) {
   const one = (/** @type {Control} */ field) => (field.keys ? entries : control)(field, prefix + field.name, values, changed, options);
   return el("div", { className: "fields" }, fields.map(one));
 }
+
+/** Says in each box that follows the others what it comes to if it is left alone. @param {Element} form @param {Control[]} inputs @param {Values} filled */
+export function showFilled(form, inputs, filled) {
+  for (const { name } of inputs.filter((each) => each.follows)) {
+    const box = form.querySelector(`[name="${CSS.escape(name)}"]`);
+    const text = name in filled ? `${inWords(filled[name])} (filled in)` : "–";
+    if (box instanceof HTMLSelectElement) box.options[0].text = text;
+    else if (box instanceof HTMLInputElement) box.placeholder = text;
+  }
+}

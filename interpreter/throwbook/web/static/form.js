@@ -1,7 +1,7 @@
 // The form of the chosen rule. Every value that counts in a roll has a box in sight.
 
 import { choosable, valuesOf } from "./choosable.js";
-import { control, controls } from "./controls.js";
+import { control, controls, showFilled } from "./controls.js";
 import { $, button, el, fill, inWords } from "./dom.js";
 import { latest, onState, store } from "./store.js";
 import { addThing } from "./thing-dialog.js";
@@ -193,23 +193,13 @@ function showFields(holder, fields) {
   }
 }
 
-/** @param {Record<string, string>} filled */
-function showFilled(filled) {
-  for (const input of rule?.inputs.filter((each) => each.follows) ?? []) {
-    const box = boxFor(input.name);
-    const text = input.name in filled ? `${inWords(filled[input.name])} (filled in)` : "–";
-    if (box instanceof HTMLSelectElement) box.options[0].text = text;
-    else if (box) box.placeholder = text;
-  }
-}
-
 let focusWanted = "";
 const askFields = latest("fields", 30, (/** @type {Reply<{fields: Control[], filled: Values}>} */ { fields, filled = {} }) => {
   if (!fields) return;
   const given = Object.keys(values);
   for (const path of given) if (path.includes(".") && !fields.some((field) => field.name === path)) delete values[path];
   for (const [root, holder] of fieldBoxes) showFields(holder, fields.filter((field) => rootOf(field.name) === root));
-  showFilled(filled);
+  showFilled($("inputs"), rule?.inputs ?? [], filled);
   boxFor(focusWanted)?.focus();
   focusWanted = "";
   if (given.some((path) => !(path in values))) update();

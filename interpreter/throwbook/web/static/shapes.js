@@ -57,7 +57,7 @@
 /** @typedef {{text: string, default: string, choices: string[], so_far: Styled}} AnswerWanted */
 /** @typedef {{bars: {label: string, share: number, percent: string, exact: string}[], more: number, mean: string | null, notices: string[]}} Chart */
 /** @typedef {{label: string, before: [number, string], after: [number, string], change: string}} Shift */
-/** @typedef {{changes: Styled, notices: string[], shifts: Shift[], why_not: string}} Comparison */
+/** @typedef {{changes: Styled, notices: string[], shifts: Shift[], why_not: string, filled: Values}} Comparison */
 
 /** What makes this file a module, so that its types can be imported. */
 export const SHAPES = true;

@@ -1,7 +1,7 @@
 // Sets up the roll whose odds are compared, tries it, keeps it as an example, and downloads the pack.
 
 import { effectPanels } from "./charts.js";
-import { control, controls } from "./controls.js";
+import { control, controls, showFilled } from "./controls.js";
 import { $, button, el, faint, fill, notice, showFault, styledLines } from "./dom.js";
 import { asWords } from "./form.js";
 import { ask } from "./store.js";
@@ -9,7 +9,7 @@ import { draft, inTurn, messages, save } from "./workbench-file.js";
 
 /** @import { Kind, RollRequest, Rule, Values } from "./shapes.js" */
 
-const effect = effectPanels($("workbench-effect"), "try_draft", draft);
+const effect = effectPanels($("workbench-effect"), "try_draft", draft, takeFilled);
 const chooser = $("bench-rule", HTMLSelectElement);
 const [words, of, dm] = ["bench-words", "bench-of", "bench-dm"].map((id) => $(id, HTMLInputElement));
 const tried = $("tried");
@@ -23,11 +23,18 @@ let lastSubject = "";
 let triedWith = "";
 /** @type {Values} */
 let values = {};
+/** @type {Values} */
+let filled = {};
 
 const rule = () => rules.find((each) => each.name === name);
 /** What was chosen for another rule waits, in case that is chosen again. */
 const inputs = () => Object.fromEntries(Object.entries(values).filter(([path]) => rule()?.inputs.some((input) => input.name === path.split(".")[0])));
 const request = () => ({ ...draft(), rule: name, inputs: inputs(), words: words.value, dm: dm.value.trim() });
+
+/** @param {Values} now */
+function takeFilled(now) {
+  showFilled($("bench-inputs"), rule()?.inputs ?? [], (filled = now));
+}
 
 export function compare() {
   if (JSON.stringify(request()) !== triedWith) tried.replaceChildren();
@@ -43,6 +50,7 @@ function build() {
   fill($("bench-inputs"), (rule()?.inputs ?? []).map((input) => (input.keys
     ? controls([input], "", values, compare, { kinds })
     : control(input, input.name, values, compare, { kinds, asTick: !input.follows && !input.optional }))));
+  takeFilled(filled);
   compare();
 }
 
