@@ -123,3 +123,13 @@ def test_rounds_given_to_a_weapon_that_is_filled_in_run_out(visit):
             for change in ("8 -> 4", "4 -> 0"):
                 press(page, "Roll")
                 expect(page.locator("#trace")).to_contain_text(f"rounds: {change}")
+
+
+def test_an_emptied_box_is_not_saved_as_its_default(visit):
+    with visit(*example("evening")) as page:
+        dialog = page.get_by_role("dialog")
+        press(page, "Edit dov")
+        dialog.get_by_label("STR", exact=True).fill("")
+        press(page, "Save")
+        expect(dialog.get_by_role("alert")).to_contain_text("dov.STR takes a whole number")
+    assert answer("scene show s.yaml")["things"]["dov"]["STR"] == 11

@@ -102,7 +102,8 @@ export function editThing(thing) {
   const values = { ...thing.values };
   /** @type {Set<string>} */
   const touched = new Set();
-  const { fields } = store.state.kinds[thing.kind];
+  // A list of choices names the default in its first line. An emptied box means no value, which the server may refuse.
+  const fields = store.state.kinds[thing.kind].fields.map((field) => (field.choices.length && !field.many ? field : { ...field, default: "" }));
   const plain = controls(fields.filter((field) => !(field.kind && field.many)), "", values, (/** @type {string} */ path) => touched.add(path), { asTick: true });
   const lists = fields.flatMap((field) => (field.kind && field.many ? [members(field, store.state.kinds[field.kind], values, () => touched.add(field.name))] : []));
   const cleared = (/** @type {string} */ path) => fields.find((field) => field.name === path)?.default ?? "";
