@@ -217,4 +217,4 @@ def test_the_form_says_what_the_scene_fills_in(visit):  # noqa: F811
         expect(weapon).to_have_text("Autorifle (filled in)")
         expect(behind).to_have_text("Fort (filled in)")
         page.select_option("#bench-inputs [name=who]", "mira")
-        expect(weapon).to_have_text(re.compile(r"(?i)s(mg|ubmachine).* \(filled in\)"))
+        expect(weapon).to_have_text("Submachine gun (filled in)")
