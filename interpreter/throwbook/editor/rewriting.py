@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.nodes import Node, children, replace, walk
+from throwbook.base.nodes import Node, children, find_all, replace, walk
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.packs.names import Heading
@@ -66,6 +66,8 @@ class Rewriter:
 
     def rewritten(self, swaps: Sequence[Swap]) -> str:
         for swap in swaps:
+            if self._bring_back(swap):
+                continue
             if not (self._in_place and swap.old and self._change_own_line(swap, swap.old)):
                 self._append(swap)
         for entry in self._entries:
@@ -93,6 +95,17 @@ class Rewriter:
     def _is_emptied(self, at: Span) -> bool:
         last = self._last_line(at)
         return last not in self._below and not any(self._lines[at.line : last])
+
+    def _bring_back(self, swap: Swap) -> bool:
+        """False unless the old part is one that the house rule removes. The line that does so gives way."""
+        within, old, new = swap
+        at = next((each.by for each in self._ruleset.written(within).removed if each.part is old), None)
+        if not at or not isinstance(new, tree.Row):
+            return False
+        indent, lines = leading_space(self._typed[at.line - 1]), _change_lines(old, new)
+        as_it_was = isinstance(old, tree.Row) and old.range == new.range
+        self._lines[at.line - 1] = None if as_it_was else "\n".join(indent + line for line in lines)
+        return True
 
     def _change_own_line(self, swap: Swap, old: Piece) -> bool:
         """False unless the house rule itself states the line, and for this definition alone."""
@@ -156,10 +169,20 @@ def _change_lines(old: Piece | None, new: tree.Part | None) -> list[str]:
     # Its source and its wording told of the old line.
     new = replace(new, notes=())
     if isinstance(new, tree.Row) and isinstance(old, tree.Row):
-        same_steps = list(new.body) == list(old.body)
-        new = replace(new, unnamed=False, text=None if new.text is old.text else new.text)
-        new = with_body(new, ()) if same_steps else new
+        same_text = new.text is old.text
+        # Under a name, a row that has only text would come to be shown as that name.
+        if not (new.unnamed and same_text):
+            new = replace(new, unnamed=False, text=None if same_text else new.text)
+        elif not _is_named_by_its_text(new):
+            return [_removal(old), *_change_lines(None, new)]
+        new = with_body(new, ()) if list(body_of(new)) == list(old.body) else new
     return [str(line) for line in printer.lines(tree.ReplacePart(new) if old else tree.AddPart(new))]
+
+
+def _is_named_by_its_text(row: tree.Row) -> bool:
+    """Where two texts come to one name, the second has a number too, and `replace` would find the first."""
+    read = read_rules(f"table alone\n{_INDENT}{printer.line(row)}", "", "", Report()).entries
+    return any(each.name == row.name for each in find_all(tree.Row, *read))
 
 
 def _removal(part: Piece) -> str:

@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeVar
 from throwbook.api import describe, telling
 from throwbook.api.playing import Input, Inputs, OutOfDice, Plain, Question, Things, new_seed
 from throwbook.api.rolls import Roll
-from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import as_text
 from throwbook.present.definition_lines import definition_lines
 from throwbook.present.text import Line
 from throwbook.present.trace_lines import roll_lines, trace_lines
 from throwbook.scene import rolling
+from throwbook.scene.contents import Contents
 from throwbook.scene.scene import Scene
 from throwbook.web import forms, page_words, replies, scene_state
 from throwbook.web.desk import NEW_SCENE, Desk
@@ -50,11 +50,10 @@ class OneRoll(NamedTuple):
     notices: list[str]
 
 
-def one_roll(desk: Desk, rule: str, inputs: Inputs, ruleset: Ruleset | None = None) -> OneRoll:
+def one_roll(contents: Contents | None, rule: str, inputs: Inputs) -> OneRoll:
     """Where a group is to roll in turn, its first member stands for it."""
-    if not desk.scene_path:
+    if not contents:
         return OneRoll(inputs, None, [])
-    contents = desk.scene().view(ruleset)
     given: dict[str, Input] = contents.spelt_out(rule, inputs)
     key, members = rolling.several(contents, rule, inputs) or ("", [])
     if not members:
@@ -65,7 +64,7 @@ def one_roll(desk: Desk, rule: str, inputs: Inputs, ruleset: Ruleset | None = No
 
 def fields(desk: Desk, asked: Asked) -> replies.Fields:
     ruleset, rule = desk.ruleset(), asked.text("rule")
-    inputs, things, _ = one_roll(desk, rule, asked.inputs)
+    inputs, things, _ = one_roll(desk.view(), rule, asked.inputs)
     return {
         "fields": forms.unfolded(ruleset, rule, inputs, things, asked.texts("also")),
         "filled": telling.filled_in(ruleset, rule, inputs, things),
@@ -81,7 +80,7 @@ def rule_text(desk: Desk, asked: Asked) -> replies.RuleText:
 
 def odds(desk: Desk, asked: Asked) -> replies.Chart:
     rule = asked.text("rule")
-    inputs, things, notices = one_roll(desk, rule, asked.inputs)
+    inputs, things, notices = one_roll(desk.view(), rule, asked.inputs)
     found = chart(desk.ruleset(), rule, inputs, asked.text("of", "") or None, asked.dm, things)
     return {**found, "notices": [*notices, *found["notices"]]}
 
@@ -102,12 +101,18 @@ def roll(desk: Desk, asked: Asked) -> replies.Rolled | replies.NextDice | replie
         return typed.strip() or question.default
 
     rule, inputs, dm = asked.text("rule"), asked.inputs, asked.dm
+    kept: list[str] = []
+
+    def inputs_in(contents: Contents) -> Inputs:
+        kept.extend(path for path, _ in rolling.given_to_things(rule, inputs, contents))
+        return inputs
+
     try:
         if not desk.scene_path:
             return _rolled(desk.ruleset().roll(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer), [], None)
-        played, contents = desk.scene().play(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer)
+        played, contents = desk.scene().play(rule, inputs_in, dice=dice, seed=seed, dm=dm, answers=answer)
         notices = [each for each in contents.notices if each not in contents.ruleset.notices]
-        return _rolled(played, notices, scene_state.latest_entries(desk.scene(), 1)["log"][0])
+        return {**_rolled(played, notices, scene_state.latest_entries(desk.scene(), 1)["log"][0]), "kept": kept}
     except _Unanswered as stop:
         return {"question": _answer_wanted(stop.question), "seed": seed}
     except ThrowbookError as error:
@@ -129,6 +134,7 @@ def _rolled(played: Roll | rolling.Volley, notices: list[str], entry: scene_stat
         "trace": lines(False),
         "detail": lines(True),
         "entry": entry,
+        "kept": [],
     }
 
 

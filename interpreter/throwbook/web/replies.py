@@ -104,6 +104,8 @@ class Rolled(TypedDict):
     trace: Styled
     detail: Styled
     entry: Logged | None
+    kept: list[str]
+    """The inputs that set a field of one of the scene's things, which now holds it."""
 
 
 class ShiftBars(TypedDict):
@@ -118,6 +120,8 @@ class Comparison(TypedDict, total=False):
     notices: list[str]
     shifts: list[ShiftBars]
     why_not: str
+    filled: dict[str, str]
+    """What the inputs that were left out come to, in words."""
 
 
 Reply: TypeAlias = (
