@@ -254,3 +254,10 @@ def test_a_copy_can_be_edited_whole(source):
     file.write_text(file.read_text().replace("throw 2D for 8+", "throw 2D for 7+"))
     assert [change["name"] for change in answer(f"diff --rules mine --against {source}")["changes"]] == ["attack"]
     assert answer("test mine", 1)["passed"] > 40
+
+
+def test_a_row_of_text_that_is_replaced_by_name_is_still_shown_by_its_text():
+    base = draft('table find\n  roll 1D\n  1-3 "A coin (Cr1)"\n  4-6 "Dust"')
+    house = draft('amend find\n  replace 1-4 a_coin_cr1\n  replace 5-6 dust "Ash (cold)"', "house.rules")
+    odds = throwbook.load(base, overlays=[house]).odds("find")
+    assert [odds.label(name) for name in ("a_coin_cr1", "dust")] == ["A coin (Cr1)", "Ash (cold)"]

@@ -167,7 +167,8 @@ def test_odds_are_compared_unless_a_card_that_needs_the_house_rule_takes_part(se
         assert (miss["before"][0], miss["after"][0]) == (6 / 36, 10 / 36)
         why_not = do(desk, action, name="house.rules", text=text, before="personal-combat", roll=own)["why_not"]
         assert why_not.endswith(f"takes part in this roll, and the rules before the change lack what it has: {gap}.")
-    assert "miss" in run(f"diff {others} --scene scene.yaml --with house.rules")
+    shown = run(f"diff {others} --scene scene.yaml --with house.rules")
+    assert "miss" in shown and f"go without it: {gap}." in shown
     assert "takes part" in run(f"diff {own} --scene scene.yaml --with house.rules", 1)
     tried = {"name": "house.rules", "text": NINE, "rule": "attack", "words": own.partition(" ")[2]}
     assert gap in fault(do, desk, "try_roll", **tried).message

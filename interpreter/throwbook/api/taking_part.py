@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Refused, ThrowbookError, fail
-from throwbook.base.words import as_text, capitalised, name_key
+from throwbook.base.words import as_text, name_key
 from throwbook.program.values import Thing, Things, copied, reachable, things_in
 from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.typed_values import Inputs
@@ -32,10 +32,16 @@ class WithGaps(dict[str, Thing]):
         self.gaps = gaps
         """What could not be read of each such thing, by its lower-case name."""
 
-    def notices(self, rules: str) -> list[str]:
-        """A rule may come upon a thing that is not among its inputs."""
-        gaps = (gap for name, gap in self.gaps.items() if name in self)
-        return [f"{capitalised(rules)} lack what the scene has, and go without it: {gap}." for gap in gaps]
+
+def gap_notices(before: Things | None, after: Things | None) -> list[str]:
+    """A rule may come upon a thing that is not among its inputs."""
+    return [
+        f"The rules {when} the change lack what the scene has, and go without it: {gap}."
+        for when, things in (("before", before), ("after", after))
+        if isinstance(things, WithGaps)
+        for name, gap in things.gaps.items()
+        if name in things
+    ]
 
 
 def names_taking_part(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> Iterator[str]:

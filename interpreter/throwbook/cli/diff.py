@@ -9,6 +9,7 @@ import click
 from throwbook.api import comparing
 from throwbook.api.loading import PackName, layered, load
 from throwbook.api.ruleset import Ruleset
+from throwbook.api.taking_part import gap_notices
 from throwbook.cli import completion, opening, options, output
 from throwbook.cli.odds import question_lines
 from throwbook.present.definition_lines import change_lines
@@ -88,6 +89,7 @@ def diff(
         )
         return
     old, new = comparing.both_odds(before, after, query, lambda each: table_for(each).things)
+    notices += gap_notices(table_for(before).things, table_for(after).things)
     shifts = comparing.shifts(old, new, by_name=output.wants_json())
     changed = ({"outcome": name, "change": str(now - was)} for name, was, now in shifts)
     output.either(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from throwbook.api.ruleset import Ruleset
-from throwbook.base.nodes import Node, children, find_all, replace, walk
+from throwbook.base.nodes import Node, children, replace, walk
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.packs.names import Heading
@@ -154,11 +154,13 @@ class Rewriter:
 
 
 def _restated(wrapper: _Wrapper, new: Piece) -> _Wrapper:
-    """With the `add` or `replace` that it had, and a definition's name as it was typed."""
+    """With the `add` or `replace` that it had, and a definition's or a row's name as it was typed."""
     if isinstance(wrapper, tree.AddWhole | tree.ReplaceWhole):
         assert isinstance(new, tree.Definition)
         return replace(wrapper, part=replace(new, name=wrapper.part.name))
     assert not isinstance(new, tree.Definition)
+    if isinstance(new, tree.Row) and isinstance(wrapper.part, tree.Row):
+        new = replace(new, unnamed=new.unnamed and wrapper.part.unnamed)
     return replace(wrapper, part=new)
 
 
@@ -169,20 +171,10 @@ def _change_lines(old: Piece | None, new: tree.Part | None) -> list[str]:
     # Its source and its wording told of the old line.
     new = replace(new, notes=())
     if isinstance(new, tree.Row) and isinstance(old, tree.Row):
-        same_text = new.text is old.text
-        # Under a name, a row that has only text would come to be shown as that name.
-        if not (new.unnamed and same_text):
-            new = replace(new, unnamed=False, text=None if same_text else new.text)
-        elif not _is_named_by_its_text(new):
-            return [_removal(old), *_change_lines(None, new)]
-        new = with_body(new, ()) if list(body_of(new)) == list(old.body) else new
+        same_steps = list(new.body) == list(old.body)
+        new = replace(new, unnamed=False, text=None if new.text is old.text else new.text)
+        new = with_body(new, ()) if same_steps else new
     return [str(line) for line in printer.lines(tree.ReplacePart(new) if old else tree.AddPart(new))]
-
-
-def _is_named_by_its_text(row: tree.Row) -> bool:
-    """Where two texts come to one name, the second has a number too, and `replace` would find the first."""
-    read = read_rules(f"table alone\n{_INDENT}{printer.line(row)}", "", "", Report()).entries
-    return any(each.name == row.name for each in find_all(tree.Row, *read))
 
 
 def _removal(part: Piece) -> str:

@@ -299,7 +299,9 @@ def _row_over(row: tree.Row, old: tree.Row) -> tree.Row:
     if row.name.lower() != old.name.lower():
         return row
     weight = old.weight if row.weight is None and row.range is None else row.weight
-    return revised(row, range=row.range or old.range, text=row.text or old.text, weight=weight)
+    return revised(
+        row, range=row.range or old.range, text=row.text or old.text, weight=weight, unnamed=row.unnamed or old.unnamed
+    )
 
 
 def _title_label(slot: Slot) -> str:

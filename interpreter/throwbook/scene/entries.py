@@ -21,7 +21,7 @@ class Entry(TypedDict):
     number: int
     time: str
     action: str
-    """One of new, add, set, remove, roll, packs, undo and redo."""
+    """One of new, add, set, remove, roll, packs, rename, undo and redo."""
     summary: str
     packs: list[str]
     notices: list[str]

@@ -6,7 +6,7 @@ from functools import cache
 from throwbook.api import comparing, telling
 from throwbook.api.playing import Things, rule_and_inputs
 from throwbook.api.ruleset import Ruleset
-from throwbook.api.taking_part import WithGaps
+from throwbook.api.taking_part import gap_notices
 from throwbook.base.problems import ThrowbookError
 from throwbook.present.definition_lines import change_lines
 from throwbook.present.odds_lines import percent, points
@@ -69,8 +69,7 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
             filled = telling.filled_in(knowing, rule, inputs_of_one, things(knowing))
             query = comparing.Query(rule, inputs_of_one, asked.text("of", "") or None, asked.dm)
             shifts = comparing.shifts(*pack_actions.both_odds(before, after, query, things))
-            for when, read in (("before", things(before)), ("after", things(after))):
-                notices += read.notices(f"the rules {when} the change") if isinstance(read, WithGaps) else []
+            notices = gap_notices(things(before), things(after))
     except ThrowbookError as error:
         needs = page_words.paths_needed(found := error.problems[0])
         why_not = f"Under Play: {page_words.asking_for(needs)}" if needs else page_words.reworded(found.message)
@@ -83,6 +82,7 @@ def _comparison(desk: Desk, before: Ruleset, after: Ruleset, asked: Asked) -> re
         }
         for label, was, now in shifts[:MOST_BARS]
     ]
+    notices += [each for each in (*before.notices, *after.notices) if each not in desk.ruleset().notices]
     changes = styled(change_lines(comparing.changes(before, after)))
     return {"changes": changes, "notices": notices, "shifts": bars, "why_not": why_not, "filled": filled}
 
