@@ -449,6 +449,15 @@ def test_a_dm_for_every_task_lowers_nothing_else_again_and_shows_in_what_follows
     assert ({*codes("-9")}, lowered) == ({"never-succeeds", "arithmetic"}, [])
 
 
+def test_the_lines_above_a_dm_for_every_task_are_lowered_again_only_if_they_change(lowered):
+    def check(default, dm):
+        lowered.clear()
+        text = f"{THROWN}amend every task\n  add given calm: number = {default}\n  add DM calm: calm + {dm}\n"
+        return throwbook.check(draft(text), rules=[draft(text)]), bool(lowered)
+
+    assert [check(0, 0), check(0, 1), check(1, 1)] == [([], True), ([], False), ([], True)]
+
+
 def test_a_task_that_an_amendment_to_all_does_not_yet_fit_is_lowered_alone(lowered):
     for name in "swim", "swam":
         lowered.clear()

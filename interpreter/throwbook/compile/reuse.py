@@ -6,11 +6,9 @@ look through calls and at every value that a field can hold, so a change reaches
 """
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
-from functools import lru_cache
 from typing import NamedTuple
 
 from throwbook.base import limits
-from throwbook.base.nodes import find_all
 from throwbook.compile.changed_types import Fields, Scales
 from throwbook.compile.groundwork import Built
 from throwbook.compile.lints.findings import Findings
@@ -247,17 +245,9 @@ def signature(rule: Routine, layered: Layered) -> str:
 
 
 def _but_for_dms(rule: Layered) -> object:
-    parts = [
-        _as_read(part) if part.changed_by else part for part in body_of(rule.definition) if not is_overlaid_dm(part)
-    ]
+    parts = [part for part in body_of(rule.definition) if not is_overlaid_dm(part)]
     removed = [(each.part, each.by) for each in rule.removed if not is_overlaid_dm(each.part)]
     return vars(rule.definition) | {"body": parts}, removed, [*rule.written_inputs]
-
-
-@lru_cache(maxsize=500)
-def _as_read(part: tree.Part) -> object:
-    """An amendment is read again whole, so its other lines are known by what they say and where they stand."""
-    return repr(part), [each.at for each in find_all(tree.Written, part)]
 
 
 def _named_in_dms(rule: Layered) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import Place, Problem, Report
 from throwbook.base.words import listed
 from throwbook.packs.amend import Amended, Amendment
@@ -9,15 +10,25 @@ from throwbook.packs.names import Heading, Names
 from throwbook.packs.slots import SORTS, Key, key_of
 from throwbook.syntax.parts import body_of, sort_of
 from throwbook.syntax.printer import expression
-from throwbook.syntax.tree import ANY_PACK, AddPart, Amend, AmendEvery, Given, RemovePart, Throw
+from throwbook.syntax.tree import ANY_PACK, AddPart, Amend, AmendEvery, Change, Given, RemovePart, Throw, Written
 
 _CURED_BY_EXCEPT = ("already-exists", "stale-overlay", "clash", "ambiguous-name")
+_LINES_KEPT = 200
+_first_read: dict[object, Change] = {}
+
+
+def _as_first_read(change: Change) -> Change:
+    """The block is read again whole at each keystroke, and a later build knows an unchanged line by its node."""
+    if len(_first_read) > _LINES_KEPT:
+        _first_read.clear()
+    return _first_read.setdefault((repr(change), *(each.at for each in find_all(Written, change))), change)
 
 
 class EveryRule:
     def __init__(self, entry: AmendEvery, names: Names, report: Report) -> None:
         self.entry, self.pack, self.names, self.report = entry, entry.at.pack, names, report
         self.matched = False
+        self._changes = [*map(_as_first_read, entry.body)]
         self.rests_on_types = bool(entry.with_input) and not names.packs[self.pack].lone
         """Which rules it fits may depend on the types of their inputs."""
         self._faults: dict[tuple[str, Place | None], tuple[Problem, list[str]]] = {}
@@ -94,7 +105,7 @@ class EveryRule:
         self.matched = True
         found = Report()
         found.lost_words, found.suggestions = self.report.lost_words, 0 if self._faults else found.suggestions
-        made = Amendment(target, self.pack, True, self.names, found).apply(self.entry.body)
+        made = Amendment(target, self.pack, True, self.names, found).apply(self._changes)
         for fault in found.problems:
             self._faults.setdefault((fault.code, fault.place), (fault, []))[1].append(self.names.to_type(rule))
         return made
