@@ -261,3 +261,16 @@ def test_a_row_of_text_that_is_replaced_by_name_is_still_shown_by_its_text():
     house = draft('amend find\n  replace 1-4 a_coin_cr1\n  replace 5-6 dust "Ash (cold)"', "house.rules")
     odds = throwbook.load(base, overlays=[house]).odds("find")
     assert [odds.label(name) for name in ("a_coin_cr1", "dust")] == ["A coin (Cr1)", "Ash (cold)"]
+
+
+def test_a_row_of_text_keeps_a_name_that_is_written_for_it():
+    base = draft('table find\n  roll 1D\n  1-3 "A coin"\n  4-6 "Dust"')
+    house = draft('amend find\n  replace 4-6 dust "A coin"', "house.rules")
+    assert {*throwbook.load(base, overlays=[house]).odds("find").chances} == {"a_coin", "dust"}
+
+
+@pytest.mark.parametrize("change", ["DEX = usual", "DEX = usual + 1", "weapon = rifle"])
+def test_a_new_default_may_name_a_value_or_a_preset(change):
+    packs = throwbook.load(overlays=[draft(f"value usual = 8\namend character\n  replace {change}")])
+    who = packs.roll("wound", {"damage": "1D", "who.DEX": 3, "who.weapon": "smg"}, dice=[1]).state["who"]
+    assert who["DEX"] == 3

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import throwbook
 from helpers import fault, pack, run, write
 from throwbook.web.desk import Desk
 from throwbook.web.requests import Asked
@@ -172,3 +173,58 @@ def test_odds_are_compared_unless_a_card_that_needs_the_house_rule_takes_part(se
     assert "takes part" in run(f"diff {own} --scene scene.yaml --with house.rules", 1)
     tried = {"name": "house.rules", "text": NINE, "rule": "attack", "words": own.partition(" ")[2]}
     assert gap in fault(do, desk, "try_roll", **tried).message
+
+
+SHOT = "shoot who=kane target=squad1 range=long --scene scene.yaml --with house.rules"
+
+
+def test_a_slip_in_the_scene_is_no_gap():
+    evening(NINE)
+    write("scene.yaml", Path("scene.yaml").read_text().replace("occupants: [squad]", "occupants: [squad, nobody]"))
+    assert 'cannot be "nobody"' in run(f"diff {SHOT}", 1)
+
+
+def test_the_others_in_a_list_stay_in_it_where_one_is_of_an_unknown_preset():
+    desk = evening(HOUSE_THINGS)
+    write("scene.yaml", Path("scene.yaml").read_text().replace("occupants: [squad]", "occupants: [squad, marine]"))
+    assert "fort takes part" in run(f"diff {SHOT}", 1)
+    things = desk.view(throwbook.load(overlays=["personal-combat"])).things
+    assert len(things["fort"].fields["occupants"]) == 9
+
+
+def test_a_rule_that_one_side_has_is_not_asked_about_a_card_with_a_gap():
+    evening(HOUSE_THINGS, "set kane body_armor=mail")
+    write("new.rules", "procedure worn\n  given who: character\n  result who.body_armor\n")
+    assert "kane takes part" in run("diff worn who=kane --scene scene.yaml --with new.rules --against house.rules", 1)
+
+
+def test_a_house_rule_that_a_card_needs_is_not_deleted_while_another_is_broken():
+    write("other.rules", NINE)
+    desk = evening(GUN, "set kane weapon=kanes_gun", also="--with other.rules")
+    write("other.rules", "amend attak\n  add DM x: 1\n")
+    assert "kane.weapon" in fault(delete, desk, "house.rules").message and Path("house.rules").exists()
+
+
+def test_undo_follows_a_rename_although_the_old_name_is_in_use_again():
+    write("other.rules", GUN)
+    desk = evening(NINE)
+    write("scene.yaml", Path("scene.yaml").read_text().replace("./house.rules", "house.rules"))
+    do(desk, "tick", label="other.rules", on=True)
+    do(desk, "rename_file", name="house.rules", to="mine.rules")
+    write("house.rules", "value unrelated = 1\n")
+    assert "problems" not in do(desk, "undo") and in_play(desk) == ["mine.rules"]
+
+
+def test_a_gun_that_a_roll_hands_out_is_loaded_only_once():
+    evening(NINE, also="--with ammunition")
+    first = run(f"roll {SHOT.replace('who=kane', 'who=jo who.weapon=autorifle weapon.rounds=8')} --dm -20")
+    assert "8 -> 4" in first and "4 -> 0" in run("scene again scene.yaml --dm -20")
+
+
+def test_an_undo_that_would_leave_a_field_looking_misspelt_is_refused():
+    write("other.rules", "amend character\n  add wound: number = 0\n")
+    desk = evening(NINE)
+    do(desk, "tick", label="other.rules", on=True)
+    write("scene.yaml", Path("scene.yaml").read_text().replace("  kane:\n", "  kane:\n    wound: 1\n"))
+    assert "would not open" in do(desk, "undo")["problems"][0]["message"]
+    assert in_play(desk) == ["house.rules", "other.rules"]

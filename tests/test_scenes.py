@@ -295,6 +295,12 @@ def test_the_fields_of_a_pack_that_is_off_go_where_their_thing_goes(written, rul
     assert answer(f"odds share van --scene g.yaml --with more.rules --of '{told}'")["odds"] == {expected: "1"}
 
 
+def test_a_kept_field_that_is_given_through_a_named_thing_never_passes_to_another():
+    text = "format: 1\nthings:\n  gun: {is: autorifle}\n  kane: {is: character, weapon: gun, weapon.rounds: 3}\n"
+    assert "Move that line" in run(f"scene set {write('g.yaml', text)} kane weapon=rifle", 1)
+    assert Path("g.yaml").read_text() == text
+
+
 def test_a_group_that_a_list_names_can_grow():
     run("scene new e.yaml --example evening")
     run("scene add e.yaml squad character --count 2")

@@ -150,6 +150,7 @@ class Query(NamedTuple):
 
     def odds(self, ruleset: Ruleset, things: Things | None) -> Odds:
         """A refusal is one more outcome here, even a certain one."""
+        refuse_gaps(things, names_taking_part(ruleset, self.rule, self.inputs, things), "the rules that have it")
         try:
             return ruleset.odds(self.rule, self.inputs, of=self.of, dm=self.dm, answers=self.answers, things=things)
         except Refused as refusal:

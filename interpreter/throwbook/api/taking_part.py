@@ -14,13 +14,13 @@ from throwbook.runtime.typed_values import Inputs
 def scene_things_by_input(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things) -> dict[str, list[Thing]]:
     """Copies, by each input's lower-case name. There are none if the inputs are at fault, which the roll will say."""
     copies = copied(things)
-    in_scene = set(reachable(copies.values()))
     try:
         binder = ruleset.binders[rule]
         frame = binder.bind(inputs, copies, Run())
     except (ThrowbookError, Refused, Missing, RecursionError):
         return {}
-    bound = zip(binder.inputs, frame, strict=True)
+    # The inputs may have given one of the scene's things something new to hold.
+    in_scene, bound = set(reachable(copies.values())), zip(binder.inputs, frame, strict=True)
     return {given.name.lower(): [each for each in things_in(value) if each in in_scene] for given, value in bound}
 
 

@@ -79,13 +79,14 @@ def diff(
 
     query = comparing.Query(*table_for(side).asked(rule, inputs), of, dm, answers)
     if was_there != is_there:
-        only, verdict = query.odds(side, table_for(side).things), "added" if is_there else "removed"
+        things = table_for(side).things
+        only, verdict = query.odds(side, things), "added" if is_there else "removed"
         told = "is new, so it has odds only after" if is_there else "is removed, so it has odds only before"
         odds = {"before": None, "after": None, "after" if is_there else "before": only.as_json()}
         output.either(
             lambda: {**odds, "shifts": [], "change": verdict},
             lambda: [[f"{rule} {told} the change."], [], *question_lines(side, query.rule, of), *odds_lines(only)],
-            [*notices, *only.notices],
+            [*notices, *gap_notices(*((None, things) if is_there else (things, None))), *only.notices],
         )
         return
     old, new = comparing.both_odds(before, after, query, lambda each: table_for(each).things)

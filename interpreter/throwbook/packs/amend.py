@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from throwbook.base.nodes import find_all, walk
+from throwbook.base.nodes import find_all
 from throwbook.base.problems import Report
 from throwbook.base.spans import Span
 from throwbook.base.words import range_text, with_article
@@ -14,6 +14,7 @@ from throwbook.packs.slots import Gap, Key, Slot, Trail, key_of, label, revised,
 from throwbook.packs.throw_halves import ThrowChange, changed_throw
 from throwbook.syntax import tree
 from throwbook.syntax.parts import sort_of
+from throwbook.syntax.printer import expression
 from throwbook.syntax.tree import AddPart, Change, Definition, Extend, Part, RemovePart, ReplacePart, Selector, Title
 
 _BLOCKS = tree.On | tree.Row | tree.Step | tree.When
@@ -204,7 +205,8 @@ class Amendment:
         kept_steps = slot.body if isinstance(part, tree.Row) and self._keeps_steps(part, slot, at) else None
         if isinstance(part, tree.Row) and isinstance(old, tree.Row):
             kept_words = [note for note in old.notes if note.sort in tree.WORDS and kept_steps]
-            part = revised(_row_over(part, old), notes=(*kept_words, *part.notes))
+            unnamed = part.unnamed or self._stays_text(part, slot)
+            part = revised(_row_over(part, old), notes=(*kept_words, *part.notes), unnamed=unnamed)
         elif isinstance(part, tree.Member) and not self._may_rename(part, slot, at):
             return False
         elif isinstance(part, tree.Given | tree.Field) and isinstance(old, tree.Given | tree.Field):
@@ -220,11 +222,23 @@ class Amendment:
         return True
 
     def _is_a_default(self, value: tree.Expression, type_: tree.TypeName) -> bool:
-        """Whether it is a plain figure, text or member, and so no formula."""
-        fields = {slot.key.name for slot in self.root.body if slot.key.sort == "field"}
-        if isinstance(value, tree.Name) and type_.name.lower() not in ("number", "flag", "text", "dice"):
-            return value.name.lower() not in fields
-        return not any(isinstance(each, tree.Name | tree.Call | tree.Every) for each in walk(value))
+        """Whether it names only values, members and presets. A field that it reads may be yet to be added."""
+        fields = {"it", *(slot.key.name for slot in self.root.body if slot.key.sort == "field")}
+        takes_names = type_.name.lower() not in ("number", "flag", "text", "dice")
+        return not any(find_all(tree.Every, value)) and all(
+            each.name.lower() not in fields and (takes_names or self.names.candidates("rule", each.name, each.at.pack))
+            for each in find_all(tree.Name, value)
+        )
+
+    def _stays_text(self, row: tree.Row, slot: Slot) -> bool:
+        """A row that has only text is still shown by that, unless it could then lose the name that was written."""
+        if not (isinstance(old := slot.node, tree.Row) and old.unnamed and row.name.lower() == old.name.lower()):
+            return False
+        others = (each.node for each in self.root.body if each is not slot and isinstance(each.node, tree.Row))
+        wording = row.text and expression(row.text)
+        return not wording or not any(
+            each.name.lower() == row.name.lower() or (each.text and expression(each.text) == wording) for each in others
+        )
 
     def _keeps_steps(self, row: tree.Row, slot: Slot, at: Span) -> bool:
         old = slot.node
@@ -299,9 +313,7 @@ def _row_over(row: tree.Row, old: tree.Row) -> tree.Row:
     if row.name.lower() != old.name.lower():
         return row
     weight = old.weight if row.weight is None and row.range is None else row.weight
-    return revised(
-        row, range=row.range or old.range, text=row.text or old.text, weight=weight, unnamed=row.unnamed or old.unnamed
-    )
+    return revised(row, range=row.range or old.range, text=row.text or old.text, weight=weight)
 
 
 def _title_label(slot: Slot) -> str:

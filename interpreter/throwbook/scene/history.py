@@ -78,13 +78,11 @@ def latest(entries: Iterable[Entry], action: str) -> Entry | None:
     return None
 
 
-def later_names(entries: Iterable[Entry], name: Yaml) -> Iterator[Yaml]:
-    """Each name that a pack has been given since it had that one, in turn."""
+def renamings(entries: Iterable[Entry]) -> Iterator[tuple[Yaml, Yaml]]:
+    """The old and the new name of each pack that was renamed, earliest first."""
     for entry in reversed([each for each in entries if each["action"] == RENAME]):
         with suppress(LookupError, TypeError):
-            for change in entry["changes"]:
-                if change["from"] == name and change["to"]:
-                    yield (name := change["to"])
+            yield from ((each["from"], each["to"]) for each in entry["changes"] if each["from"] and each["to"])
 
 
 def comings_and_goings(entry: Entry) -> dict[str, bool]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from throwbook.base.data import Yaml
@@ -46,12 +47,12 @@ class PackNames:
     def written_in(self, scene: SceneText, base: Sequence[Location], overlays: Sequence[Location]) -> SceneText:
         return scene.holding({**scene.data, "rules": self.of(base), "with": self.of(overlays)})
 
-    def now(self, name: Yaml) -> "Yaml | None":
-        """What a pack that the log names goes by, after any renames. None if it is gone."""
-        if self._find(_tidy(name)):
-            return name
-        renamed = history.later_names(self._storage.entries(), name)
-        return next((each for each in renamed if self._find(_tidy(each))), None)
+    def now(self, since: int, name: Yaml) -> "Yaml | None":
+        """What a pack goes by that had this name at that entry of the log. None if it is gone."""
+        latest = name
+        for old, new in history.renamings(takewhile(lambda each: each["number"] > since, self._storage.entries())):
+            latest = new if os.path.normpath(_tidy(old)) == os.path.normpath(_tidy(latest)) else latest
+        return next((each for each in (latest, name) if self._find(_tidy(each))), None)
 
 
 def _tidy(name: Yaml) -> str:

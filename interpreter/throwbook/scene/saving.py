@@ -213,9 +213,16 @@ class Saver:
                 )
                 continue
             for each in dotted:
-                # Those of a nameless thing are written again inside it.
-                if (*path, each) not in self.contents.unknown or not any(one.name for one in things_in(was)):
-                    del written[each]
+                # An unknown field of a nameless thing is written again inside it.
+                if (*path, each) in self.contents.unknown and any(one.name for one in things_in(was)):
+                    message = f"Nothing was changed, since {each} may be a field of a thing that has a name of its own."
+                    fail(
+                        "yaml",
+                        message,
+                        self.contents.scene.at(*path, each),
+                        advice="Move that line to the thing itself.",
+                    )
+                del written[each]
             written[key] = self._merged(written.get(key), None if dotted else was, now, (*path, key))
         return written
 

@@ -112,8 +112,13 @@ class Scene:
     def view(self, ruleset: Ruleset | None = None) -> Contents:
         """The things as they are now, once their `when` lines have been tried. Nothing done to them is saved."""
         scene = self._read()[0]
-        own_rules = partial(self.ruleset, scene)
-        return _settled(UnderOtherRules(ruleset, scene, own_rules) if ruleset else self._contents(scene))
+        try:
+            return _settled(self._contents(scene, ruleset))
+        except ThrowbookError:
+            if not ruleset:
+                raise
+        # A fault that the scene has under its own rules too is no gap.
+        return _settled(UnderOtherRules(ruleset, scene, self._contents(scene).ruleset))
 
     def fault_under(self, ruleset: Ruleset) -> Problem | None:
         """What would keep the scene from opening, if those became its rules."""
@@ -293,19 +298,20 @@ class Scene:
             reversing = history.latest(self.storage.entries(), action)
             if reversing is None:
                 fail("bad-input", f"There is nothing to {action}.")
-            changed, warnings, partial = history.reversed_(reversing, held.scene, force, self._pack_names.now)
+            pack_now = partial(self._pack_names.now, reversing["number"])
+            changed, warnings, in_part = history.reversed_(reversing, held.scene, force, pack_now)
             same_packs = self.rules or all(changed.data.get(key) == held.scene.data.get(key) for key in _PACK_KEYS)
             ruleset = self.ruleset(changed) if same_packs else self._load(*self.packs(changed))
             about = reversing.get("about", reversing["summary"])
             try:
-                self._contents(changed, ruleset)
+                Contents(ruleset, changed, packs_left_out=bool(same_packs))
             except ThrowbookError as error:
                 cause = error.problems[0].message
                 message = f"The scene would not open after that {action}, so nothing was changed. {cause}"
                 fail("would-overwrite", message, advice="Mend that in the file first.")
             entry = new_entry(action, f"{action}: {about}", ruleset)
             entry.update({"about": about, "lines": warnings})
-            if partial:
+            if in_part:
                 entry["partial"] = True
             return held.commit(changed, entry)
 

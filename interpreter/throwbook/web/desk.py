@@ -168,9 +168,11 @@ class Desk:
                 ruleset, problems = self._ruleset, error.problems
             if vet:
                 vet(ruleset)
-            self._check_scene_stays_open(ruleset)
+            leaving = not renamed and not _paths(self.overlays) <= _paths(choice.overlays)
+            self._check_scene_stays_open(_as_much_as_loads(choice) if problems and leaving else ruleset)
             if self.scene_holds_packs:
-                self.scene().name_packs(*choice, ruleset, renamed)
+                # Packs that were named at the start join the scene now, and that can be undone.
+                self.scene().name_packs(*choice, ruleset, "" if self._given else renamed)
             else:
                 self._remembered.write(choice)
             # Loaded again, it would come from the cache, and all of it would have to be decoded.
@@ -183,8 +185,9 @@ class Desk:
     def _check_scene_stays_open(self, ruleset: Ruleset) -> None:
         fault = self.scene().fault_under(ruleset) if self.scene_path else None
         if fault and not self.scene().fault_under(self._ruleset):
-            cause = cause_of(fault)
-            fail("bad-input", f"Nothing was changed, since a card is in the way: {cause}. Edit that card first.")
+            where = f", or line {fault.place.line} of the scene's file" if fault.place else ""
+            message = f"Nothing was changed, since a card is in the way: {cause_of(fault)}."
+            fail("bad-input", f"{message} First edit that card{where}.")
 
     def take_off(self, path: Path) -> None:
         with self._lock:

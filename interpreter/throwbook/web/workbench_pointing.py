@@ -48,7 +48,7 @@ def lay_out(desk: Desk, asked: Asked) -> LaidOut:
     found: LaidOut = {
         "subjects": [_subject(ruleset, each) for each in first],
         "rules": forms.rule_forms(ruleset, in_scene=bool(desk.scene_path)),
-        "kinds": forms.kind_forms(ruleset, desk.scene().view(ruleset).things if desk.scene_path else ()),
+        "kinds": forms.kind_forms(ruleset, view.things if (view := desk.view(ruleset)) else ()),
     }
     if heading := _heading(ruleset, asked.text("subject")):
         found["subject"], found["layout"] = _subject(ruleset, heading), layout_data(ruleset, heading)

@@ -7,7 +7,7 @@ from throwbook.api.at_hand import Draft, Location, location_of
 from throwbook.api.loading import PackName, check, load
 from throwbook.api.playing import Inputs, new_seed
 from throwbook.api.ruleset import Ruleset
-from throwbook.api.taking_part import names_taking_part, refuse_gaps
+from throwbook.api.taking_part import gap_notices, names_taking_part, refuse_gaps
 from throwbook.base.words import counted
 from throwbook.editor.keeping_examples import Made, keep_example
 from throwbook.editor.packing import packed
@@ -34,7 +34,8 @@ def try_roll(desk: Desk, asked: Asked) -> Tried:
     rule = asked.text("rule")
     inputs, things, _ = _drafted_roll(desk.view(ruleset), ruleset, rule, asked.inputs)
     rolled = ruleset.roll(rule, inputs, seed=new_seed(), dm=asked.dm, things=things)
-    return {"headline": rolled.headline, "trace": styled(roll_lines(rolled)[2:]), "dice": rolled.dice}
+    lines = [*roll_lines(rolled)[2:], *([notice] for notice in gap_notices(None, things))]
+    return {"headline": rolled.headline, "trace": styled(lines), "dice": rolled.dice}
 
 
 def keep(desk: Desk, asked: Asked) -> Kept:
