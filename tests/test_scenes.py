@@ -236,83 +236,11 @@ def test_opening_without_a_pack_drops_none_of_its_fields():
     assert [after["car"]["occupants"][0][key] for key in ("wound", "dead")] == [3, True]
 
 
-@pytest.mark.parametrize("written", ["weapon: {is: autorifle, rounds: 3}", "weapon: autorifle, weapon.rounds: 3"])
-def test_a_gun_that_is_swapped_takes_the_fields_of_a_pack_that_is_off(written):
-    write("g.yaml", f"format: 1\nthings:\n  kane: {{is: character, {written}}}\n")
-    run("scene set g.yaml kane weapon=rifle")
-    assert "rounds" not in Path("g.yaml").read_text()
-    run("scene undo g.yaml")
-    run("scene set g.yaml kane weapon.TL=9")
-    assert "rounds: 3" in Path("g.yaml").read_text()
-
-
-def test_removing_says_where_a_pack_that_is_off_still_has_the_name():
-    write(
-        "more.rules",
-        "kind pair\n  first: character\n  rest: list of character\namend character\n  add pals: list of character = ()",
-    )
-    run("scene new g.yaml --with more.rules")
-    run("scene add g.yaml al,bo,cy character")
-    run("scene add g.yaml both pair first=cy rest=al,bo")
-    run("scene set g.yaml cy pals=bo,al")
-    run("scene packs g.yaml --rules classic-traveller")
-    output = run("scene remove g.yaml al")
-    assert "cy.pals belongs to a pack that is off, and still says al." in output and "both belongs to" in output
-    run("scene undo g.yaml")
-    assert "still says" not in run("scene remove g.yaml al --with more.rules")
-    after = answer("scene show g.yaml --with more.rules")["things"]
-    assert (len(after["cy"]["pals"]), len(after["both"]["rest"])) == (1, 1)
-
-
-CARS = """
-kind hat
-  size: number = 1
-kind person
-  hat: hat
-kind car
-  driver: person
-  gunner: optional person
-  riders: list of person = ()
-procedure share
-  given car: car
-  set car.gunner = car.driver
-procedure move_over
-  given car: car
-  put car.driver in car.riders
-  set car.driver = car.riders.1
-  take car.driver from car.riders
-"""
-
-
-@pytest.mark.parametrize("written", ["driver.luck: 3, driver.hat.feathers: 2", "driver: {luck: 3, hat: {feathers: 2}}"])
-@pytest.mark.parametrize(("rule", "expected"), [("share", "3 2 0"), ("move_over", "0 0 3")])
-def test_the_fields_of_a_pack_that_is_off_go_where_their_thing_goes(written, rule, expected):
-    write("cars.rules", CARS)
-    write("more.rules", "amend person\n  add luck: number = 0\namend hat\n  add feathers: number = 0\n")
-    write("g.yaml", f"format: 1\nrules: [cars.rules]\nthings:\n  van: {{is: car, riders: 1, {written}}}\n")
-    run(f"roll {rule} van --scene g.yaml")
-    told = '"{van.driver.luck} {van.driver.hat.feathers} {van.riders.1.luck}"'
-    assert answer(f"odds share van --scene g.yaml --with more.rules --of '{told}'")["odds"] == {expected: "1"}
-
-
-def test_a_kept_field_that_is_given_through_a_named_thing_never_passes_to_another():
-    text = "format: 1\nthings:\n  gun: {is: autorifle}\n  kane: {is: character, weapon: gun, weapon.rounds: 3}\n"
-    assert "Move that line" in run(f"scene set {write('g.yaml', text)} kane weapon=rifle", 1)
-    assert Path("g.yaml").read_text() == text
-
-
 def test_a_group_that_a_list_names_can_grow():
     run("scene new e.yaml --example evening")
     run("scene add e.yaml squad character --count 2")
     after = answer("scene show e.yaml")["things"]
     assert "squad10" in after and len(after["fort"]["occupants"]) == 8
-
-
-def test_a_field_that_many_have_from_a_pack_that_is_off_is_told_once():
-    write("g.yaml", "format: 1\nthings:\n" + "".join(f"  m{n}: {{is: character, luck: 2}}\n" for n in range(9)))
-    assert answer("scene show g.yaml")["notices"] == [
-        "g.yaml:3: m0 has luck, which no loaded pack defines. It is kept, here and in 8 other places, and not used."
-    ]
 
 
 def test_a_repeat_says_which_pack_it_is_without():

@@ -1,7 +1,7 @@
 """The chances of each way out of a loop."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Generic, TypeAlias, TypeVar
 
 from throwbook.base import limits
@@ -18,6 +18,16 @@ Course: TypeAlias = Callable[[Iterable[State]], set[Hashable]]
 
 _MOST_STATES = 20_000
 _MANY_ROUNDS = 8
+
+
+def through_rows(
+    rows: Mapping[State, tuple[Mass[State], Mass[Exit]]], budget: Budget, states: Mass[State]
+) -> tuple[Mass[State], Mass[Exit]]:
+    """One round, from what it comes to for each state alone."""
+    taken = [(weight, rows[state]) for state, weight in states.weights.items()]
+    out = Mass.mixed([(weight, ways) for weight, (_, ways) in taken if ways.weights], budget)
+    onward = Mass.mixed([(weight, following) for weight, (following, _) in taken], budget)
+    return onward.over(states.whole), out.over(states.whole)
 
 
 class Chain(Generic[State, Exit]):
@@ -128,10 +138,9 @@ class Rounds(Generic[State, Exit]):
     def _by_rows(self, rounds: int, states: Mass[int]) -> Mass[State]:
         for _ in range(rounds):
             self.budget.spend(8 + len(states.weights) // 2)
-            rows = [(weight, self._rows[state]) for state, weight in states.weights.items()]
-            if leaving := [(weight, out) for weight, (_, out) in rows if out.weights]:
-                self.ways_out.append(Mass.mixed(leaving, self.budget).over(states.whole))
-            states = Mass.mixed([(weight, row[0]) for weight, row in rows], self.budget).over(states.whole).reduced()
+            states, out = through_rows(self._rows, self.budget, states)
+            states = states.reduced()
+            self.ways_out.append(out)
             if len(states.weights) > limits.ANSWERS:
                 raise TooMuchWork
         return states.mapped(self._rows.states.__getitem__)

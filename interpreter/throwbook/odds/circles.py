@@ -5,10 +5,11 @@ Each call within the circle is not followed, but leaves a mark on the heap that 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias, cast
 
 from throwbook.base.graphs import deepest_first
-from throwbook.odds.chains import Chain
+from throwbook.odds.chains import Chain, through_rows
 from throwbook.odds.liveness import Plan
 from throwbook.odds.passes import Ending, Invocation, NotLinear
 from throwbook.odds.solver import solve
@@ -62,14 +63,8 @@ class _Relay(Circle):
         return Mass({(None, self.world.marked(self.world.start, call)): 1})
 
     def solve(self, starts: Mass[Invocation]) -> Mass[Ending]:
-        budget, passes = self.world.budget, self._passes
-
-        def round_(calls: Mass[Invocation]) -> tuple[Mass[Invocation], Mass[Ending]]:
-            made = [(weight, passes[call]) for call, weight in calls.weights.items()]
-            onward = Mass.mixed([(weight, following) for weight, (following, _) in made], budget)
-            ended = Mass.mixed([(weight, endings) for weight, (_, endings) in made if endings.weights], budget)
-            return onward.over(calls.whole), ended.over(calls.whole)
-
+        budget = self.world.budget
+        round_ = partial(through_rows, self._passes, budget)
         try:
             with budget.sparing(_FOR_FOLLOWING):
                 return Chain(round_, set, budget, solvable=True).ways_out(starts).reduced()

@@ -12,7 +12,7 @@ from throwbook.program import code
 from throwbook.program.code import Const, Expr, Slot, Stmt
 from throwbook.program.definitions import OnDemand, Routine
 from throwbook.program.effects import Survey, overlap
-from throwbook.program.shapes import assigned, with_blocks, with_expressions, with_operands
+from throwbook.program.shapes import assigned, rewritten, with_blocks, with_expressions, with_operands
 from throwbook.program.types import NUMBER
 
 Calling = TypeVar("Calling", code.Call, code.Apply)
@@ -100,11 +100,8 @@ class Handing:
             figures.setdefault(of.slot, []).append(node)
             return code.Item(taken[of.slot], Const(len(figures[of.slot])))
 
-        def block(body: Sequence[Stmt]) -> list[Stmt]:
-            return [with_blocks(with_expressions(statement, expression), block) for statement in body]
-
         taken = {slot: Slot(slot) for slot in lists}
-        body = block(routine.body)
+        body = rewritten(routine.body, expression)
         reads = find_all(Slot, *body)
         if any(each.slot in figures and each is not taken[each.slot] for each in reads):
             return None

@@ -14,7 +14,7 @@ from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
 from throwbook.program.definitions import Routine
 from throwbook.program.effects import Survey, overlap
-from throwbook.program.shapes import assigned, statements, with_blocks, with_expressions, with_operands
+from throwbook.program.shapes import assigned, rewritten, statements, with_blocks, with_operands
 
 
 def reshaped(routine: Routine, handing: Handing) -> Routine:
@@ -112,8 +112,5 @@ class _Loops:
             before.append(code.Assign(slot := self._slot(), node))
             return Slot(slot)
 
-        def block(body: Sequence[Stmt]) -> list[Stmt]:
-            return [with_blocks(with_expressions(statement, expression), block) for statement in body]
-
-        hoisted = replace(loop, body=block(loop.body))
+        hoisted = replace(loop, body=rewritten(loop.body, expression))
         return [*before, hoisted]

@@ -91,6 +91,11 @@ def with_blocks(statement: Stmt, rewrite: Callable[[Sequence[Stmt]], Sequence[St
             assert_never(statement)
 
 
+def rewritten(body: Sequence[Stmt], rewrite: Rewrite) -> list[Stmt]:
+    """With the expressions of every statement changed, however deep."""
+    return [with_blocks(with_expressions(each, rewrite), lambda inner: rewritten(inner, rewrite)) for each in body]
+
+
 def statements(body: Sequence[Stmt]) -> list[Stmt]:
     """Every statement, however deep."""
     found: list[Stmt] = []

@@ -168,7 +168,7 @@ def play(
 
 def given_to_things(rule: str, inputs: Inputs, contents: Contents) -> Iterator[tuple[str, Thing]]:
     """The inputs that set a field of one of the scene's things, such as `target.size`, each with that thing."""
-    roots = {name_key(key): value for key, value in inputs.items()}
+    roots, filled_in = {name_key(key): value for key, value in inputs.items()}, None
     for path in (path for path in inputs if "." in path):
         root = name_key(path.partition(".")[0])
         if root in roots:
@@ -176,17 +176,21 @@ def given_to_things(rule: str, inputs: Inputs, contents: Contents) -> Iterator[t
             found = (contents.builder.in_scene(name) for name in names if isinstance(name, str))
             thing = next(filter(None, found), None)
         else:
-            thing = next(_filled_in(root, rule, inputs, contents), None)
+            filled_in = _filled_in(rule, inputs, contents) if filled_in is None else filled_in
+            thing = filled_in.get(root)
         if thing:
             yield path, thing
 
 
-def _filled_in(name: str, rule: str, inputs: Inputs, contents: Contents) -> Iterator[Thing]:
-    """The scene's things that an input takes when it is left out, for each of those who roll."""
+def _filled_in(rule: str, inputs: Inputs, contents: Contents) -> dict[str, Thing]:
+    """The first of the scene's things that each input takes, for any of those who roll."""
+    found: dict[str, Thing] = {}
     with suppress(ThrowbookError):
         given, each = contents.spelt_out(rule, inputs), several(contents, rule, inputs)
         for one in [{**given, each[0]: member} for member in each[1]] if each else [given]:
-            yield from scene_things_by_input(contents.ruleset, rule, one, contents.things).get(name, ())
+            taken = scene_things_by_input(contents.ruleset, rule, one, contents.things)
+            found = {name: things[0] for name, things in taken.items() if things} | found
+    return found
 
 
 def not_kept(played: Roll | Volley) -> list[str]:

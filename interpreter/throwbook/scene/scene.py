@@ -272,8 +272,9 @@ class Scene:
 
     def save_packs(self, rules: Iterable[PackName], overlays: Iterable[PackName]) -> Entry:
         """Names these packs in the file, keeping the base packs if `rules` is empty."""
-        base, added = locate(rules) or base_packs(self._pack_names.under(self._read()[0], "rules")), locate(overlays)
-        return self.name_packs(base, added, self._contents(self._read()[0], load(*base, overlays=added)).ruleset)
+        with self._held() as held:
+            base, added = locate(rules) or base_packs(self._pack_names.under(held.scene, "rules")), locate(overlays)
+            return self._name_packs(held, base, added, self._contents(held.scene, load(*base, overlays=added)).ruleset)
 
     def name_packs(
         self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
@@ -283,9 +284,14 @@ class Scene:
         `renamed` tells of a file's new name, if that is all the change. Undo passes over it.
         """
         with self._held() as held:
-            use = f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}"
-            entry = new_entry(history.RENAME if renamed else "packs", renamed or use, ruleset)
-            return held.commit(self._pack_names.written_in(held.scene, base, overlays), entry)
+            return self._name_packs(held, base, overlays, ruleset, renamed)
+
+    def _name_packs(
+        self, held: _Held, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
+    ) -> Entry:
+        use = f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}"
+        entry = new_entry(history.RENAME if renamed else "packs", renamed or use, ruleset)
+        return held.commit(self._pack_names.written_in(held.scene, base, overlays), entry)
 
     def undo(self, *, force: bool = False) -> Entry:
         return self._reverse("undo", force)

@@ -158,18 +158,18 @@ class Desk:
             if self._scene_problems:
                 raise ThrowbookError(self._scene_problems)
             contents = at_hand.on_disk((*choice.base, *choice.overlays))
+            leaving = [each for each in self.overlays if each.path not in _paths(choice.overlays)]
             try:
                 ruleset, problems = choices.loaded(choice), []
             except ThrowbookError as error:
                 if vet:
                     raise
                 if not self._load_problems:
-                    choices.refuse_as_needed([each for each in self.overlays if each not in choice.overlays], error)
+                    choices.refuse_as_needed(leaving, error)
                 ruleset, problems = self._ruleset, error.problems
             if vet:
                 vet(ruleset)
-            leaving = not renamed and not _paths(self.overlays) <= _paths(choice.overlays)
-            self._check_scene_stays_open(_as_much_as_loads(choice) if problems and leaving else ruleset)
+            self._check_scene_stays_open(_as_much_as_loads(choice) if problems and leaving and not renamed else ruleset)
             if self.scene_holds_packs:
                 # Packs that were named at the start join the scene now, and that can be undone.
                 self.scene().name_packs(*choice, ruleset, "" if self._given else renamed)
