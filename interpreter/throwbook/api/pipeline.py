@@ -64,11 +64,13 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             return None
         left_out = groundwork.troubled(layers, [*of_reading, *of_lowering], linter.faulty)
         shared = groundwork.of_every_rule(layers, left_out - groundwork.troubled(layers, of_reading, set()))
+        unsound = layers.made_from(shared | groundwork.troubled(layers, of_lowering, set()))
+        unsound.update(id_ for id_ in linter.faulty if not written[id_].incomplete)
         return Built(
             names,
             sources,
             groundwork.settled(layers.files, left_out - shared),
-            groundwork.to_make_again(layers.edits, layers.made_from(shared)),
+            groundwork.to_make_again(layers.edits, unsound),
             {each.id: each for each in compiler.links(program, worded)},
             written,
             Patched(layers.changed, layers.originals, earlier.originals if earlier else {}),

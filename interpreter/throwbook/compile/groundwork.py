@@ -56,6 +56,15 @@ class Built(NamedTuple):
             return "", ()
         return self.sources[file], self.passages[pack.name, file]
 
+    def has_lowered(self, id_: str, layered: Layered) -> bool:
+        """Whether it had just these lines, and met no problem with them. A half-typed change often adds none."""
+        places = self.edits.get(id_)
+        return (
+            bool(places and NOWHERE not in places)
+            and id_ in self.links
+            and _lines(self.written[id_]) == _lines(layered)
+        )
+
     def holding(self, words: Set[str]) -> set[str]:
         """The definitions that may name any of these."""
         return {each.id for each in self.links.values() if not words.isdisjoint(each.words)} if words else set()
@@ -91,6 +100,11 @@ class Built(NamedTuple):
         edits = [Edits(id_, places) for id_, places in self.edits.items()]
         whole = Groundwork(files, edits, [*self.links.values()], [*self.warned], [*self.badly_worded])
         return Patched([*self.originals, _WHOLE], {_WHOLE: whole}, self.originals)
+
+
+def _lines(layered: Layered) -> object:
+    removed = [(each.part, each.by) for each in layered.removed]
+    return layered.definition, removed, bool(layered.amended_by), layered.incomplete
 
 
 def _standing(pack: PackFacts) -> object:
@@ -140,7 +154,7 @@ def of_every_rule(layers: Layers, passages: Set[tuple[str, int]]) -> set[tuple[s
 
 def to_make_again(edits: Mapping[str, Sequence[Span]], ids: Set[str]) -> Mapping[str, Sequence[Span]]:
     """No later build can have the same edits for these."""
-    return {**edits, **{id_: (*edits[id_], NOWHERE) for id_ in ids}}
+    return {**edits, **{id_: (*edits[id_], NOWHERE) for id_ in ids if id_ in edits}}
 
 
 def concerned(layers: Layers, problems: Sequence[Problem]) -> set[str]:

@@ -67,7 +67,8 @@ class Reuse:
         self.gone = self.links.keys() - ids
         renamed = set[str]().union(*self._renamed.values())
         self._reworded = {*filter(self._is_reworded, earlier.holding(renamed) - self.gone)}
-        self.changed = {*layers.anew, *self._reworded, *ids.difference(self.links)}
+        rewritten = (id_ for id_, each in layers.anew.items() if not earlier.has_lowered(id_, each))
+        self.changed = {*rewritten, *self._reworded, *ids.difference(self.links)}
         self._in_dms_alone = {*filter(self._differs_in_dms_alone, self.changed - self._reworded)}
         """The rules in which no more has changed than the DMs of overlays."""
         self.scales = Scales(earlier, written, self.changed)

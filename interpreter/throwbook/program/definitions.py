@@ -125,6 +125,15 @@ def owner_of(id_: str) -> str:
     return head + colon + name.partition(".")[0] if head.startswith("type/") else id_
 
 
+def _of_sort(sort: type[Made], definitions: Mapping[str, Definition]) -> dict[str, Made]:
+    def get(id_: str) -> Made:
+        found = definitions[id_]
+        assert isinstance(found, sort), id_
+        return found
+
+    return OnDemand(get)
+
+
 class Program:
     """`definitions` may decode each one only when it is asked for."""
 
@@ -143,25 +152,23 @@ class Program:
         """The lower-case names of every kind's `digits` lines."""
         self.scene_kinds = scene_kinds
         """The kinds of which every scene has one."""
-        self.routines: dict[str, Routine] = OnDemand(lambda id_: self._get(id_, Routine))
-        self.kinds: dict[str, Kind] = OnDemand(lambda id_: self._get(id_, Kind))
-        self.presets: dict[str, Preset] = OnDemand(lambda id_: self._get(id_, Preset))
-        self.members: dict[str, Sequence[str]] = OnDemand(lambda id_: self._get(id_, Scale).members)
+        # None of these refers back to the program, so one that is done with is freed at once.
+        self.routines = _of_sort(Routine, definitions)
+        self.kinds = kinds = _of_sort(Kind, definitions)
+        self.presets = _of_sort(Preset, definitions)
+        scales = _of_sort(Scale, definitions)
+        members: dict[str, Sequence[str]] = OnDemand(lambda id_: scales[id_].members)
+        self.members = members
         self.ranks: dict[str, dict[str, int]] = OnDemand(
-            lambda id_: {member: rank for rank, member in enumerate(self.members[id_], 1)}
+            lambda id_: {member: rank for rank, member in enumerate(members[id_], 1)}
         )
         self.spellings: dict[str, dict[str, str]] = OnDemand(
-            lambda id_: {member.lower(): member for member in self.members[id_]}
+            lambda id_: {member.lower(): member for member in members[id_]}
         )
         self.fields: dict[str, dict[str, Declared]] = OnDemand(
-            lambda id_: {field.name.lower(): field for field in self.kinds[id_].fields}
+            lambda id_: {field.name.lower(): field for field in kinds[id_].fields}
         )
         """Each kind's stored fields, by lower-case name."""
-
-    def _get(self, id_: str, sort: type[Made]) -> Made:
-        found = self.definitions[id_]
-        assert isinstance(found, sort), id_
-        return found
 
     def with_routines(self, make: Callable[[str], Routine]) -> Program:
         """The same kinds and scales, with other routines."""
