@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import throwbook
-from helpers import fault, pack, run, write
+from helpers import answer, fault, pack, run, write
 from throwbook.web.desk import Desk
 from throwbook.web.requests import Asked
 from throwbook.web.server import ACTIONS
@@ -107,6 +107,42 @@ def test_undo_passes_over_a_rename():
     assert "wounds: 2" in Path("scene.yaml").read_text()
     log = do(desk, "log")["log"]
     assert [each["action"] for each in log if each["undone"]] == ["packs", "packs"]
+
+
+@pytest.mark.parametrize("spelt", ["./house.rules", "house.rules", "{}/house.rules"])
+def test_undo_and_redo_follow_a_house_rule_that_was_renamed_while_off(spelt):
+    desk = evening(NINE)
+    write("scene.yaml", Path("scene.yaml").read_text().replace("./house.rules", spelt.format(Path.cwd().as_posix())))
+    do(desk, "tick", label="house.rules", on=False)
+    do(desk, "rename_file", name="house.rules", to="mine.rules")
+    assert "problems" not in do(desk, "undo") and in_play(desk) == ["mine.rules"]
+    assert do(desk, "log")["log"][0]["lines"] == []
+    do(desk, "redo")
+    do(desk, "tick", label="mine.rules", on=True)
+    do(desk, "undo")
+    do(desk, "rename_file", name="mine.rules", to="ours.rules")
+    assert "problems" not in do(desk, "redo") and in_play(desk) == ["ours.rules"]
+
+
+def test_undo_follows_a_rename_that_brought_in_the_packs_named_at_the_start():
+    evening(NINE)
+    desk = Desk(Path(), None, [], [str(write("other.rules", GUN))])
+    do(desk, "rename_file", name="house.rules", to="mine.rules")
+    assert in_play(desk) == ["mine.rules", "other.rules"]
+    assert "problems" not in do(desk, "undo") and in_play(desk) == ["mine.rules"]
+
+
+def test_a_scene_that_is_played_with_other_rules_follows_a_rename():
+    evening(NINE)
+    do(Desk(Path(), "scene.yaml", ["classic-traveller"], []), "rename_file", name="house.rules", to="mine.rules")
+    assert answer("scene packs scene.yaml")["with"] == ["personal-combat", "mine.rules"]
+
+
+def test_a_house_rule_that_is_off_is_renamed_although_the_scene_is_broken():
+    desk = evening(NINE)
+    write("other.rules", GUN)
+    write("scene.yaml", "things: [")
+    assert do(desk, "rename_file", name="other.rules", to="mine.rules")["text"] == GUN
 
 
 def test_undo_leaves_a_deleted_house_rule_off_and_goes_on():

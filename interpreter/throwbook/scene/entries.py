@@ -40,6 +40,10 @@ class Entry(TypedDict):
     results: NotRequired[dict[str, int | str]]
     """In place of `result`, where each of several rolled."""
 
+    # A rename
+    renamed: NotRequired[list[Yaml]]
+    """The pack's old name and its new one."""
+
     # An undo or a redo
     about: NotRequired[str]
     partial: NotRequired[bool]

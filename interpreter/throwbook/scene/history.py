@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from throwbook.base.data import Yaml
@@ -80,9 +79,10 @@ def latest(entries: Iterable[Entry], action: str) -> Entry | None:
 
 def renamings(entries: Iterable[Entry]) -> Iterator[tuple[Yaml, Yaml]]:
     """The old and the new name of each pack that was renamed, earliest first."""
-    for entry in reversed([each for each in entries if each["action"] == RENAME]):
-        with suppress(LookupError, TypeError):
-            yield from ((each["from"], each["to"]) for each in entry["changes"] if each["from"] and each["to"])
+    for entry in reversed([*entries]):
+        match entry.get("renamed"):
+            case [old, new]:
+                yield old, new
 
 
 def comings_and_goings(entry: Entry) -> dict[str, bool]:

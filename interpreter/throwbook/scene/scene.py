@@ -276,22 +276,23 @@ class Scene:
             base, added = locate(rules) or base_packs(self._pack_names.under(held.scene, "rules")), locate(overlays)
             return self._name_packs(held, base, added, self._contents(held.scene, load(*base, overlays=added)).ruleset)
 
-    def name_packs(
-        self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
-    ) -> Entry:
-        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force.
-
-        `renamed` tells of a file's new name, if that is all the change. Undo passes over it.
-        """
+    def name_packs(self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset) -> Entry:
+        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force."""
         with self._held() as held:
-            return self._name_packs(held, base, overlays, ruleset, renamed)
+            return self._name_packs(held, base, overlays, ruleset)
 
     def _name_packs(
-        self, held: _Held, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
+        self, held: _Held, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset
     ) -> Entry:
-        use = f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}"
-        entry = new_entry(history.RENAME if renamed else "packs", renamed or use, ruleset)
+        entry = new_entry("packs", f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}", ruleset)
         return held.commit(self._pack_names.written_in(held.scene, base, overlays), entry)
+
+    def follow_rename(self, old: Location, new: Location, ruleset: Ruleset) -> Entry:
+        """Logged even if that overlay is off, since an undo or a redo may bring it back."""
+        with self._held() as held:
+            entry = new_entry(history.RENAME, f"rename {old.path.name} to {new.path.name}", ruleset)
+            entry["renamed"] = self._pack_names.of([old, new])
+            return held.commit(self._pack_names.with_renamed(held.scene, old, entry["renamed"][1]), entry)
 
     def undo(self, *, force: bool = False) -> Entry:
         return self._reverse("undo", force)

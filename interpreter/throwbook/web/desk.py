@@ -149,7 +149,12 @@ class Desk:
             else:
                 self.take_off(Path(pack.path))
 
-    def choose(self, choice: Choice, vet: Callable[[Ruleset], object] | None = None, renamed: str = "") -> None:
+    def choose(
+        self,
+        choice: Choice,
+        vet: Callable[[Ruleset], object] | None = None,
+        renamed: tuple[Location, Location] | None = None,
+    ) -> None:
         """Puts these packs in force and keeps them, or else raises and changes nothing.
 
         With `vet`, they must load, and it must raise nothing. Without, they may be broken if those in use are.
@@ -170,11 +175,13 @@ class Desk:
             if vet:
                 vet(ruleset)
             self._check_scene_stays_open(_as_much_as_loads(choice) if problems and leaving and not renamed else ruleset)
-            if self.scene_holds_packs:
-                # Packs that were named at the start join the scene now, and that can be undone.
-                self.scene().name_packs(*choice, ruleset, "" if self._given else renamed)
-            else:
+            if renamed and self.scene_path:
+                self.scene().follow_rename(*renamed, ruleset)
+            if not self.scene_holds_packs:
                 self._remembered.write(choice)
+            elif self._given or not renamed:
+                # Packs that were named at the start join the scene now, and that can be undone.
+                self.scene().name_packs(*choice, ruleset)
             # Loaded again, it would come from the cache, and all of it would have to be decoded.
             self._ruleset, self._contents, self._load_problems = ruleset, contents, problems
             self.choice, self._given = choice, []
@@ -198,15 +205,18 @@ class Desk:
     def rename(self, name: str, new_name: str) -> None:
         """A house rule that is in play stays so, in its place among the others."""
         with self._lock:
-            self.ruleset()
-            old = self.house_rules.path(name).resolve()
+            ruleset = self.ruleset()
             self.house_rules.rename(name, new_name)
-            if old not in _paths(self.overlays):
+            old, new = (Location(self.folder.resolve() / each, each) for each in (name, new_name))
+            if old.path not in _paths(self.overlays):
+                # A file that is not in play can be renamed even with no scene, or a broken one.
+                with suppress(ThrowbookError):
+                    self.scene().follow_rename(old, new, ruleset)
                 return
             try:
                 [new] = locate([self.house_rules.path(new_name)])
-                overlays = [new if each.path == old else each for each in self.overlays]
-                self.choose(Choice(self.base, overlays), renamed=f"rename {name} to {new_name}")
+                overlays = [new if each.path == old.path else each for each in self.overlays]
+                self.choose(Choice(self.base, overlays), renamed=(old, new))
             except ThrowbookError:
                 self.house_rules.rename(new_name, name)
                 raise
