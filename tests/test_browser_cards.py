@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from helpers import answer, run
+from helpers import answer, run, write
 from test_browser import browser, throw, visit  # noqa: F401
 from test_browser_form import box, example, press
 
@@ -107,6 +107,18 @@ def test_all_of_the_log_and_an_undo_over_a_hand_edit(visit):
         press(page, "Go ahead")
         expect(page.locator("#cards")).to_contain_text("recon 2")
         expect(page.locator("#log li")).to_have_count(43)
+
+
+def test_a_thing_that_a_pack_that_is_off_names_is_removed_only_on_request(visit):
+    write("s.yaml", "format: 1\nthings:\n  alma: {is: character}\n  cy: {is: character, pals: [alma]}\n")
+    with visit("--scene", "s.yaml") as page:
+        press(page, "Edit alma")
+        press(page, "Remove from the scene")
+        expect(page.locator("#thing-dialog")).to_contain_text("still says alma")
+        assert "--" not in page.locator("#thing-dialog [role=alert]").inner_text()
+        press(page, "Go ahead")
+        expect(page.locator("#thing-dialog")).to_be_hidden()
+        assert [*answer("scene show s.yaml")["things"]] == ["cy"]
 
 
 def test_rounds_given_to_a_weapon_that_is_filled_in_run_out(visit):

@@ -17,7 +17,7 @@ def test_a_gun_that_is_swapped_takes_the_fields_of_a_pack_that_is_off(written):
     assert "rounds: 3" in Path("g.yaml").read_text()
 
 
-def test_removing_says_where_a_pack_that_is_off_still_has_the_name():
+def test_removing_stops_where_a_pack_that_is_off_still_has_the_name():
     write(
         "more.rules",
         "kind pair\n  first: character\n  rest: list of character\namend character\n  add pals: list of character = ()",
@@ -27,12 +27,24 @@ def test_removing_says_where_a_pack_that_is_off_still_has_the_name():
     run("scene add g.yaml both pair first=cy rest=al,bo")
     run("scene set g.yaml cy pals=bo,al")
     run("scene packs g.yaml --rules classic-traveller")
-    output = run("scene remove g.yaml al")
+    before = Path("g.yaml").read_text()
+    output = run("scene remove g.yaml al", 1)
     assert "cy.pals belongs to a pack that is off, and still says al." in output and "both belongs to" in output
+    assert Path("g.yaml").read_text() == before
+    assert "still says al" in run("scene remove g.yaml al --force")
+    assert "al" not in answer("scene show g.yaml")["things"]
     run("scene undo g.yaml")
     assert "still says" not in run("scene remove g.yaml al --with more.rules")
     after = answer("scene show g.yaml --with more.rules")["things"]
     assert (len(after["cy"]["pals"]), len(after["both"]["rest"])) == (1, 1)
+
+
+@pytest.mark.parametrize("removed", ["squad", "al"])
+def test_a_group_that_a_pack_that_is_off_names_is_not_lost_with_its_last_member(removed):
+    things = "things:\n  al: {is: character}\n  cy: {is: character, pals: squad}\n"
+    write("g.yaml", f"format: 1\n{things}groups:\n  squad: [al]\n")
+    assert "still says squad" in run(f"scene remove g.yaml {removed}", 1)
+    run(f"scene remove g.yaml cy {removed}")
 
 
 CARS = """

@@ -111,11 +111,12 @@ def set_(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) ->
 
 @scene.command()
 @_words("NAME...")
+@click.option("--force", is_flag=True, help="Even if a field of a pack that is off names one.")
 @_shared
-def remove(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) -> None:
+def remove(words: Sequence[str], force: bool, rules: Sequence[str], overlays: Sequence[str]) -> None:
     """Take things out."""
     path, names = _split(words, fewest=1)
-    _report(*Scene(path, rules=rules, overlays=overlays).remove(*names), [])
+    _report(*Scene(path, rules=rules, overlays=overlays).remove(*names, force=force), [])
 
 
 @scene.command()

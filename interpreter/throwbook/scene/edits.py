@@ -153,7 +153,7 @@ def _value_at(value: Value, keys: Sequence[str]) -> Value:
     return value
 
 
-def remove(contents: Contents, names: Sequence[str]) -> list[str]:
+def remove(contents: Contents, names: Sequence[str], force: bool) -> list[str]:
     """Also takes them out of the lists and groups that hold them. A group goes with all its members."""
     written, keys = set(map(name_key, contents.written)), set[str]()
     for name in (name for word in names for name in word.split(",")):
@@ -166,8 +166,14 @@ def remove(contents: Contents, names: Sequence[str]) -> list[str]:
         contents.set_group(name, [each for each in members if name_key(each) not in keys])
         if name_key(name) in keys or (members and not contents.groups[name]):
             del contents.groups[name]
+            keys.add(name_key(name))
     lines = [line for holder in contents.things.values() for line in _let_go(holder, gone, set())]
-    return [*lines, *still_named(keys, contents)]
+    dangling = list(still_named(keys, contents))
+    if dangling and not force:
+        ways = "Switch that pack on first, or the scene may not open with it. Add --force to go ahead."
+        message = f"{' '.join(dangling[:5])} Nothing was changed. {ways}"
+        fail("would-overwrite", message, advice="Name the pack with --with.")
+    return [*lines, *dangling]
 
 
 def _let_go(holder: Thing, gone: set[Thing], seen: set[Thing]) -> Iterator[str]:

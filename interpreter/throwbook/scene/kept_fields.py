@@ -41,10 +41,7 @@ def still_named(keys: Set[str], contents: Contents) -> Iterator[str]:
     for path in sorted(contents.unknown, key=str):
         path = path[:-1] if path[-1] == BASE_KEY else path
         if path[1] in contents.written and (named := sorted(keys & {*_words_in(_written_at(path, contents))})):
-            yield (
-                f"{_dotted(path)} belongs to a pack that is off, and still says {listed(named, 'and')}."
-                " If that means what was removed, undo this and remove it with the pack on."
-            )
+            yield f"{_dotted(path)} belongs to a pack that is off, and still says {listed(named, 'and')}."
 
 
 def _origin(thing: Thing) -> Origin:

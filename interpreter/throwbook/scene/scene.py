@@ -266,9 +266,9 @@ class Scene:
         """Each key is a thing or group and a path inside it, as in `raft.altitude`. A last + or - adds or subtracts."""
         return self._edit(["set", *as_typed(fields)], lambda contents: edits.set_(contents, fields))
 
-    def remove(self, *names: str) -> tuple[Entry, Contents]:
-        """Also takes them out of the lists and groups that hold them."""
-        return self._edit(["remove", *names], lambda contents: edits.remove(contents, names))
+    def remove(self, *names: str, force: bool = False) -> tuple[Entry, Contents]:
+        """Also takes them out of lists and groups. It takes `force` if a field of a pack that is off names one."""
+        return self._edit(["remove", *names], lambda contents: edits.remove(contents, names, force))
 
     def save_packs(self, rules: Iterable[PackName], overlays: Iterable[PackName]) -> Entry:
         """Names these packs in the file, keeping the base packs if `rules` is empty."""

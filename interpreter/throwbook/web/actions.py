@@ -138,7 +138,7 @@ ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
     "start_scene": _doing(play_actions.start_scene),
     "add": pointing_at_boxes(_doing(play_actions.add)),
     "set": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().set(asked.inputs))),
-    "remove": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().remove(asked.text("name")))),
+    "remove": pointing_at_boxes(_doing(play_actions.remove)),
     "undo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().undo(force=asked.flag("force", False)))),
     "redo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().redo(force=asked.flag("force", False)))),
 }

@@ -168,3 +168,7 @@ def start_scene(desk: Desk, asked: Asked) -> None:
 
 def add(desk: Desk, asked: Asked) -> None:
     desk.scene().add(asked.text("name"), asked.text("is"), asked.inputs, asked.count)
+
+
+def remove(desk: Desk, asked: Asked) -> None:
+    desk.scene().remove(asked.text("name"), force=asked.flag("force", False))

@@ -14,8 +14,9 @@ export async function change(action, request = {}, faultBox = $("scene-fault")) 
   /** @type {Faults} */
   const answer = await ask(action, request);
   busy = false;
-  const overEdit = ["undo", "redo"].includes(action) && answer.problems?.[0].code === "would-overwrite";
-  if (showFault(faultBox, answer, overEdit && button("Go ahead", () => change(action, { force: true })))) return false;
+  const canForce = ["undo", "redo", "remove"].includes(action) && answer.problems?.[0].code === "would-overwrite";
+  const goAhead = async () => (await change(action, { ...request, force: true }, faultBox)) && faultBox.closest("dialog")?.close();
+  if (showFault(faultBox, answer, canForce && button("Go ahead", goAhead))) return false;
   await refresh();
   return true;
 }
