@@ -117,3 +117,20 @@ def test_an_example_can_name_things(base, failures):
     example = f"roll: call\n    things: {{bo: {base}}}\n    inputs: who=bo\n    state: {{bo.coins: 2, bo.visits: 1}}"
     write(f"{pack('inn', CLOCK)}/examples.yaml", f"examples:\n  - {example}\n")
     assert len(run_examples(["inn"]).failures) == failures
+
+
+@pytest.mark.parametrize("names", ["jo,kes", "'jo, kes,'", "'jo;kes'", "'[jo, kes]'"])
+def test_names_are_listed_as_any_list_is(names):
+    run("scene new n.yaml")
+    run(f"scene add n.yaml {names} character")
+    run(f"scene set n.yaml {names} STR=9")
+    shown = answer(f"scene show n.yaml {names}")["things"]
+    assert {name: thing["STR"] for name, thing in shown.items()} == {"jo": 9, "kes": 9}
+    run(f"scene remove n.yaml {names}")
+    assert answer("scene show n.yaml")["things"] == {}
+
+
+@pytest.mark.parametrize("line", ["add n.yaml , character", "set n.yaml , STR=9", "show n.yaml ,", "remove n.yaml ''"])
+def test_a_list_of_no_names_is_refused(line):
+    run("scene new n.yaml")
+    run(f"scene {line}", 1)

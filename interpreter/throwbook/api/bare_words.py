@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import ThrowbookError, fail
-from throwbook.base.words import did_you_mean, listed, name_key, whole_number
+from throwbook.base.words import did_you_mean, listed, name_key, split_names, whole_number
 from throwbook.program.code import Declared
 from throwbook.program.values import Things
 from throwbook.runtime.building import Builder, item_of
@@ -53,7 +53,7 @@ def _fits(word: str, given: Declared, builder: Builder, members: Members) -> boo
     is_thing = given.type.sort == "kind"
     if given.type.sort == "text":
         return _is_needed(given)
-    parts = [part.strip() for part in word.split(",")] if is_thing or given.type.many else [word]
+    parts = split_names(word) if is_thing or given.type.many else [word]
     try:
         for name in (name for part in parts for name in (members(part) if is_thing else [part])):
             builder.value(name, item_of(given), given.name)

@@ -1,11 +1,10 @@
 """Which of a scene's things take part in a roll, whether they are named or filled in."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Refused, ThrowbookError, fail
-from throwbook.base.words import as_text, name_key
+from throwbook.base.words import as_text, name_key, split_list
 from throwbook.program.values import Thing, Things, copied, reachable, things_in
 from throwbook.runtime.run import Missing, Run
 from throwbook.runtime.typed_values import Inputs
@@ -47,7 +46,7 @@ def gap_notices(before: Things | None, after: Things | None) -> list[str]:
 def names_taking_part(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> Iterator[str]:
     """The lower-case names of the things that are inputs. One that has no name counts as its holder."""
     for value in inputs.values():
-        for item in value if isinstance(value, list) else re.split("[,;]", as_text(value)):
+        for item in value if isinstance(value, list) else split_list(as_text(value)):
             yield name_key(as_text(item).partition(".")[0])
     for bound in scene_things_by_input(ruleset, rule, inputs, things or {}).values():
         for thing in bound:

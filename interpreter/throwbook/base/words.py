@@ -95,6 +95,16 @@ def name_key(text: object) -> str:
     return _BETWEEN_WORDS.sub("_", as_text(text).strip().strip("\"“”'‘’").lower())
 
 
+def split_list(text: str) -> list[str]:
+    """The items of a list as it is typed: `a, b`, `a;b` or `[a, b]`."""
+    return [item.strip() for item in re.split("[,;]", text.strip().strip("[]")) if item.strip()]
+
+
+def split_names(*words: str) -> list[str]:
+    """Each word lists some. One that lists none is kept as it is, so that it is refused and not passed over."""
+    return [name for word in words for name in split_list(word) or [word]]
+
+
 def whole_number(value: object) -> int | None:
     if type(value) is int:
         return value

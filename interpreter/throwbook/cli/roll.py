@@ -73,13 +73,19 @@ def roll(rule: str, inputs: Sequence[str], **settings: Unpack[RollOptions]) -> N
 
 
 def roll_and_show(
-    rule: str, named: Inputs, bare: Sequence[str] = (), notices: Sequence[str] = (), **settings: Unpack[RollOptions]
+    rule: str,
+    named: Inputs,
+    bare: Sequence[str] = (),
+    notices: Sequence[str] = (),
+    opened: "Scene | None" = None,
+    **settings: Unpack[RollOptions],
 ) -> None:
+    """`opened` is the scene of the settings, if the caller has it already."""
     if (settings["dice"] is not None) + settings["ask"] + (settings["seed"] is not None) > 1:
         raise click.UsageError("Use only one of --dice, --ask and --seed.")
     if settings.get("unique") and not settings.get("times"):
         raise click.UsageError("--unique goes with -n, which says how many results to draw.")
-    rolling = _Rolling(rule, named, bare, settings)
+    rolling = _Rolling(rule, named, bare, opened, settings)
     if times := settings.get("times"):
         rolling.several(times)
     else:
@@ -89,7 +95,9 @@ def roll_and_show(
 class _Rolling:
     """A scene is never held while someone is prompted: the roll is made on a view of it, and then played again."""
 
-    def __init__(self, rule: str, named: Inputs, bare: Sequence[str], settings: RollOptions) -> None:
+    def __init__(
+        self, rule: str, named: Inputs, bare: Sequence[str], opened: "Scene | None", settings: RollOptions
+    ) -> None:
         self.rule, self.named, self.bare, self.settings = rule, named, bare, settings
         self.dm, self.answers = settings["dm"], settings["answers"]
         self.dice: Dice | list[int] | None = PromptedDice() if settings["ask"] else None
@@ -98,8 +106,8 @@ class _Rolling:
         self.seed = new_seed() if self.dice is None and settings["seed"] is None else settings["seed"]
         prompts = settings["ask"] or (sys.stdin.isatty() and not output.wants_json())
         self.asker: Asker | None = Prompter() if prompts else None
-        self.scene: Scene | None = None
-        if settings["scene"]:
+        self.scene = opened
+        if settings["scene"] and not opened:
             self.scene = opening.open_scene(settings["scene"], settings["rules"], settings["overlays"])
 
     def _table(self) -> opening.Table:
@@ -122,7 +130,7 @@ class _Rolling:
             return scene.play(rule, inputs_in, dice=dice, seed=seed, dm=dm, answers=self.answers)
         inputs = inputs_in(view := scene.view())
         recorder = Recorder(answering(view.ruleset, rule, self.answers, self.asker))
-        played = play(view, rule, inputs, dice=dice, seed=seed, dm=dm, answers=recorder)
+        played, _ = play(view, rule, inputs, dice=dice, seed=seed, dm=dm, answers=recorder)
         faces = played.dice if seed is None else None
         return scene.play(rule, inputs, dice=faces, seed=seed, dm=dm, answers=replaying(recorder.answered))
 

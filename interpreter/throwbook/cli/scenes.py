@@ -11,7 +11,7 @@ import click
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.roll_words import inputs_from
 from throwbook.base.shell_words import command_line
-from throwbook.base.words import listed, name_key
+from throwbook.base.words import listed, name_key, split_names
 from throwbook.cli import options, output
 from throwbook.cli.opening import open_scene
 from throwbook.cli.roll import dice_options, roll_and_show
@@ -59,7 +59,7 @@ def _fields(words: Sequence[str]) -> dict[str, str]:
 
 
 def _report(entry: Entry, contents: Contents, names: Sequence[str]) -> None:
-    names = [name for word in names for name in word.split(",")]
+    names = split_names(*names)
     if output.wants_json():
         output.answer({"entry": entry, "things": glance.states(contents, names)}, (), contents.notices)
     else:
@@ -126,7 +126,7 @@ def show(words: Sequence[str], rules: Sequence[str], overlays: Sequence[str]) ->
     """Show the state of things at a glance."""
     path, names = _split(words)
     contents = Scene(path, rules=rules, overlays=overlays).view()
-    chosen, written = [name for word in names for name in word.split(",")] or None, set(map(name_key, contents.written))
+    chosen, written = split_names(*names) or None, set(map(name_key, contents.written))
     for name in chosen or ():
         if name_key(name) not in written:
             contents.named(name)
@@ -205,14 +205,13 @@ def again(words: Sequence[str], **settings: Any) -> None:
     last = opened.last_roll(name, view := opened.view())
     if last is None:
         fail("bad-input", f"The log has no roll{f' of {name}' if name else ''} to repeat.")
-    rule, inputs = last
+    rule, inputs, then = last
     changes = inputs_from(changed)
     replaced = set(map(name_key, changes))
     kept = {key: value for key, value in inputs.items() if replaced.isdisjoint(map(name_key, (key, key.split(".")[0])))}
-    then = next(entry for entry in opened.log() if entry.get("rule") == rule)
     off = listed(gone, "and") if (gone := packs_since_off(then, view.ruleset)) else ""
     notices = [f"The last {rule} had {off} on, and this one has not. Add --with to repeat that."] * bool(off)
-    roll_and_show(rule, {**kept, **changes}, notices=notices, scene=path, **settings)
+    roll_and_show(rule, {**kept, **changes}, notices=notices, opened=opened, scene=path, **settings)
 
 
 @scene.command()

@@ -1,12 +1,11 @@
 """Builds things from the values that a user gives."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from throwbook.base import limits
 from throwbook.base.nodes import replace
 from throwbook.base.problems import fail
-from throwbook.base.words import as_text, did_you_mean, listed, name_key, whole_number, with_article
+from throwbook.base.words import as_text, did_you_mean, listed, name_key, split_list, whole_number, with_article
 from throwbook.packs.names import ambiguity
 from throwbook.program.code import Declared
 from throwbook.program.definitions import Digits
@@ -120,7 +119,7 @@ class Builder(Maker):
                 current = self.changed(current, declared, path, [str(place)], item)
             return current
         if isinstance(value, str):
-            value = [item for item in re.split("[,;]", value.strip().strip("[]")) if item.strip()]
+            value = split_list(value)
         items = value if isinstance(value, (list, tuple)) else [value]
         if not 0 <= (len(items) if count is None else count) <= limits.LIST_LENGTH:
             fail("limit", f"{path} can have from 0 to the limit of {limits.LIST_LENGTH:,} items.")

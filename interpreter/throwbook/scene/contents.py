@@ -41,6 +41,8 @@ class Contents:
         self.things: dict[str, Thing] = {}
         """By lower-case name."""
         self.notices = list(ruleset.notices)
+        self.kept_inputs: list[str] = []
+        """After a roll, those of its inputs that set a field of one of these things."""
         self.builder = SceneBuilder(ruleset, self.things)
         self.written, self.groups = dict(scene.things), dict[str, list[str]]()
         self.unknown: set[KeyPath] = set()

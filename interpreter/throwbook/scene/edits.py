@@ -6,7 +6,7 @@ from itertools import islice
 
 from throwbook.base import limits
 from throwbook.base.problems import fail
-from throwbook.base.words import DASHES, as_text, did_you_mean, listed, name_key, whole_number
+from throwbook.base.words import DASHES, as_text, did_you_mean, listed, name_key, split_names, whole_number
 from throwbook.program.code import Declared
 from throwbook.program.values import Thing, Value, spoken, things_in
 from throwbook.runtime.typed_values import Input, Inputs, quoted
@@ -26,7 +26,7 @@ def add(contents: Contents, names: str, base: str, fields: Inputs, count: int | 
     if count is not None and not 0 < count <= limits.LIST_LENGTH:
         fail("limit", f"A group can have from 1 to the limit of {limits.LIST_LENGTH:,} members.")
     taken, made = set(map(name_key, contents.written)), list[Thing]()
-    for name in (name.strip() for name in names.split(",")):
+    for name in split_names(names):
         if name_key(name) in taken:
             fail("duplicate-name", f"The scene already has {name}.")
         if count is None:
@@ -49,7 +49,7 @@ def set_(contents: Contents, fields: Inputs) -> list[str]:
         names, dot, inner = path.partition(".")
         if not dot:
             fail("bad-input", f"Say which thing and which field, as in NAME.{path}={as_text(fields[path])}.")
-        for thing in dict.fromkeys(thing for name in names.split(",") for thing in contents.named(name)):
+        for thing in dict.fromkeys(thing for name in split_names(names) for thing in contents.named(name)):
             own = given.setdefault(thing, {})
             if inner in own and inner.endswith(_SIGNS):
                 fail("bad-input", f"{thing.name}.{inner}= is given twice.")
@@ -156,7 +156,7 @@ def _value_at(value: Value, keys: Sequence[str]) -> Value:
 def remove(contents: Contents, names: Sequence[str], force: bool) -> list[str]:
     """Also takes them out of the lists and groups that hold them. A group goes with all its members."""
     written, keys = set(map(name_key, contents.written)), set[str]()
-    for name in (name for word in names for name in word.split(",")):
+    for name in split_names(*names):
         if name_key(name) not in written:
             contents.named(name)
         keys.update(map(name_key, [name, *contents.groups.get(spelling(contents.groups, name), ())]))

@@ -129,14 +129,15 @@ def play(
     seed: int | None = None,
     dm: int = 0,
     answers: Answers | None = None,
-) -> Roll | Volley:
-    """As `Ruleset.roll`, with groups. Raises Refused only if nobody may roll."""
+) -> tuple[Roll | Volley, list[str]]:
+    """As `Ruleset.roll`, with groups, and the inputs that the scene keeps. Raises Refused only if nobody may roll."""
     ruleset, given = contents.ruleset, contents.spelt_out(rule, inputs)
     each = several(contents, rule, inputs)
-    for path, thing in given_to_things(rule, inputs, contents):
+    kept = dict(given_to_things(rule, inputs, contents))
+    for path, thing in kept.items():
         refuse_signed(contents, thing, path.partition(".")[2], inputs[path])
     if each is None:
-        return ruleset.roll(rule, given, dice=dice, seed=seed, dm=dm, answers=answers, things=contents.things)
+        return ruleset.roll(rule, given, dice=dice, seed=seed, dm=dm, answers=answers, things=contents.things), [*kept]
     key, members = each
     names = list(map(as_text, members))
     if not 0 < len(names) <= limits.LIST_LENGTH:
@@ -163,7 +164,7 @@ def play(
     if type(source) is GivenDice:
         source.check_all_used()
     faces = shared.taken if shared else [face for turn in turns if turn.roll for face in turn.roll.dice]
-    return Volley(key, turns, faces, seed if dice is None else None)
+    return Volley(key, turns, faces, seed if dice is None else None), [*kept]
 
 
 def given_to_things(rule: str, inputs: Inputs, contents: Contents) -> Iterator[tuple[str, Thing]]:

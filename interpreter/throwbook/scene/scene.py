@@ -38,6 +38,13 @@ things:
 """
 
 
+class PastRoll(NamedTuple):
+    rule: str
+    inputs: dict[str, Input]
+    """Less those that it set on the scene's own things, which may have moved on since."""
+    entry: Entry
+
+
 class _Held(NamedTuple):
     """A scene that has been read under its lock."""
 
@@ -137,8 +144,7 @@ class Scene:
         """Whether there is anything to "undo", or to "redo"."""
         return history.latest(self.log(), action) is not None
 
-    def last_roll(self, rule: str | None = None, view: Contents | None = None) -> tuple[str, dict[str, Input]] | None:
-        """Its rule and inputs, less those that it set on the scene's own things, which may have moved on since."""
+    def last_roll(self, rule: str | None = None, view: Contents | None = None) -> PastRoll | None:
         added_since: dict[str, bool] = {}
         for entry in self.log():
             name, inputs = str(entry.get("rule")), entry.get("inputs")
@@ -154,7 +160,7 @@ class Scene:
             presets = [key for key in inputs if name_key(key) in things and added_since.get(name_key(inputs[key]))]
             inputs = inputs | {key: {BASE_KEY: inputs[key]} for key in presets}
         kept = dict(rolling.given_to_things(name, inputs, contents))
-        return name, {key: value for key, value in inputs.items() if key not in kept}
+        return PastRoll(name, {key: value for key, value in inputs.items() if key not in kept}, entry)
 
     # Changing
 
@@ -232,13 +238,15 @@ class Scene:
             inputs = inputs(contents) if callable(inputs) else inputs
             if only_one and (each := rolling.several(contents, rule, inputs)):
                 fail("bad-input", f"Here {each[0]} takes one thing, and it is given several.")
-            played = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
-            kept = as_typed({path: inputs[path] for path, _ in rolling.given_to_things(rule, inputs, contents)})
+            played, paths = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
+            kept = as_typed({path: inputs[path] for path in paths})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
             entry = rolling.entry_for(played, contents, rule, inputs, dm)
             contents.take(played.things or {})
             _drop_unchanged(contents, supplied)
-            return played, self._save(held, contents, entry, notices)
+            contents = self._save(held, contents, entry, notices)
+            contents.kept_inputs = paths
+            return played, contents
 
     def _edit(self, words: Sequence[str], work: Callable[[Contents], list[str]]) -> tuple[Entry, Contents]:
         with self._held() as held:

@@ -1,12 +1,11 @@
 """Builds a scene's things, which can have titles and belong to groups."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from throwbook.api.ruleset import Ruleset
 from throwbook.base import limits
 from throwbook.base.problems import fail
-from throwbook.base.words import as_text, name_key, whole_number
+from throwbook.base.words import as_text, name_key, split_list, whole_number
 from throwbook.program.code import Declared
 from throwbook.program.definitions import Kind
 from throwbook.program.types import TEXT, Type
@@ -28,7 +27,7 @@ def takes_title(kind: Kind) -> bool:
 def items_of(value: Input) -> list[Input]:
     """A list as it is given, or as it is typed with commas."""
     if isinstance(value, str):
-        return [item.strip() for item in re.split("[,;]", value.strip().strip("[]")) if item.strip()]
+        return [*split_list(value)]
     return list(value) if isinstance(value, (list, tuple)) else [value]
 
 

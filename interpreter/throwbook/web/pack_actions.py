@@ -13,7 +13,7 @@ from throwbook.api.playing import Things
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.data import JsonObject
 from throwbook.base.problems import ThrowbookError, fail
-from throwbook.base.words import as_text
+from throwbook.base.words import as_text, split_names
 from throwbook.base.writing import create_folder
 from throwbook.web import arrivals, choices
 from throwbook.web.desk import Desk
@@ -128,7 +128,7 @@ def both_odds(
     try:
         return comparing.both_odds(before, after, query, things)
     except ThrowbookError:
-        names = [query.rule, *(name for value in query.inputs.values() for name in as_text(value).split(","))]
+        names = [query.rule, *split_names(*map(as_text, query.inputs.values()))]
         if new := _only_in(after, before, names):
             return Odds({f"({new} is new)": Fraction(1)}, {}), query.odds(after, things(after))
         if removed := _only_in(before, after, names):

@@ -101,18 +101,13 @@ def roll(desk: Desk, asked: Asked) -> replies.Rolled | replies.NextDice | replie
         return typed.strip() or question.default
 
     rule, inputs, dm = asked.text("rule"), asked.inputs, asked.dm
-    kept: list[str] = []
-
-    def inputs_in(contents: Contents) -> Inputs:
-        kept.extend(path for path, _ in rolling.given_to_things(rule, inputs, contents))
-        return inputs
-
     try:
         if not desk.scene_path:
             return _rolled(desk.ruleset().roll(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer), [], None)
-        played, contents = desk.scene().play(rule, inputs_in, dice=dice, seed=seed, dm=dm, answers=answer)
+        played, contents = desk.scene().play(rule, inputs, dice=dice, seed=seed, dm=dm, answers=answer)
         notices = [each for each in contents.notices if each not in contents.ruleset.notices]
-        return {**_rolled(played, notices, scene_state.latest_entries(desk.scene(), 1)["log"][0]), "kept": kept}
+        entry = scene_state.latest_entries(desk.scene(), 1)["log"][0]
+        return {**_rolled(played, notices, entry), "kept": contents.kept_inputs}
     except _Unanswered as stop:
         return {"question": _answer_wanted(stop.question), "seed": seed}
     except ThrowbookError as error:

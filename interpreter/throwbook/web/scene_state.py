@@ -105,9 +105,9 @@ def _last_roll(scene: Scene, contents: Contents) -> LastRoll | None:
     if not last or not marked:
         return None
     return {
-        "rule": last[0],
-        "inputs": {key: _as_typed(value) for key, value in last[1].items()},
-        "presets": [key for key, value in last[1].items() if isinstance(value, dict)],
+        "rule": last.rule,
+        "inputs": {key: _as_typed(value) for key, value in last.inputs.items()},
+        "presets": [key for key, value in last.inputs.items() if isinstance(value, dict)],
         "dm": marked[0].get("dm", 0),
         "entry": _logged(*marked),
     }
