@@ -149,6 +149,24 @@ def test_lines_that_only_look_like_those_slips(text):
     assert on_the_garden(text) == []
 
 
+@pytest.mark.parametrize(
+    ("steps", "warned"),
+    [
+        ("if t() is storm\n    do storm()", False),
+        ("let found = t()\n  if found is one of (storm, fog)\n    do storm()", False),
+        ("if t() is calm\n    result calm\n  result storm()", False),
+        ("if t() is storm\n    do q()\nprocedure q\n  do storm()", False),
+        ("if q() is storm\n    do storm()\nprocedure q\n  result t()", False),
+        ("do t()\n  do storm()", True),
+        ('if t() is calm\n    say "Calm"', True),
+        ("if q() is done\n    do storm()\nprocedure q\n  do t()", True),
+    ],
+)
+def test_a_row_with_the_name_of_a_table_is_no_slip_if_a_rule_acts_on_it(steps, warned):
+    found = problems(f"table t\n  calm\n  fog\n  storm\ntable storm\n  hail\n  sleet\nprocedure p\n  {steps}")
+    assert [(each.code, each.place.line) for each in found] == [("only-a-name", 4)] * warned
+
+
 def test_a_preset_that_two_packs_have_is_asked_about_as_a_bare_word():
     write("oak.rules", "preset oak: plant\n  height = 2\n")
     assert "More than one pack has oak" in run(f"roll tend oak --rules {pack('garden', GARDEN)} --with oak.rules", 1)

@@ -651,6 +651,14 @@ def test_a_new_table_is_warned_of_at_a_bare_row_of_its_name():
     assert [found.code for found in assert_same(draft(f"{text}table storm\n  hail\n  sleet\n"))] == ["only-a-name"]
 
 
+@pytest.mark.parametrize("rolled", ["sky", "look"])
+def test_a_bare_row_is_warned_of_while_no_rule_tests_for_it(rolled):
+    tables = "table sky\n  calm\n  storm\ntable storm\n  hail\n  sleet\nprocedure look\n  result sky()\n"
+    tested = f"if {rolled}() is storm\n    do storm()"
+    for steps, found in ((tested, []), ("result 1", ["only-a-name"]), (tested, [])):
+        assert [each.code for each in assert_same(draft(f"{tables}procedure p\n  {steps}\n"))] == found
+
+
 def test_a_namesake_is_warned_of_when_its_last_use_goes():
     text = "table surface_damage\n  dent\n  scratch\nprocedure p\n  result surface_damage()\n"
     assert not assert_same("classic-traveller", draft(text))

@@ -267,8 +267,6 @@ class RuleLowering:
     def _row(self, row: tree.Row, source: marks.Origin) -> list[Stmt]:
         scope, name = self.scope, row.name.lower()
         text = row.text and value(row.text, scope, TEXT)
-        if not (row.text or row.body):
-            self._warn_if_a_table(row)
         if row.text and text and row.unnamed:
             text = kept(text, scope)
             result = binary("worded", Const(name), text.code, scope)
@@ -283,13 +281,6 @@ class RuleLowering:
         if isinstance(self.result, Slot):
             body.append(code.Assign(self.result.slot, result))
         return [*body, *self.steps.block(row.body, f"row {name}")] if row.body else body
-
-    def _warn_if_a_table(self, row: tree.Row) -> None:
-        tables = (each for each in self.scope.names.candidates("rule", row.name, row.at.pack) if each.sort == "table")
-        if any(each.id != self.scope.owner.id and not each.removed_by for each in tables):
-            advice = f"To roll it, indent `result {row.name}()` under the row. Otherwise give the row a text in quotes."
-            message = f"As a row, {row.name} is only a name: the table {row.name} is not rolled."
-            self.scope.report.warn("only-a-name", message, row.at, advice=advice)
 
     def _check_whole(self) -> None:
         name, sort, at, report = self.definition.name, self.definition.sort, self.definition.at, self.scope.report

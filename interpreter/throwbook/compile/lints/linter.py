@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from throwbook.base.problems import Report
+from throwbook.compile.lints.bare_rows import BareRows
 from throwbook.compile.lints.dead_lines import check_dead_lines
 from throwbook.compile.lints.endings import check_endings
 from throwbook.compile.lints.findings import Fault, Findings
@@ -84,6 +85,7 @@ class Linter:
             if isinstance(each, Preset) and id_ not in self.faulty and id_ not in self.used:
                 self._check_unused(id_)
         needed.check_the_rest(self.fresh, (each.base for each in self.kept.links.values()))
+        BareRows(self.program, self.fresh, self.kept.links).check(self.written, self.kept.once_used, self.report)
         check_new_members(self.program, self.written, sound.values(), self.report)
         check_endings(self.routines, {*self.program.definitions}.difference(sound), self.report)
 
