@@ -38,6 +38,13 @@ things:
 """
 
 
+class PastRoll(NamedTuple):
+    rule: str
+    inputs: dict[str, Input]
+    """Less those that it set on the scene's own things, which may have moved on since."""
+    entry: Entry
+
+
 class _Held(NamedTuple):
     """A scene that has been read under its lock."""
 
@@ -137,8 +144,7 @@ class Scene:
         """Whether there is anything to "undo", or to "redo"."""
         return history.latest(self.log(), action) is not None
 
-    def last_roll(self, rule: str | None = None, view: Contents | None = None) -> tuple[str, dict[str, Input]] | None:
-        """Its rule and inputs, less those that it set on the scene's own things, which may have moved on since."""
+    def last_roll(self, rule: str | None = None, view: Contents | None = None) -> PastRoll | None:
         added_since: dict[str, bool] = {}
         for entry in self.log():
             name, inputs = str(entry.get("rule")), entry.get("inputs")
@@ -154,7 +160,7 @@ class Scene:
             presets = [key for key in inputs if name_key(key) in things and added_since.get(name_key(inputs[key]))]
             inputs = inputs | {key: {BASE_KEY: inputs[key]} for key in presets}
         kept = dict(rolling.given_to_things(name, inputs, contents))
-        return name, {key: value for key, value in inputs.items() if key not in kept}
+        return PastRoll(name, {key: value for key, value in inputs.items() if key not in kept}, entry)
 
     # Changing
 
@@ -232,13 +238,15 @@ class Scene:
             inputs = inputs(contents) if callable(inputs) else inputs
             if only_one and (each := rolling.several(contents, rule, inputs)):
                 fail("bad-input", f"Here {each[0]} takes one thing, and it is given several.")
-            played = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
-            kept = as_typed({path: inputs[path] for path, _ in rolling.given_to_things(rule, inputs, contents)})
+            played, paths = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
+            kept = as_typed({path: inputs[path] for path in paths})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
             entry = rolling.entry_for(played, contents, rule, inputs, dm)
             contents.take(played.things or {})
             _drop_unchanged(contents, supplied)
-            return played, self._save(held, contents, entry, notices)
+            contents = self._save(held, contents, entry, notices)
+            contents.kept_inputs = paths
+            return played, contents
 
     def _edit(self, words: Sequence[str], work: Callable[[Contents], list[str]]) -> tuple[Entry, Contents]:
         with self._held() as held:
@@ -266,9 +274,9 @@ class Scene:
         """Each key is a thing or group and a path inside it, as in `raft.altitude`. A last + or - adds or subtracts."""
         return self._edit(["set", *as_typed(fields)], lambda contents: edits.set_(contents, fields))
 
-    def remove(self, *names: str) -> tuple[Entry, Contents]:
-        """Also takes them out of the lists and groups that hold them."""
-        return self._edit(["remove", *names], lambda contents: edits.remove(contents, names))
+    def remove(self, *names: str, force: bool = False) -> tuple[Entry, Contents]:
+        """Also takes them out of lists and groups. It takes `force` if a field of a pack that is off names one."""
+        return self._edit(["remove", *names], lambda contents: edits.remove(contents, names, force))
 
     def save_packs(self, rules: Iterable[PackName], overlays: Iterable[PackName]) -> Entry:
         """Names these packs in the file, keeping the base packs if `rules` is empty."""
@@ -276,22 +284,23 @@ class Scene:
             base, added = locate(rules) or base_packs(self._pack_names.under(held.scene, "rules")), locate(overlays)
             return self._name_packs(held, base, added, self._contents(held.scene, load(*base, overlays=added)).ruleset)
 
-    def name_packs(
-        self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
-    ) -> Entry:
-        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force.
-
-        `renamed` tells of a file's new name, if that is all the change. Undo passes over it.
-        """
+    def name_packs(self, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset) -> Entry:
+        """As `save_packs`, for a caller that has tried them. The log tells of `ruleset` as the rules in force."""
         with self._held() as held:
-            return self._name_packs(held, base, overlays, ruleset, renamed)
+            return self._name_packs(held, base, overlays, ruleset)
 
     def _name_packs(
-        self, held: _Held, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset, renamed: str = ""
+        self, held: _Held, base: Sequence[Location], overlays: Sequence[Location], ruleset: Ruleset
     ) -> Entry:
-        use = f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}"
-        entry = new_entry(history.RENAME if renamed else "packs", renamed or use, ruleset)
+        entry = new_entry("packs", f"use {listed(self._pack_names.of([*base, *overlays]), 'and')}", ruleset)
         return held.commit(self._pack_names.written_in(held.scene, base, overlays), entry)
+
+    def follow_rename(self, old: Location, new: Location, ruleset: Ruleset) -> Entry:
+        """Logged even if that overlay is off, since an undo or a redo may bring it back."""
+        with self._held() as held:
+            entry = new_entry(history.RENAME, f"rename {old.path.name} to {new.path.name}", ruleset)
+            entry["renamed"] = self._pack_names.of([old, new])
+            return held.commit(self._pack_names.with_renamed(held.scene, old, entry["renamed"][1]), entry)
 
     def undo(self, *, force: bool = False) -> Entry:
         return self._reverse("undo", force)
