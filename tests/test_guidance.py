@@ -194,3 +194,14 @@ def test_a_word_for_leaving_a_loop_is_answered_with_the_way_to_do_it(word):
 
 def test_one_overlay_may_be_given_without_a_list():
     assert throwbook.load(overlays="ammunition").title == throwbook.load(overlays=["ammunition"]).title
+
+
+def test_a_misspelt_keyword_after_add_is_not_taken_for_a_row():
+    [found] = throwbook.check(draft('amend tend\n  add sya "Done"\n'), rules=[pack("garden", GARDEN)])
+    assert found.message == '"sya" cannot start a line here. Did you mean say?'
+
+
+def test_a_slip_in_a_change_to_every_task_is_told_once():
+    game = "task hop\n  given luck: number = 0\n  throw 2D + luck for 8+\ntask skip\n  throw 2D for 8+\n  do hop()\n"
+    for line in "add given calm: numb", "add DM calm: luc":
+        assert codes(problems(f"{game}amend every task\n  {line}\n")) == ["unknown-name"]

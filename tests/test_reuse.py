@@ -664,3 +664,21 @@ def test_a_namesake_is_warned_of_when_its_last_use_goes():
     assert not assert_same("classic-traveller", draft(text))
     found = assert_same("classic-traveller", draft(text.replace("surface_damage()", "1")))
     assert [each.code for each in found] == ["ambiguous-name"]
+
+
+@pytest.mark.parametrize("half_typed", ["add DM mo", "add giv", "add step rest after thr", "add DM mood: 1 # so"])
+def test_a_keystroke_that_leaves_every_task_as_it_was_lowers_none(monkeypatch, half_typed):
+    lowered, with_dms = [], rules.Unmodified.with_dms
+    monkeypatch.setattr(rules.Unmodified, "with_dms", lambda *given: lowered.append(given[1].name) or with_dms(*given))
+    for more in "", "o":
+        lowered.clear()
+        text = f'{THROWN}amend every task\n  add step cheer after throw\n    say "Up"\n  {half_typed}{more}\n'
+        throwbook.check(draft(text), rules=[draft(text)])
+    assert lowered == []
+    assert_same(draft(text))
+
+
+def test_a_fault_that_a_removal_brings_is_told_again_while_a_comment_is_typed_beside_it():
+    for comment in "", " #", " # why":
+        text = f"{THROWN}amend climb\n  remove given grip{comment}\n"
+        assert [found.code for found in assert_same(draft(text))] == ["unknown-name"]

@@ -9,6 +9,7 @@ from throwbook.base.problems import Problem, ThrowbookError, fail, with_sources
 from throwbook.packs import files
 from throwbook.packs.files import Draft, Location
 from throwbook.program import cache
+from throwbook.program.cache import Checked
 from throwbook.program.definitions import Definition
 
 PackName = str | os.PathLike[str] | Draft | Location
@@ -69,19 +70,19 @@ def check(*packs: PackName, rules: Iterable[PackName] = ()) -> list[Problem]:
     report, chosen = BuildReport(), []
     try:
         chosen = locate(packs)
-        ruleset = Ruleset(build(layered(chosen, rules), report))
-        problems = report.problems + _unbuildable(ruleset) + _unreadable_examples(ruleset, chosen)
+        checked = build(layered(chosen, rules), report)
+        problems = report.problems + _unbuildable(checked) + _unreadable_examples(checked, chosen)
     except ThrowbookError as error:
         problems = error.problems
     own = {file for location in chosen for file in report.files_at.get(location.path, ())}
     return [found for found in problems if found.severity == "error" or (found.place and found.place.file in own)]
 
 
-def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Problem]:
+def _unreadable_examples(checked: Checked, chosen: list[Location]) -> list[Problem]:
     from throwbook.packs.examples import examples_of
 
     found = []
-    for pack in ruleset.packs:
+    for pack in checked.program.names.packs.values():
         try:
             if any(pack.path == str(location.path) and location.draft is None for location in chosen):
                 examples_of(pack)
@@ -90,13 +91,14 @@ def _unreadable_examples(ruleset: Ruleset, chosen: list[Location]) -> list[Probl
     return found
 
 
-def _unbuildable(ruleset: Ruleset) -> list[Problem]:
+def _unbuildable(checked: Checked) -> list[Problem]:
     """Some faults, such as a kind that holds itself, only show once a thing is made."""
-    compiled = ruleset.program.definitions
+    compiled = checked.program.definitions
     # Each is compiled afresh whenever anything that it uses has changed.
     if (makings := [compiled[id_] for id_ in compiled if id_.startswith(("type/", "preset/"))]) == _last_made:
         return []
     found: dict[Problem, None] = {}
+    ruleset = Ruleset(checked)
     builder, built = ruleset.machine.builder(), 0
     for definition in ruleset.definitions:
         # Each has the whole allowance of a roll, but all together get only a few times that.
@@ -112,4 +114,4 @@ def _unbuildable(ruleset: Ruleset) -> list[Problem]:
                 break
     if not found:
         _last_made[:] = makings
-    return with_sources(found, ruleset.checked.sources)
+    return with_sources(found, checked.sources)

@@ -45,6 +45,7 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
         files, earlier = _read(packs, _earlier(packs, founding) if reusing else None, report)
         of_reading = report.news()
         layers, written = _layered(packs, files, earlier, report)
+        of_layering = report.news()
         names, reuse = layers.names, earlier and Reuse(earlier, layers, written)
         try:
             compiler = Compiler(names, written, report, reuse)
@@ -57,24 +58,25 @@ def build(chosen: Sequence[Location], report: BuildReport, reusing: bool = True,
             check_chapters(packs, names, report)
         except RecursionError:
             fail("limit", "Values and derived fields depend on each other past the limit of nesting.")
-    problems, sources = [*of_reading, *of_lowering, *of_lints, *of_words, *report.news()], dict(report.sources)
+    of_building = [*of_reading, *of_layering, *of_lowering]
+    problems, sources = [*of_building, *of_lints, *of_words, *report.news()], dict(report.sources)
 
     def built() -> Built | None:
         if not groundwork.can_be_built_on(layers, problems, linter.faulty):
             return None
-        left_out = groundwork.troubled(layers, [*of_reading, *of_lowering], linter.faulty)
+        left_out = groundwork.troubled(layers, of_building, linter.faulty)
         shared = groundwork.of_every_rule(layers, left_out - groundwork.troubled(layers, of_reading, set()))
-        unsound = layers.made_from(shared | groundwork.troubled(layers, of_lowering, set()))
-        unsound.update(id_ for id_ in linter.faulty if not written[id_].incomplete)
+        whole_but_faulty = {id_ for id_ in linter.faulty if not written[id_].incomplete}
         return Built(
             names,
             sources,
             groundwork.settled(layers.files, left_out - shared),
-            groundwork.to_make_again(layers.edits, unsound),
+            groundwork.to_make_again(layers.edits, layers.made_from(shared)),
             {each.id: each for each in compiler.links(program, worded)},
             written,
             Patched(layers.changed, layers.originals, earlier.originals if earlier else {}),
             program.definitions,
+            groundwork.concerned(layers, of_lowering) | whole_but_faulty,
             groundwork.concerned(layers, of_lints) | linter.excused_ids(),
             groundwork.concerned(layers, of_words),
             linter.findings(),

@@ -188,6 +188,8 @@ class Report:
         """Words on lines that could not be read. Reporting them as unknown would only echo that fault."""
         self.hushed: list[Problem] = []
         """The unknown names that went unreported for that reason."""
+        self._hints: dict[tuple[str, Span], str] = {}
+        """A line of an `amend every` is met in each rule, and one guess at what it meant is enough."""
 
     def add(self, *problems: Problem) -> None:
         for found in problems:
@@ -226,7 +228,9 @@ class Report:
         if name.lower() in self.lost_words:
             self.hushed.append(problem(code, message, at, also))
             return
-        hint = did_you_mean(name, known, otherwise) if len(self._found) < self.suggestions else ""
+        if (hint := self._hints.get((message, at))) is None:
+            is_worth_it = len(self._found) < self.suggestions
+            hint = self._hints[message, at] = did_you_mean(name, known, otherwise) if is_worth_it else ""
         if meant := re.fullmatch(r" Did you mean (.*)\?", hint):
             word = self._word_within(at, name) if meant[1].lower() != name.lower() else None
             advice, edit = "", word and Edit(word, meant[1])

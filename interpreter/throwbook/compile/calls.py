@@ -119,7 +119,7 @@ def _left_out(node: tree.Call, variable: Variable, callee: Heading, sound: bool,
     declared, own = variable.declared, scope.locals.get(variable.declared.name.lower())
     if own and own.added_with and own.added_with == passes_with(variable):
         return _argument(tree.Name(declared.name, at=own.declared.at), variable, callee, scope)
-    if sound and not declared.optional and not variable.part.default:
+    if sound and declared.type != UNKNOWN and not declared.optional and not variable.part.default:
         message = f"This call to {callee.name} lacks its input {declared.name}, which is {declared.type}."
         scope.report.error("missing-input", message, node.at, [declared.at])
     return Lowered(code.UNKNOWN_VALUE, UNKNOWN)

@@ -38,8 +38,10 @@ class Built(NamedTuple):
     originals: Mapping[str, Layered]
     """Those that were changed, as they were first written."""
     definitions: Mapping[str, Definition]
+    unsound: Set[str]
+    """Those that must be lowered again, to meet a problem again."""
     warned: Set[str]
-    """Those that must be linted again, to meet a problem again."""
+    """Those that must be linted again."""
     badly_worded: Set[str]
     """Those whose author's words must be checked again."""
     findings: Mapping[str, Findings] = {}
@@ -58,12 +60,8 @@ class Built(NamedTuple):
 
     def has_lowered(self, id_: str, layered: Layered) -> bool:
         """Whether it had just these lines, and met no problem with them. A half-typed change often adds none."""
-        places = self.edits.get(id_)
-        return (
-            bool(places and NOWHERE not in places)
-            and id_ in self.links
-            and _lines(self.written[id_]) == _lines(layered)
-        )
+        is_sound = id_ in self.edits and id_ in self.links and id_ not in self.unsound
+        return is_sound and _lines(self.written[id_]) == _lines(layered)
 
     def holding(self, words: Set[str]) -> set[str]:
         """The definitions that may name any of these."""
@@ -98,7 +96,7 @@ class Built(NamedTuple):
     def for_the_cache(self) -> Mapping[str, object]:
         files = [Reading(pack, file, passages) for (pack, file), passages in self.passages.items()]
         edits = [Edits(id_, places) for id_, places in self.edits.items()]
-        whole = Groundwork(files, edits, [*self.links.values()], [*self.warned], [*self.badly_worded])
+        whole = Groundwork(files, edits, [*self.links.values()], [*self.unsound], [*self.warned], [*self.badly_worded])
         return Patched([*self.originals, _WHOLE], {_WHOLE: whole}, self.originals)
 
 
@@ -125,6 +123,7 @@ def recalled(checked: Checked) -> Built | None:
         checked.written,
         Patched((id_ for id_ in stored if id_ != _WHOLE), {}, cast(Mapping[str, Layered], stored)),
         checked.program.definitions,
+        set(whole.unsound),
         set(whole.warned),
         set(whole.badly_worded),
     )
@@ -154,7 +153,7 @@ def of_every_rule(layers: Layers, passages: Set[tuple[str, int]]) -> set[tuple[s
 
 def to_make_again(edits: Mapping[str, Sequence[Span]], ids: Set[str]) -> Mapping[str, Sequence[Span]]:
     """No later build can have the same edits for these."""
-    return {**edits, **{id_: (*edits[id_], NOWHERE) for id_ in ids if id_ in edits}}
+    return {**edits, **{id_: (*edits[id_], NOWHERE) for id_ in ids}}
 
 
 def concerned(layers: Layers, problems: Sequence[Problem]) -> set[str]:

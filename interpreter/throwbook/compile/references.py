@@ -25,8 +25,8 @@ _AFTER_A_THROW = ("total", "margin", "natural", "succeeded")
 def _reading(local: Local, at: Span, scope: Scope) -> Lowered:
     scope.used_slots.add(local.slot)
     declared = local.declared
-    optional = declared.name if declared.optional and not declared.type.by else ""
-    return Lowered(code.Slot(local.slot, optional, at=at), declared.type)
+    may_fail = declared.optional and not declared.type.by
+    return Lowered(code.Slot(local.slot, declared.name, at=at) if may_fail else code.Slot(local.slot), declared.type)
 
 
 def _holder(key: str, scope: Scope) -> Local | None:

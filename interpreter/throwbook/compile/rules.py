@@ -53,7 +53,7 @@ def with_default(variable: Variable, scope: Scope, what: str) -> Declared:
 
 def _filling_order(variables: Sequence[Variable], scope: Scope) -> list[int]:
     """From the top down, except that the inputs which a default names come before its own."""
-    if len(variables) < 2:
+    if not any(variable.part.default for variable in variables[:-1]):
         return list(range(len(variables)))
     slots = {variable.declared.name.lower(): slot for slot, variable in enumerate(variables)}
 

@@ -95,6 +95,8 @@ class Amendment:
         at, anchor, side = change.at, change.before or change.after, "before" if change.before else "after"
         if isinstance(part, tree.Member) and part.replaces:
             return self._misplaced(f"To rename it, say `replace member {part.replaces} with {part.name}`.", at)
+        if isinstance(part, tree.Row) and sort_of(self.target.written) != "table":
+            return self._stray(part)
         if not self._name_is_free(part, at):
             return False
         parent, (index, gap) = self.root, placing.usual_place(part, self.root.body, self.picker.knows)
@@ -118,6 +120,14 @@ class Amendment:
             part = revised(part, placed="before" if change.before else "after")
         parent.body.insert(index, self._added(part, at, gap))
         return True
+
+    def _stray(self, row: tree.Row) -> bool:
+        """Any word alone reads as a row, so this is often a keyword that is misspelt or half typed."""
+        if row.range:
+            return self._misplaced("A row belongs directly under a table, after its roll.", row.at)
+        from throwbook.syntax.complaints import stray_row
+
+        return self._misplaced(stray_row(row, in_table=False).message, row.at)
 
     def _added(self, part: Part, at: Span, gap: Gap | None) -> Slot:
         slot = Slot(revised(part, changed_by=at, added=True))

@@ -81,5 +81,6 @@ class Groundwork(NamedTuple):
     """Without the passages that have to do with a problem in reading or lowering."""
     edits: Sequence[Edits]
     links: Sequence[Links]
+    unsound: Sequence[str]
     warned: Sequence[str]
     badly_worded: Sequence[str]
