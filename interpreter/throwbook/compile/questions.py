@@ -75,7 +75,10 @@ def called_in(text: str, rule: Routine, inputs: Mapping[str, object], things: Th
 def compile_question(
     text: str, rule: Routine, called: Sequence[Called], program: Program, written: Mapping[str, Layered]
 ) -> Routine:
-    """Its inputs are the rule's as they end, then its result, and then natural, total, margin and succeeded."""
+    """Its inputs are the rule's as they end, then its result, and then natural, total, margin and succeeded.
+
+    Last come the scene's things that it names, each with a default that finds it.
+    """
     from throwbook.syntax.formulas import read_formula
 
     report = Report()
@@ -93,7 +96,8 @@ def compile_question(
     inputs = [*rule.inputs, Declared("result", rule.type), *figures]
     for declared in inputs:
         scope.locals.setdefault(declared.name.lower(), Local(scope.new_slot(), declared))
-    finding = [step for each in called for step in _known_as(each, formula, rule, scope)]
+    in_scene = [*filter(None, (_known_as(each, formula, rule, scope) for each in called))]
+    inputs += [_found_by_name(declared, scope) for declared in in_scene]
     with scope.without_dice("a question"):
         found = value(formula, scope)
     if not found.type.plain:
@@ -106,19 +110,19 @@ def compile_question(
     answer = found.code
     if isinstance(answer, code.Slot) and answer.slot > len(rule.inputs):
         answer = code.Otherwise(answer, code.Const(NO_THROW))
-    body = [*finding, *found.before, code.Return(answer)]
+    body = [*found.before, code.Return(answer)]
     routine = routine_for(scope, tree.Line(at=formula.at), inputs, body, found.type)
     return replace(routine, id=f"{rule.id}?{text} {called}")
 
 
-def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Scope) -> list[code.Stmt]:
-    """Gives the steps that find the thing. Its name beats a preset, and all else before a dot."""
+def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Scope) -> Declared | None:
+    """Gives one that is to be found in the scene. Its name beats a preset, and all else before a dot."""
     key, declared = name_key(called.name), Declared(called.name, Type("kind", called.kind))
     owners = (dot.of for dot in find_all(tree.Dot, formula) if isinstance(dot.of, tree.Name))
     owner = next((each for each in owners if each.name.lower() == key), None)
     is_a_kind = any(isinstance(each, tree.Every | tree.New) and each.kind.lower() == key for each in walk(formula))
     if key in scope.locals or ((called.inputs or is_a_kind) and not owner):
-        return []
+        return None
     if owner and called.inputs and (called.inputs[1:] or _is_set(called.inputs[0], rule)):
         names = listed([rule.inputs[slot].name for slot in called.inputs])
         scope.mistake(f"{owner.name} could be more than one thing here. Say {names}.", owner.at, code="ambiguous-name")
@@ -126,11 +130,15 @@ def _known_as(called: Called, formula: tree.Expression, rule: Routine, scope: Sc
     (scope.locals if owner or scope.names.candidates("preset", key, "") else scope.implicit)[key] = Local(
         slot, declared
     )
-    if called.inputs:
-        return []
+    return None if called.inputs else declared
+
+
+def _found_by_name(declared: Declared, scope: Scope) -> Declared:
     each = scope.new_slot()
-    has_name = code.Binary("is", code.Convert("scene name", code.Slot(each)), code.Const(called.name))
-    return [code.Assign(slot, code.Summary("first", code.Through("where", code.Every(called.kind), each, has_name)))]
+    has_name = code.Binary("is", code.Convert("scene name", code.Slot(each)), code.Const(declared.name))
+    return replace(
+        declared, default=code.Summary("first", code.Through("where", code.Every(declared.type.id), each, has_name))
+    )
 
 
 def _is_set(slot: int, rule: Routine) -> bool:

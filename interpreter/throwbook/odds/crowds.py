@@ -16,7 +16,7 @@ from throwbook.runtime.machine import Machine
 
 def crowded_endings(whole: str, posed: Posed, machine: Machine, budget: Budget) -> Mass[Ending]:
     """Each loop over things is written out, so that their fields are told apart and can be forgotten in turn."""
-    specialiser = Specialiser(machine, posed.roots, unrolling=True, work=(work := budget.left // 4))
+    specialiser = Specialiser(machine, posed.roots, "crowds", work=(work := budget.left // 4))
     routine = specialiser.for_inputs(whole, posed.frame)
     # All that it has written out is surveyed several times more.
     budget.spend(3 * (work - specialiser.budget.left))

@@ -1,6 +1,6 @@
 """Works out the parts of an expression that are known before any dice are rolled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Protocol
 
 from throwbook.base.nodes import replace
@@ -28,6 +28,9 @@ class Setting(Protocol):
     run: Run
     budget: Budget
     survey: Survey
+
+    @property
+    def ways_to(self) -> Mapping[str, Set[str]]: ...
 
     def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine: ...
 
@@ -104,8 +107,8 @@ class Folding:
                 return not any(
                     each == node.by or (isinstance(each, tuple) and each[0] is keyed) for each in self.written
                 )
-            case code.Every():
-                return LINKS not in self.written
+            case code.Every(kind):
+                return LINKS not in self.written or self.setting.ways_to[kind].isdisjoint(map(name_of, self.written))
         return not isinstance(node, (code.New, code.RefereeDM))
 
     def _worked_out(self, node: Expr) -> Expr:

@@ -15,7 +15,8 @@ def pose(
 ) -> tuple[Routine, Routine]:
     """The whole, and the rule as it calls it. It takes the rule's inputs. `present` are the kinds in the scene."""
     result, taken = len(rule.inputs), [given.type.id for given in rule.inputs if given.type.sort == "kind"]
-    settling = program.settling and _settling({*present, *taken} - {""}, program)
+    kinds = program.kinds_within(*filter(None, (*present, *taken))) if program.settling else ()
+    settling = [kind for kind in program.settling if kind in kinds]
     if not (question or settling):
         return rule, rule
     asked = question or Routine(f"{rule.id}?", rule.inputs, result + 1, [code.Return(Slot(result))], rule.type)
@@ -35,7 +36,10 @@ def pose(
         )
     id_ = " ".join([asked.id, "posed", *settling])
     called = _carrying(rule, f"{id_} carried", list(carried.values())) if carried else rule
-    body: list[Stmt] = [code.Call(result, called.id, [Slot(slot) for slot in range(result)])]
+    # The things that the question names are found first, while it is still sure where they are.
+    named = enumerate(asked.inputs[result:], result)
+    body: list[Stmt] = [code.Assign(slot, each.default) for slot, each in named if each.default]
+    body.append(code.Call(result, called.id, [Slot(slot) for slot in range(result)]))
     for place, slot in reversed(list(enumerate([result, *carried], 1))) if carried else ():
         body.append(code.Assign(slot, code.Item(Slot(result), Const(place))))
     size = asked.size + len(settling) + 1
@@ -44,15 +48,6 @@ def pose(
     for slot, kind in lists:
         body.append(code.Loop(size - 1, Slot(slot), [code.Call(None, program.kinds[kind].settle, [Slot(size - 1)])]))
     return Routine(id_, rule.inputs, size, [*body, *asked.body], asked.type), called
-
-
-def _settling(kinds: set[str], program: Program) -> list[str]:
-    """The kinds with `when` lines among these, and among those that these can hold."""
-    reached = list(kinds)
-    for kind in reached:
-        reached += (fresh := {each.type.id for each in program.kinds[kind].fields if each.type.sort == "kind"} - kinds)
-        kinds |= fresh
-    return [kind for kind in program.settling if kind in kinds]
 
 
 def _carrying(rule: Routine, id_: str, slots: Sequence[int]) -> Routine:

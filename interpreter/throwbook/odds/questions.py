@@ -118,7 +118,7 @@ class Oracle:
         return found
 
     def reach(self, posed: Posed) -> Reach:
-        specialiser, (whole, rule) = Specialiser(self._quiet_machine(posed), posed.roots), self._ids(posed)
+        specialiser, (whole, rule) = Specialiser(self._quiet_machine(posed), posed.roots, "survey"), self._ids(posed)
         effects = specialiser.survey.of_routine(specialiser.for_inputs(whole, posed.frame).id)
         slots = specialiser.slots_read.get(rule, set())
         asked = Survey(self.program).of_body(posed.question.body).slots if posed.question else set()

@@ -28,7 +28,7 @@ def estimate(
     _sample(machine.callable[whole], posed.frame, run, 1, None)
     # A program too large to cut down is sampled as it is.
     with suppress(TooMuchWork, RecursionError):
-        specialiser = Specialiser(machine, posed.roots)
+        specialiser = Specialiser(machine, posed.roots, "sampling")
         routine = specialiser.for_inputs(whole, posed.frame)
         stage = Stage(specialiser.program, machine.maker)
         flat = flattened(stage.plan(routine.id, Budget()), stage.chunks.machine)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
-from typing import assert_never
+from typing import Literal, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
 from throwbook.odds.folding import Folding, alike, listed_in
@@ -22,16 +22,17 @@ _WORK = 300_000
 _DEEPEST = 24
 _MOST_SWEEPS = 10
 _MOST_KEYS = 12
+_FEW_THINGS = 4
 _ANY_INPUT = code.Declared("", UNKNOWN)
+
+Purpose: TypeAlias = Literal["survey", "sampling", "crowds"]
+"""Which loops over known things are written out for each: none, those that then run faster, or all."""
 
 
 class Specialiser:
-    def __init__(self, machine: Machine, roots: Sequence[Value], unrolling: bool = False, work: int = _WORK) -> None:
-        """With `unrolling`, a loop over known things is written out for each.
-
-        Past so much `work`, what is left stays as it is, which is slower and as right.
-        """
-        self.machine, self.unrolling = machine, unrolling
+    def __init__(self, machine: Machine, roots: Sequence[Value], purpose: Purpose, work: int = _WORK) -> None:
+        """Past so much `work`, what is left stays as it is, which is slower and as right."""
+        self.machine, self.purpose, self.unrolling = machine, purpose, purpose == "crowds"
         self.program: Program = machine.program.extendable()
         self.survey, self.budget, self.run = Survey(self.program), Budget(work), Run()
         self.run.roots = roots
@@ -44,6 +45,13 @@ class Specialiser:
         self.entries: dict[Stmt, list[code.Entry]] = OnDemand(lambda statement: _entries_in(expressions(statement)))
         self.crowd: Set[Value] = frozenset()
         """The things of the loop that is being written out."""
+        self.ways_to: dict[str, set[str]] = OnDemand(self._ways_to)
+        """For each kind, the names of the fields through which a thing of it can be reached."""
+
+    def _ways_to(self, kind: str) -> set[str]:
+        present = self.program.kinds_within(*{thing.kind for thing in things_in((*self.run.roots,)) if thing.kind})
+        links = (field for each in present for field in self.program.kinds[each].fields if field.type.sort == "kind")
+        return {field.name for field in links if kind in self.program.kinds_within(field.type.id)}
 
     def for_inputs(self, id_: str, frame: Sequence[Value]) -> Routine:
         return self.specialised(id_, [Const(value) for value in frame], set())
@@ -73,7 +81,7 @@ class Specialiser:
 
     def shared(self, call: code.Call, written: set[Place]) -> code.Call | None:
         """A call on one of a crowd needs no copy of its routine, if what it is given tells which fields it changes."""
-        if not self.crowd or LINKS in written:
+        if not self.crowd:
             return None
         taken = zip(self.program.routines[call.routine].inputs, call.arguments, strict=True)
         given = [argument for declared, argument in taken if declared.type.sort == "kind" or declared.type.by]
@@ -83,6 +91,8 @@ class Specialiser:
         things = reachable(each.value for each in given if isinstance(each, Const))
         self.budget.left -= 50 + len(things)
         if len(self.crowd & {*things}) != 1 or not all(isinstance(each, Const) for each in given):
+            return None
+        if LINKS in written and overlap({(thing, name) for thing in things for name in thing.links}, written):
             return None
         call = replace(call, within=tuple(things))
         changed = {cell for cell in self.survey.of_call(call).writes if not isinstance(cell, str)}
@@ -220,8 +230,15 @@ class _Copy(Folding):
         """Numbers that only count the rounds are left as they are, unless each of a few rounds goes over a list."""
         if len(items) < 2:
             return True
+        if self.specialiser.purpose == "sampling" and isinstance(items[0], Thing) and self.setting.budget.left > 0:
+            return len(items) <= _FEW_THINGS or self._is_idle_for_most(loop)
         sweeps = len(items) <= _MOST_SWEEPS and any(isinstance(each, code.Loop) for each in loop.body)
         return self.specialiser.unrolling and (_is_named(items) or sweeps) and self.setting.budget.left > 0
+
+    def _is_idle_for_most(self, loop: code.Loop) -> bool:
+        """As with the `when` lines of a whole scene, where it is known which few things may have changed."""
+        effects = self.setting.survey.of_body(loop.body)
+        return not effects.draws and self.written.isdisjoint(effects.reads - {LINKS})
 
     def _unrolled(self, loop: code.Loop) -> list[Stmt]:
         survey, (values, tests) = self.specialiser.survey, listed_in(loop.items) or ((), ())
