@@ -72,6 +72,8 @@ def test_conditions(condition, words):
         ("count of ((n)D where it is 6)", "the number of 6s in a roll of as many dice as the n"),
         ("count of (fleet where moving_fast)", "the number of those of the fleet that are moving fast"),
         ("highest of (n, 1)", "the higher of the n and 1"),
+        ("lowest of (3, n - 1)", "the lower of 3 and (the n minus 1)"),
+        ("lowest of (3, n) - 1", "(the lower of 3 and the n) minus 1"),
         ("1 if target.aircraft else 2", "1 if the target is an aircraft, otherwise 2"),
     ],
 )

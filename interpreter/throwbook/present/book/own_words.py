@@ -99,7 +99,12 @@ def inside(line: tree.Line, view: Viewpoint) -> Viewpoint:
 
 
 def dice_words(line: tree.Throw | tree.Roll, view: Viewpoint) -> Phrase:
-    return operand(line.dice, view, _SUMS) if line.dice else []
+    return _thrown(line.dice, view)
+
+
+def _thrown(dice: tree.Expression | None, view: Viewpoint) -> Phrase:
+    """No more of the formula follows, so a summary needs no brackets."""
+    return value(dice, view) if isinstance(dice, tree.Summary) else operand(dice, view, _SUMS) if dice else []
 
 
 def target_words(line: tree.Throw, view: Viewpoint) -> Phrase:
@@ -134,7 +139,7 @@ def varied_dice(line: tree.Throw | tree.Roll, view: Viewpoint) -> tuple[Phrase, 
     while isinstance(usual, tree.Choose):
         others.append(phrase(operand(usual.value, view, _SUMS), " if ", condition(usual.condition, view)))
         usual = usual.otherwise
-    return operand(usual, view, _SUMS) if usual else [], others
+    return _thrown(usual, view), others
 
 
 def throw_words(line: tree.Throw | tree.Roll, view: Viewpoint) -> Phrase:

@@ -17,6 +17,7 @@ from throwbook.syntax.tree import Expression, Operation
 
 _THROW_WORDS = {"natural": "the natural roll", "total": "the total", "margin": "the margin"}
 _OPPOSITES = {"at least": "below", "below": "at least", "at most": "above", "above": "at most"}
+_WHERE = ", where "
 _SUMS, _PRODUCTS = ("+", "-"), ("*", "/", "rounded up", "remainder")
 
 
@@ -79,7 +80,15 @@ def operand(written: Expression, seen_from: Viewpoint, unbracketed: tuple[str, .
     loose = isinstance(node, tree.Choose) or (isinstance(node, Operation) and node.operator not in unbracketed)
     words = value(node, view)
     compound = len(words) > 1 and isinstance(node, tree.Name) and words[-1].figure
-    return phrase("(", words, ")") if loose or compound else words
+    return phrase("(", words, ")") if loose or compound or _runs_on(node, view, words) else words
+
+
+def _runs_on(node: Expression, view: Viewpoint, words: Phrase) -> bool:
+    """Whether it ends in an item, a condition or an input, which would seem to take in the words that follow."""
+    if isinstance(node, tree.Summary | tree.Index):
+        of = view.followed(node.of)[0]
+        return isinstance(of, tree.ListOf) or (isinstance(of, Operation) and of.operator == "where")
+    return isinstance(node, tree.Call) and any(piece.text == _WHERE for piece in words)
 
 
 def text(node: tree.Text, view: Viewpoint) -> Phrase:
@@ -116,7 +125,9 @@ def _bare(name: str) -> str:
 
 
 def _items(node: tree.ListOf, view: Viewpoint, last: str) -> Phrase:
-    return joined([operand(item, view, _SUMS + _PRODUCTS) for item in node.items], last=last)
+    # A sum at the end could be read as being added to the whole.
+    items = [operand(item, view, _SUMS + _PRODUCTS) for item in node.items[:-1]]
+    return joined([*items, *(operand(item, view) for item in node.items[-1:])], last=last)
 
 
 def _dice(node: tree.Dice, view: Viewpoint) -> Phrase:
@@ -186,7 +197,7 @@ def _dot(node: tree.Dot, view: Viewpoint) -> Phrase:
     holder = view.type_of(node.of)
     if not holder.by:
         field = view.field(holder, node.name)
-        return _owned(operand(node.of, view), field_name(field) if field else in_words(node.name), node)
+        return _owned(operand(node.of, view, ()), field_name(field) if field else in_words(node.name), node)
     entry = f"{in_words(node.name)} {in_words(name_in(holder.by))}"
     if isinstance(node.of, tree.Dot):
         return _owned(operand(node.of.of, view), entry, node)
@@ -208,7 +219,7 @@ def call_details(node: tree.Call, called: Heading, view: Viewpoint) -> Phrase:
         else:
             facts.append(phrase(theirs, f" {english.verb_for(text_of(theirs), 'is')} ", words))
     return phrase(
-        " for " * bool(things), joined(things, last=" and "), ", where " * bool(facts), joined(facts, last=" and ")
+        " for " * bool(things), joined(things, last=" and "), _WHERE * bool(facts), joined(facts, last=" and ")
     )
 
 
@@ -347,7 +358,7 @@ def flag(node: tree.Name | tree.Dot, view: Viewpoint, mood: Mood) -> Clause:
 
 
 def _side(node: Expression, view: Viewpoint) -> Phrase:
-    return operand(node, view, (*_SUMS, *_PRODUCTS, "where"))
+    return operand(node, view, _SUMS + _PRODUCTS)
 
 
 def _test(node: Operation, view: Viewpoint, holds: bool) -> Clause:
@@ -360,7 +371,7 @@ def _test(node: Operation, view: Viewpoint, holds: bool) -> Clause:
         case "is one of":
             if isinstance(node.right, tree.ListOf) and node.right.items:
                 return _is(_side(node.left, view), holds, _items(node.right, view, " or "))
-            return _is(_side(node.left, view), holds, "among ", operand(node.right, view))
+            return _is(_side(node.left, view), holds, "among ", operand(node.right, view, ()))
         case "at least" | "at most" | "above" | "below":
             word, right = operator if holds else _OPPOSITES[operator], _side(node.right, view)
             if is_figure(right) and word.startswith("at"):
