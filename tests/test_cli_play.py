@@ -128,7 +128,7 @@ def test_a_terminal_is_asked_while_the_scene_stays_free():
     command = [*PROGRAM, *shlex.split("roll haggle --scene s.yaml --dice 1,2")]
     with subprocess.Popen(command, stdin=terminal, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
-            assert process.stderr.readline() == b"offer = 3  (1+2)\n"
+            assert [process.stderr.readline() for _ in range(2)] == [b"Haggle\n", b"  offer = 3  (1+2)\n"]
             run("scene add s.yaml mine purse")
         finally:
             os.write(keyboard, b"no\n")

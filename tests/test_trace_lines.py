@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import rules
+from helpers import rules, run, write
 from throwbook.present.text import plain
 from throwbook.present.trace_lines import roll_lines
 
@@ -109,3 +109,21 @@ def test_rolling_again_does_not_drift_to_the_right():
     ruleset = rules("table r\n  roll 1D\n  1-5 more\n    result r()\n  6 stop")
     lines = [plain(line) for line in roll_lines(ruleset.roll("r", dice=[1] * 30 + [6]))[2:]]
     assert (len(lines), max(len(line) - len(line.lstrip()) for line in lines)) == (31, 2)
+
+
+def test_before_a_question_the_rule_is_told_as_it_is_afterwards():
+    text = """
+    procedure tidy "Tidy up"
+      let n = 1
+    task r "Leap"
+      do tidy()
+      throw 2D for 8+
+      if not succeeded
+        ask retry: flag = no "Again?"
+        let extra = 1D
+        ask sure: flag = no "Sure?"
+    """
+    shown = run(f"roll r --rules {write('r.rules', text)} --ask", input="1 2\nno\n5\nno\n")
+    before = [" ".join(line.split()) for line in shown.partition("Sure?")[0].splitlines()]
+    assert "Leap 1+2 = 3, needs 8+ failure" in before and "extra = 5 (5)" in before
+    assert "Tidy up" not in shown and shown.count("\nLeap") == 2

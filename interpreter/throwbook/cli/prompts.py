@@ -10,7 +10,7 @@ from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import as_text, counted, listed
 from throwbook.cli import output
 from throwbook.present.text import harmless
-from throwbook.present.trace_lines import trace_lines
+from throwbook.present.trace_lines import lines_before
 
 
 def _typed(prompt: str, code: str, if_none: str) -> str:
@@ -46,7 +46,7 @@ class Prompter:
 
     def __call__(self, question: Question) -> Plain:
         start = self._shown if self._last and self._last.so_far is question.so_far else 0
-        output.show(trace_lines(question.so_far[start:]), err=True)
+        output.show(lines_before(question, start), err=True)
         # The next entry is this question.
         self._last, self._shown = question, len(question.so_far) + 1
         choices = f"{listed(question.choices)}; " if question.choices else ""

@@ -9,6 +9,7 @@ from throwbook.base.words import capitalised, in_words
 from throwbook.present.dice_spans import face_spans, is_plain_sum, pools_in, standing
 from throwbook.present.text import Line, Span
 from throwbook.program.values import spoken
+from throwbook.runtime.draws import Question
 from throwbook.runtime.trace import (
     DiceStep,
     ModifierStep,
@@ -57,6 +58,15 @@ def glance_line(title: str, facts: list[str]) -> Line:
 
 def trace_lines(trace: Sequence[Step], verbose: bool = False) -> list[Line]:
     return list(_Writer(trace, verbose).steps(trace, 0))
+
+
+def lines_before(question: Question, shown: int = 0) -> list[Line]:
+    """What the rule that asks has done so far, as its trace will tell it, less the steps that were shown already."""
+    steps, writer = [*question.so_far], _Writer(question.so_far, verbose=False)
+    if shown:
+        return [*writer.steps(steps[shown:], 1)]
+    rule: RuleStep = {"step": "rule", "name": "", "title": question.rule_title, "result": "", "steps": steps}
+    return [*writer.steps([rule], 0)] if any(writer.steps(steps, 1)) else []
 
 
 def _by(entry: Placed) -> list[Span]:

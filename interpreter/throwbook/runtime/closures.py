@@ -45,8 +45,9 @@ class Host(Protocol):
 class Compiler(ABC):
     """Every type has been checked, so the casts here cost nothing and cannot fail."""
 
-    def __init__(self, host: Host) -> None:
-        self.host, self.program = host, host.program
+    def __init__(self, host: Host, title: str = "") -> None:
+        """`title` is that of the rule in hand, for its questions."""
+        self.host, self.program, self.title = host, host.program, title
         self.weight = 0
         """Grows by the steps that each thing compiled counts as."""
 

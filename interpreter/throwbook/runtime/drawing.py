@@ -149,7 +149,7 @@ def _asked(source: code.Asked, slot: int, compiler: Compiler) -> Evaluate:
 
     def ask(frame: Frame, run: Run) -> None:
         usual, words = default(frame, run), text(frame, run)
-        question = Question(declared.name, words, plain(usual), choices, declared, check, run.trace)
+        question = Question(declared.name, words, plain(usual), choices, declared, check, run.trace, compiler.title)
         typed = run.asker(question) if run.asker else None
         frame[slot] = value = usual if typed is None else read(typed)
         if compiler.host.traced:

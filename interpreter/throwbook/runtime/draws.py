@@ -114,6 +114,7 @@ class Question(NamedTuple):
     """Reads an answer as it was typed. Raises ThrowbookError if it does not fit."""
     so_far: Sequence[Step] = ()
     """The trace of the rule that asks, up to the question."""
+    rule_title: str = ""
 
 
 Asker: TypeAlias = Callable[[Question], Plain | None]

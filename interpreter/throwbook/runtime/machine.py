@@ -109,7 +109,7 @@ class Machine:
     def _body(self, key: tuple[str, bool]) -> Body:
         id_, needed = key
         routine = self.program.routines[id_]
-        body, weight = Statements(self).weighed(routine.body, needed)
+        body, weight = Statements(self, routine.title).weighed(routine.body, needed)
         return body, weight + routine.size // 10, [None] * (routine.size - len(routine.inputs)), routine.origin.at
 
     def _enter(self, id_: str, to_the_end: bool = True) -> Evaluate:

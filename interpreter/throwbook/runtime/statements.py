@@ -104,7 +104,7 @@ class Statements(Expressions):
 
     def weighed(self, body: Sequence[Stmt], needed: bool = True, taken: bool = False) -> tuple[Evaluate, int]:
         """A block that counts its own steps when it runs, and how many they are."""
-        own = Statements(self.host)
+        own = Statements(self.host, self.title)
         own._taken = taken or self._taken
         if len(body) == 1 and type(only := body[0]) is code.Return:
             return own.value(only.value, needed), own.weight + 2

@@ -11,7 +11,7 @@ from throwbook.base.problems import ThrowbookError, fail
 from throwbook.base.words import as_text
 from throwbook.present.definition_lines import definition_lines
 from throwbook.present.text import Line
-from throwbook.present.trace_lines import roll_lines, trace_lines
+from throwbook.present.trace_lines import lines_before, roll_lines
 from throwbook.scene import rolling
 from throwbook.scene.contents import Contents
 from throwbook.scene.scene import Scene
@@ -145,7 +145,7 @@ def _dice_wanted(short: OutOfDice) -> replies.DiceWanted:
 
 
 def _answer_wanted(question: Question) -> replies.AnswerWanted:
-    so_far = styled(trace_lines(question.so_far))
+    so_far = styled(lines_before(question))
     return {"text": question.text, "default": as_text(question.default), "choices": question.choices, "so_far": so_far}
 
 
