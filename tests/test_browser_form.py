@@ -165,3 +165,40 @@ def test_the_search_and_reading_a_rule(visit):
         expect(page.locator("#rule-lines")).not_to_contain_text("task attack")
         page.get_by_label("Show its source").check()
         expect(page.locator("#rule-lines")).to_contain_text("task attack")
+
+
+def test_a_roll_is_repeated_at_the_new_range(visit):
+    with visit(*example("chase")) as page:
+        run("roll chase_round hunt --dice 6,6,1,1 --scene s.yaml")
+        run("roll attack cop raft autorifle medium --dm -30 --scene s.yaml")
+        run("scene set s.yaml hunt range=short")
+        expect(page.locator("#cards")).to_contain_text("at short range")
+        choose(page, "attack")
+        page.locator("#dm").fill("-30")
+        page.locator("#again").click()
+        expect(page.locator("#trace")).to_contain_text("Range was not given, so it is short")
+        expect(page.locator("#trace")).to_contain_text("range: medium is not repeated")
+
+
+def test_an_input_that_is_gone_is_said_to_come_from_the_last_roll(visit):
+    scene = example("chase")
+    run("roll attack cop raft autorifle long boon=yes --with boon-and-bane --dm -30 --scene s.yaml")
+    run("scene set s.yaml hunt range=short")
+    with visit(*scene) as page:
+        page.locator("#again").click()
+        expect(page.locator("#roll-fault")).to_contain_text("The last roll was given boon=yes.")
+        page.locator("#words").fill("")
+        press(page, "Roll")
+        expect(page.locator("#trace")).to_contain_text("so it is short")
+
+
+def test_a_question_comes_under_its_own_rule(visit):
+    scene = example("chase")
+    run("scene packs s.yaml --with luck-points")
+    run("scene set s.yaml cop luck=1")
+    with visit(*scene) as page:
+        choose(page, "attack", who="cop", weapon="autorifle", target="raft")
+        page.locator("#dm").fill("-30")
+        press(page, "Roll")
+        expect(page.locator("#so-far")).to_have_text(re.compile("^Attack a vehicle"))
+        expect(page.locator("#so-far")).not_to_contain_text("Remember a range")

@@ -89,3 +89,30 @@ def test_a_field_that_many_have_from_a_pack_that_is_off_is_told_once():
     assert answer("scene show g.yaml")["notices"] == [
         "g.yaml:3: m0 has luck, which no loaded pack defines. It is kept, here and in 8 other places, and not used."
     ]
+
+
+def test_a_pack_that_is_only_tried_leaves_nothing_behind():
+    run("scene new g.yaml --example evening --with ammunition")
+    run("scene set g.yaml jo.DEX=9 kane.wounds=1 dov.weapon.TL=9")
+    run("scene add g.yaml al character weapon=smg")
+    run("scene packs g.yaml --with personal-combat")
+    assert "burst" not in Path("g.yaml").read_text()
+    assert "Note" not in run("roll 2d6 --scene g.yaml")
+
+
+@pytest.mark.parametrize(
+    ("written", "owner"),
+    [
+        ("weapon: {is: smg, burst: 3}", "weapon"),
+        ("weapon: smg, weapon.burst: 3", "weapon"),
+        ("skills: {burst: 3}", "skills"),
+    ],
+)
+def test_a_kept_field_is_told_as_its_owners_and_can_be_cleared(written, owner):
+    text = f"format: 1\nthings:\n  kane: {{is: character, {written}}}\n  jo: {{is: character}}\n"
+    assert f"kane.{owner} has burst," in run(f"scene show {write('g.yaml', text)}")
+    run(f"scene set g.yaml kane {owner}.burst=4", 1)
+    assert "Note" not in run(f"scene set g.yaml jo,kane {owner}.burst= DEX=9")
+    assert "burst" not in Path("g.yaml").read_text()
+    run("scene undo g.yaml")
+    assert Path("g.yaml").read_text() == text

@@ -294,3 +294,49 @@ def test_a_field_of_a_preset_is_given_again():
     line = "who.weapon=autorifle weapon.rounds=8 target=squad1 range=long"
     assert "scene keeps" not in run(f"roll shoot {line} --dm -20 --scene g.yaml")
     assert "rounds: 8 -> 4" in run("scene again g.yaml --dm -20")
+
+
+@pytest.mark.parametrize("by_command", [True, False])
+def test_a_range_goes_with_its_thing(by_command):
+    run("scene new g.yaml --example evening")
+    for target in ("car1", "car2"):
+        run(f"roll attack jo {target} long --dm -20 --scene g.yaml")
+    if by_command:
+        run("scene remove g.yaml CAR1")
+        assert "car1" not in Path("g.yaml").read_text()
+    else:
+        write("g.yaml", Path("g.yaml").read_text().replace("  car1:", "  wreck:"))
+    run("scene add g.yaml car1 tank")
+    assert "needs range" in run("roll attack jo car1 --scene g.yaml", 1)
+    assert "so it is long" in run("roll attack jo car2 --dm -20 --scene g.yaml")
+
+
+def test_only_what_the_rules_keep_for_themselves_forgets_a_name():
+    lines = ['helper foe: text = ""', "helper met: list of text = ()", 'motto: text = ""']
+    write("camp.rules", CAMP.replace("kind scout\n", "kind scout\n" + "".join(f"  {line}\n" for line in lines)))
+    run("scene add base camp scouts=1 scouts.1.foe=bo scouts.1.met=ann,bo scouts.1.motto=bo")
+    run("scene remove bo")
+    [scout] = Scene("s.yaml").view().things["base"].fields["scouts"]
+    assert [scout.fields[each] for each in ("foe", "met", "motto")] == ["", ("ann",), "bo"]
+
+
+def test_a_default_that_reads_a_field_never_moves_with_an_edit():
+    write("camp.rules", CAMP.replace("  luck: n", "  price: number by token = STR\n  luck: n"))
+    by_hand("  base: {is: camp, guard: veteran}\n  cy: {is: scout}\n")
+    run("scene set base.guard.END=1 cy.STR=2")
+    assert things()["base"]["guard"]["stamina"] == 14
+    assert answer("odds loot who=cy --of who.price.gem")["odds"] == {"7": "1"}
+
+
+@pytest.mark.parametrize("who", ["squad", "squad1,ann"])
+@pytest.mark.parametrize("command", ["odds", "simulate", "roll -n 2", "diff --with more.rules"])
+def test_several_are_refused_plainly_where_one_is_wanted(command, who):
+    write("more.rules", "value spare = 1")
+    run("scene add squad scout --count 3")
+    assert "Name one, as in who=squad1." in run(f"{command} loot {who}", 1)
+    assert "squad is a group" in run(f"{command} loot ann who.friend=squad", 1)
+
+
+def test_odds_can_vary_over_a_group():
+    run("scene add squad scout --count 2")
+    assert answer("odds loot --vary who=squad,ann")["vary"] == {"who": ["squad1", "squad2", "ann"]}

@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from throwbook.api import describe
+from throwbook.api.bare_words import Members
 from throwbook.api.comparing import Query, notices_for_all
 from throwbook.api.notices import ByDefault
 from throwbook.api.outcomes import Odds
@@ -39,8 +40,8 @@ class Grid(NamedTuple):
         return [notice if isinstance(notice, ByDefault) else notice + caveat for notice in found]
 
 
-def axis(ruleset: Ruleset, rule: str, text: str) -> Axis:
-    """The input and values meant by `name=0..4`, `name=a,b` or just `name`."""
+def axis(ruleset: Ruleset, rule: str, text: str, members: Members) -> Axis:
+    """The input and values meant by `name=0..4`, `name=a,b` or just `name`. A group stands for each of its members."""
     path, equals, values = (part.strip() for part in text.partition("="))
     inputs = describe.inputs_of(ruleset, rule)
     declared = describe.declared_at(ruleset, inputs, path)
@@ -59,7 +60,9 @@ def axis(ruleset: Ruleset, rule: str, text: str) -> Axis:
     elif len(ends) == 2 and set(ends) <= set(lowered):
         options = options[lowered.index(ends[0]) : lowered.index(ends[1]) + 1]
     elif equals:
-        options = list(dict.fromkeys(value.strip() for value in values.split(",") if value.strip()))
+        words = [value.strip() for value in values.split(",") if value.strip()]
+        words = [member for word in words for member in members(word)] if declared.type.is_a("kind") else words
+        options = list(dict.fromkeys(words))
     if not options:
         fail("bad-input", f"Say which values {path} should take, as in {path}=0..4.")
     return Axis(path, options)

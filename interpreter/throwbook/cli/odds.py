@@ -48,7 +48,7 @@ def odds(
         return
     from throwbook.api import comparing, varying
 
-    axes = [varying.axis(ruleset, rule, text) for text in vary]
+    axes = [varying.axis(ruleset, rule, text, table.members) for text in vary]
     grid = varying.grid(ruleset, comparing.Query(rule, given, of, dm, answers), axes, things)
     notices = [*notices, *grid.notices]
     if csv:

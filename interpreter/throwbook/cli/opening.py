@@ -32,7 +32,13 @@ class Table(NamedTuple):
         return {**named_words(self.ruleset, rule, bare, named, self.things or {}, self.members), **named}
 
     def spelt_out(self, rule: str, inputs: Inputs) -> Inputs:
-        return self.contents.spelt_out(rule, inputs) if self.contents else inputs
+        """For a command that cannot go through several in turn."""
+        if not self.contents:
+            return inputs
+        from throwbook.scene.rolling import refuse_several
+
+        refuse_several(self.contents, rule, inputs)
+        return self.contents.spelt_out(rule, inputs)
 
     def asked(self, rule: str, words: Sequence[str]) -> tuple[str, Inputs]:
         """The rule and inputs that some words mean here, with groups spelt out."""

@@ -198,20 +198,27 @@ def redo(**arguments: Any) -> None:
 @options.dm_option
 @_shared
 def again(words: Sequence[str], **settings: Any) -> None:
-    """Repeat the last roll, or the last of RULE, with any INPUT changed."""
+    """Repeat the last roll, or the last of RULE, with any INPUT changed. NAME= leaves one out."""
+    from throwbook.scene.repeating import last_roll
+
     path, changed = _split(words)
     name, changed = _leading_name(changed)
     opened = open_scene(path, settings["rules"], settings["overlays"])
-    last = opened.last_roll(name, view := opened.view())
+    last = last_roll(opened.log(), view := opened.view(), name)
     if last is None:
         fail("bad-input", f"The log has no roll{f' of {name}' if name else ''} to repeat.")
-    rule, inputs, then = last
+    off = listed(gone, "and") if (gone := packs_since_off(last.entry, view.ruleset)) else ""
+    notices = [f"The last {last.rule} had {off} on, and this one has not. Add --with to repeat that."] * bool(off)
     changes = inputs_from(changed)
-    replaced = set(map(name_key, changes))
-    kept = {key: value for key, value in inputs.items() if replaced.isdisjoint(map(name_key, (key, key.split(".")[0])))}
-    off = listed(gone, "and") if (gone := packs_since_off(then, view.ruleset)) else ""
-    notices = [f"The last {rule} had {off} on, and this one has not. Add --with to repeat that."] * bool(off)
-    roll_and_show(rule, {**kept, **changes}, notices=notices, opened=opened, scene=path, **settings)
+    inputs, left_out = last.inputs_now(changes)
+    try:
+        last.check(inputs, changes)
+        roll_and_show(last.rule, inputs, notices=[*notices, *left_out], opened=opened, scene=path, **settings)
+    except ThrowbookError as error:
+        # What differs from the last time may be the cause.
+        first, *others = error.problems
+        told = first._replace(message=" ".join([first.message, *notices, *left_out]))
+        raise ThrowbookError([told, *others]) from None
 
 
 @scene.command()

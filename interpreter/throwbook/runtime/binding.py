@@ -133,6 +133,11 @@ class Binding:
         run.roots, run.searched = builder.roots, builder.searched
         return frame
 
+    def value_of(self, slot: int) -> Value:
+        """As given or filled in, even if `read` stopped at a fault in another input."""
+        self._default(slot)
+        return self.frame[slot]
+
     def _give_all(self, inputs: Inputs) -> tuple[set[int | None], list[Problem]]:
         frame, settled = self.frame, self.settled
         faulty: set[int | None] = set()

@@ -28,6 +28,11 @@ KeyPath = tuple[str | int, ...]
 _NAME = re.compile(r"[^\W\d][\w '’-]{0,99}")
 
 
+def dotted(path: KeyPath) -> str:
+    """A place under `things`, as it would be typed."""
+    return ".".join(key if isinstance(key, str) else str(key + 1) for key in path[1:])
+
+
 def cause_of(fault: Problem) -> str:
     """Its first sentence, without the full stop or the hints that follow."""
     return fault.message.partition(". ")[0].rstrip(".")
@@ -67,10 +72,13 @@ class Contents:
         self.builder.reading = False
         self.as_written = copied(self.things)
         """The things before any default has read another field, and before anything has happened to them."""
+        waiting = self.builder.unfinished
         for thing in self.things.values():
             with self._at("things", thing.name):
                 self.builder.finish(thing, complete=True)
         self._stop_at_faults()
+        self.as_opened = copied(self.things) if waiting else self.as_written
+        """The same, with those defaults worked out."""
 
     def _stop_at_faults(self) -> None:
         if self._faults:
@@ -144,6 +152,8 @@ class Contents:
             declared = self.builder.declared_at(given[name_key(first)], keys) if name_key(first) in given else None
             if declared and declared.type.many and declared.type.sort == "kind":
                 spelt[path] = self.builder.spelt_out(value)
+            elif declared and declared.type.sort == "kind" and keys:
+                self.builder.refuse_group(path, value)
         return spelt
 
     def settle(self, only_if_changed: bool = False, first: Iterable[Thing] = ()) -> list[str]:
@@ -161,6 +171,12 @@ class Contents:
         changed = any(thing.fields[key] != old for thing, key, old in run.journal)
         said = [step["text"] for step in entries(run.trace) if step["step"] == "say"]
         return said if changed or not only_if_changed else []
+
+    def settled(self) -> Contents:
+        """As the scene is shown."""
+        self.supply()
+        self.settle()
+        return self
 
     def _create(self, name: str, written: str) -> None:
         with self._at("things", name):
@@ -230,7 +246,7 @@ class Contents:
             elif (inner := builder.declared_at(declared, key.split("."))) is None:
                 outer = builder.declared_at(declared, outer_keys) or declared
                 known = [each.name for each in builder.inside(outer.type).values()]
-                self._not_defined((*path, key), last, known, f"{path[1]} has {key}, which")
+                self._not_defined((*path, key), last, known, f"{dotted((*path, *outer_keys))} has {last}, which")
             elif (kept := self._known(item, inner, (*path, key))) is not None:
                 found[key] = kept
         return found

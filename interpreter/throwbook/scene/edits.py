@@ -11,7 +11,7 @@ from throwbook.program.code import Declared
 from throwbook.program.values import Thing, Value, spoken, things_in
 from throwbook.runtime.typed_values import Input, Inputs, quoted
 from throwbook.scene.contents import Contents
-from throwbook.scene.kept_fields import still_named
+from throwbook.scene.kept_fields import cleared, still_named
 from throwbook.scene.scene_builder import items_of, whole
 from throwbook.scene.scene_text import spelling
 
@@ -19,6 +19,8 @@ _SIGNS = ("+", *DASHES)
 
 
 def add(contents: Contents, names: str, base: str, fields: Inputs, count: int | None) -> list[str]:
+    from throwbook.scene.forgetting import drop_records
+
     heading = contents.base(base)
     if heading is None:
         hint = did_you_mean(base, contents.bases(), "There are")
@@ -39,22 +41,29 @@ def add(contents: Contents, names: str, base: str, fields: Inputs, count: int | 
         members = list(islice((each for each in numbered if name_key(each) not in taken), count))
         made += [contents.make(member, heading) for member in members]
         contents.set_group(name, [*contents.groups.get(name, ()), *members])
-    return [line for thing in made for line in _give(contents, thing, fields)]
+    # A thing may have been taken out by hand.
+    forgotten = [*drop_records(contents, {name_key(thing.name) for thing in made})]
+    return [*forgotten, *(line for thing in made for line in _give(contents, thing, fields))]
 
 
 def set_(contents: Contents, fields: Inputs) -> list[str]:
     given: dict[Thing, dict[str, Input]] = {}
+    lines: list[str] = []
     # What is said of one member wins over what is said of its group.
     for path in sorted(fields, key=lambda path: name_key(path.partition(".")[0]) in contents.things):
         names, dot, inner = path.partition(".")
         if not dot:
             fail("bad-input", f"Say which thing and which field, as in NAME.{path}={as_text(fields[path])}.")
-        for thing in dict.fromkeys(thing for name in split_names(names) for thing in contents.named(name)):
+        things = dict.fromkeys(thing for name in split_names(names) for thing in contents.named(name))
+        if fields[path] in ("", None) and (had := [each for each in things if cleared(contents, each, inner)]):
+            lines.append(f"Cleared {listed([f'{each.path}.{inner}' for each in had], 'and')}.")
+            continue
+        for thing in things:
             own = given.setdefault(thing, {})
             if inner in own and inner.endswith(_SIGNS):
                 fail("bad-input", f"{thing.name}.{inner}= is given twice.")
             own[inner] = fields[path]
-    return [line for thing, own in given.items() for line in _give(contents, thing, own)]
+    return [*lines, *(line for thing, own in given.items() for line in _give(contents, thing, own))]
 
 
 def changed_since(before: Mapping[Thing, Mapping[str, Value]]) -> list[tuple[Thing, str, Value]]:
@@ -155,6 +164,8 @@ def _value_at(value: Value, keys: Sequence[str]) -> Value:
 
 def remove(contents: Contents, names: Sequence[str], force: bool) -> list[str]:
     """Also takes them out of the lists and groups that hold them. A group goes with all its members."""
+    from throwbook.scene.forgetting import forget
+
     written, keys = set(map(name_key, contents.written)), set[str]()
     for name in split_names(*names):
         if name_key(name) not in written:
@@ -168,6 +179,7 @@ def remove(contents: Contents, names: Sequence[str], force: bool) -> list[str]:
             del contents.groups[name]
             keys.add(name_key(name))
     lines = [line for holder in contents.things.values() for line in _let_go(holder, gone, set())]
+    lines += forget(contents, keys)
     dangling = list(still_named(keys, contents))
     if dangling and not force:
         ways = "Switch that pack on first, or the scene may not open with it. Add --force to go ahead."

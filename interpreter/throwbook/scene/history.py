@@ -77,6 +77,30 @@ def latest(entries: Iterable[Entry], action: str) -> Entry | None:
     return None
 
 
+def marked(entries: Iterable[Entry]) -> Iterator[tuple[Entry, bool]]:
+    """Latest first, each with whether it stands undone."""
+    undos = 0
+    for entry in entries:
+        if entry["action"] in ("undo", "redo"):
+            undos += 1 if entry["action"] == "undo" else -1
+            yield entry, False
+        elif entry["action"] == RENAME:
+            yield entry, False
+        else:
+            yield entry, undos > 0
+            undos = max(undos - 1, 0)
+
+
+def text_before(entry: Entry, text: str) -> str | None:
+    """None unless the text is just as the entry left it."""
+    if entry.get("after") != _mark_of(text):
+        return None
+    lines = text.split("\n")
+    for start, end, old_lines in reversed(entry["edits"]):
+        lines[start:end] = old_lines
+    return "\n".join(lines)
+
+
 def renamings(entries: Iterable[Entry]) -> Iterator[tuple[Yaml, Yaml]]:
     """The old and the new name of each pack that was renamed, earliest first."""
     for entry in reversed([*entries]):
@@ -124,11 +148,8 @@ def _as_now(packs: Yaml, pack_now: PackNow) -> Yaml:
 
 def _put_all_back(entry: Entry, scene: SceneText, force: bool, pack_now: PackNow) -> Reversed:
     try:
-        if entry["after"] == _mark_of(scene.text):
-            lines = scene.text.split("\n")
-            for start, end, old_lines in reversed(entry["edits"]):
-                lines[start:end] = old_lines
-            return Reversed(SceneText("\n".join(lines), scene.label), [])
+        if (before := text_before(entry, scene.text)) is not None:
+            return Reversed(SceneText(before, scene.label), [])
         # Through JSON, so that values which the file shares by an alias come apart.
         data: Written = json.loads(json.dumps(scene.data))
         reverser, obstacles = _Reverser(scene.data, entry["changes"]), dict[str, _Obstacle]()

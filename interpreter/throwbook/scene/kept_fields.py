@@ -1,5 +1,6 @@
-"""What a scene's file has from packs that are off. It is never used, and must never be lost."""
+"""What a scene's file has from packs that are off. It is never used, and goes only if it is cleared."""
 
+import json
 from collections.abc import Iterator, Set
 from typing import TypeAlias, cast
 
@@ -7,7 +8,7 @@ from throwbook.base.data import Yaml
 from throwbook.base.words import listed, name_key
 from throwbook.program.values import Thing, reachable
 from throwbook.runtime.building import BASE_KEY
-from throwbook.scene.contents import Contents, KeyPath
+from throwbook.scene.contents import Contents, KeyPath, dotted
 from throwbook.scene.scene_builder import items_of
 from throwbook.scene.scene_text import Written
 
@@ -23,7 +24,7 @@ class KeptFields:
         things = reachable(contents.as_written.values()) if contents.unknown else ()
         bases = dict(_origin(thing) for thing in things if thing.kind and not thing.name)
         for path in sorted(contents.unknown, key=str):
-            keys = _dotted(path).split(".")
+            keys = dotted(path).split(".")
             owners = ((".".join(keys[:end]).lower(), ".".join(keys[end:])) for end in reversed(range(2, len(keys))))
             if found := next((each for each in owners if each[0] in bases), None):
                 owner, field = found
@@ -41,7 +42,19 @@ def still_named(keys: Set[str], contents: Contents) -> Iterator[str]:
     for path in sorted(contents.unknown, key=str):
         path = path[:-1] if path[-1] == BASE_KEY else path
         if path[1] in contents.written and (named := sorted(keys & {*_words_in(_written_at(path, contents))})):
-            yield f"{_dotted(path)} belongs to a pack that is off, and still says {listed(named, 'and')}."
+            yield f"{dotted(path)} belongs to a pack that is off, and still says {listed(named, 'and')}."
+
+
+def cleared(contents: Contents, thing: Thing, path: str) -> bool:
+    """Takes that field of the thing out of the file, if it is one of these."""
+    wanted = f"{thing.path}.{path}".lower()
+    found = [each for each in contents.unknown if each[-1] != BASE_KEY and dotted(each).lower() == wanted]
+    for place in found:
+        # The scene's own data must stay as it was read.
+        contents.written = json.loads(json.dumps(contents.written))
+        del cast(Written, _inside(cast(Yaml, contents.written), place[1:-1]))[str(place[-1])]
+        contents.unknown.remove(place)
+    return bool(found)
 
 
 def _origin(thing: Thing) -> Origin:
@@ -49,12 +62,11 @@ def _origin(thing: Thing) -> Origin:
     return path.lower(), thing.preset or thing.kind
 
 
-def _dotted(path: KeyPath) -> str:
-    return ".".join(key if isinstance(key, str) else str(key + 1) for key in path[1:])
-
-
 def _written_at(path: KeyPath, contents: Contents) -> Yaml:
-    found: Yaml = contents.scene.data
+    return _inside(contents.scene.data, path)
+
+
+def _inside(found: Yaml, path: KeyPath) -> Yaml:
     for key in path:
         found = cast("dict[str | int, Yaml]", found)[key]
     return found

@@ -120,6 +120,20 @@ def several(contents: Contents, rule: str, inputs: Inputs) -> tuple[str, list[In
     return found[0] if found else None
 
 
+def inputs_of_each(contents: Contents, rule: str, inputs: Inputs) -> list[Inputs]:
+    """For each of those who roll."""
+    given, each = contents.spelt_out(rule, inputs), several(contents, rule, inputs)
+    return [{**given, each[0]: member} for member in each[1]] if each else [given]
+
+
+def refuse_several(contents: Contents, rule: str, inputs: Inputs) -> None:
+    if each := several(contents, rule, inputs):
+        key, members = each
+        given = f"{as_typed({key: inputs[key]})[0]} gives {len(members)}"
+        ways = f"Name one, as in {key}={as_text(members[0])}. " if members else ""
+        fail("bad-input", f"Here {key} takes one thing, and {given}. {ways}Only a single `roll` takes each in turn.")
+
+
 def play(
     contents: Contents,
     rule: str,
@@ -187,8 +201,7 @@ def _filled_in(rule: str, inputs: Inputs, contents: Contents) -> dict[str, Thing
     """The first of the scene's things that each input takes, for any of those who roll."""
     found: dict[str, Thing] = {}
     with suppress(ThrowbookError):
-        given, each = contents.spelt_out(rule, inputs), several(contents, rule, inputs)
-        for one in [{**given, each[0]: member} for member in each[1]] if each else [given]:
+        for one in inputs_of_each(contents, rule, inputs):
             taken = scene_things_by_input(contents.ruleset, rule, one, contents.things)
             found = {name: things[0] for name, things in taken.items() if things} | found
     return found

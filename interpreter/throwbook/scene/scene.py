@@ -12,20 +12,19 @@ from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
 from throwbook.base.problems import Problem, ThrowbookError, fail
 from throwbook.base.version import FORMAT
-from throwbook.base.words import did_you_mean, listed, name_key
+from throwbook.base.words import did_you_mean, listed
 from throwbook.packs import files
 from throwbook.packs.files import Location
 from throwbook.program.values import Things, reachable
-from throwbook.runtime.building import BASE_KEY
 from throwbook.runtime.draws import Answers, Dice, new_seed
-from throwbook.runtime.typed_values import Input, Inputs
+from throwbook.runtime.typed_values import Inputs
 from throwbook.scene import edits, history, rolling
 from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry, as_typed, new_entry
 from throwbook.scene.other_rules import UnderOtherRules
 from throwbook.scene.pack_names import PackNames
 from throwbook.scene.rolling import Volley
-from throwbook.scene.saving import Saver, name_shared_things
+from throwbook.scene.saving import Saver, name_shared_things, saved
 from throwbook.scene.scene_text import SceneText, recalled
 from throwbook.scene.storage import Storage
 
@@ -36,13 +35,6 @@ rules: []
 with: []
 things:
 """
-
-
-class PastRoll(NamedTuple):
-    rule: str
-    inputs: dict[str, Input]
-    """Less those that it set on the scene's own things, which may have moved on since."""
-    entry: Entry
 
 
 class _Held(NamedTuple):
@@ -120,17 +112,17 @@ class Scene:
         """The things as they are now, once their `when` lines have been tried. Nothing done to them is saved."""
         scene = self._read()[0]
         try:
-            return _settled(self._contents(scene, ruleset))
+            return self._contents(scene, ruleset).settled()
         except ThrowbookError:
             if not ruleset:
                 raise
         # A fault that the scene has under its own rules too is no gap.
-        return _settled(UnderOtherRules(ruleset, scene, self._contents(scene).ruleset))
+        return UnderOtherRules(ruleset, scene, self._contents(scene).ruleset).settled()
 
     def fault_under(self, ruleset: Ruleset) -> Problem | None:
         """What would keep the scene from opening, if those became its rules."""
         try:
-            _settled(Contents(ruleset, self._read()[0], packs_left_out=bool(self.rules)))
+            Contents(ruleset, self._read()[0], packs_left_out=bool(self.rules)).settled()
         except ThrowbookError as error:
             return error.problems[0]
         return None
@@ -143,24 +135,6 @@ class Scene:
     def can(self, action: str) -> bool:
         """Whether there is anything to "undo", or to "redo"."""
         return history.latest(self.log(), action) is not None
-
-    def last_roll(self, rule: str | None = None, view: Contents | None = None) -> PastRoll | None:
-        added_since: dict[str, bool] = {}
-        for entry in self.log():
-            name, inputs = str(entry.get("rule")), entry.get("inputs")
-            if isinstance(inputs, dict) and (rule is None or name_key(name) == name_key(rule)):
-                break
-            added_since |= history.comings_and_goings(entry)
-        else:
-            return None
-        contents = view or self.view()
-        if any(added_since.values()) and contents.ruleset.find(name):
-            # A name that meant a preset then still does.
-            things = {each.name.lower() for each in contents.ruleset.binders[name].inputs if each.type.is_a("kind")}
-            presets = [key for key in inputs if name_key(key) in things and added_since.get(name_key(inputs[key]))]
-            inputs = inputs | {key: {BASE_KEY: inputs[key]} for key in presets}
-        kept = dict(rolling.given_to_things(name, inputs, contents))
-        return PastRoll(name, {key: value for key, value in inputs.items() if key not in kept}, entry)
 
     # Changing
 
@@ -181,14 +155,8 @@ class Scene:
     def _save(self, held: _Held, contents: Contents, entry: Entry, notices: Sequence[str] = ()) -> Contents:
         """Gives the scene as it will next be read."""
         notices = [*notices, *name_shared_things(contents)]
-        saver = Saver(contents)
-        if (changed := held.scene.holding(saver.data())) is not held.scene:
-            try:
-                contents = Contents(contents.ruleset, changed, packs_left_out=True)
-            except ThrowbookError as error:
-                fail("bad-input", f"The scene cannot keep that, so nothing was changed. {error.problems[0].message}")
-            saver.check_reads_back(contents)
-        held.commit(changed, {**entry, "lines": [*entry["lines"], *notices]} if notices else entry)
+        contents = saved(contents)
+        held.commit(contents.scene, {**entry, "lines": [*entry["lines"], *notices]} if notices else entry)
         contents.notices += notices
         return contents
 
@@ -236,8 +204,8 @@ class Scene:
             contents = self._contents(held.scene)
             supplied = contents.supply()
             inputs = inputs(contents) if callable(inputs) else inputs
-            if only_one and (each := rolling.several(contents, rule, inputs)):
-                fail("bad-input", f"Here {each[0]} takes one thing, and it is given several.")
+            if only_one:
+                rolling.refuse_several(contents, rule, inputs)
             played, paths = rolling.play(contents, rule, inputs, dice=dice, seed=seed, dm=dm, answers=answers)
             kept = as_typed({path: inputs[path] for path in paths})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
@@ -329,12 +297,6 @@ class Scene:
             if in_part:
                 entry["partial"] = True
             return held.commit(changed, entry)
-
-
-def _settled(contents: Contents) -> Contents:
-    contents.supply()
-    contents.settle()
-    return contents
 
 
 def _drop_unchanged(contents: Contents, supplied: Things) -> None:

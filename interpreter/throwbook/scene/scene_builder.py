@@ -63,9 +63,13 @@ class SceneBuilder(Builder):
             if self.reading and isinstance(value, list) and len(value) <= limits.LIST_LENGTH:
                 one = item_of(declared)
                 return tuple(self.value(item, one, f"{path}.{place}") for place, item in enumerate(value, 1))
-        elif declared.type.sort == "kind" and isinstance(value, str) and self.groups.get(name_key(value)):
-            fail("bad-input", f"{path} takes one, and {value} is a group. Name one, such as {self.members(value)[0]}.")
+        elif declared.type.sort == "kind":
+            self.refuse_group(path, value)
         return super().value(value, declared, path, current)
+
+    def refuse_group(self, path: str, value: Input) -> None:
+        if isinstance(value, str) and self.groups.get(name_key(value)):
+            fail("bad-input", f"{path} takes one, and {value} is a group. Name one, such as {self.members(value)[0]}.")
 
     def members(self, name: Input) -> list[Input]:
         """Those of the group of that name, or else just the name."""

@@ -1,6 +1,5 @@
 """Describes a scene's cards and log for the page."""
 
-from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NotRequired, TypedDict
 
@@ -12,6 +11,7 @@ from throwbook.base.words import as_text, capitalised, in_words
 from throwbook.scene import glance, history
 from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry
+from throwbook.scene.repeating import last_roll
 from throwbook.scene.scene import Scene
 from throwbook.web.page_words import assignments_in_words, reworded
 
@@ -38,6 +38,8 @@ class LastRoll(TypedDict):
     inputs: dict[str, str]
     presets: list[str]
     """The inputs that name a preset, although a card has that name by now."""
+    notices: list[str]
+    """Of the inputs that are not repeated."""
     dm: int
     entry: Logged
 
@@ -55,20 +57,6 @@ class SceneState(Log):
     undo: NotRequired[bool]
     redo: NotRequired[bool]
     last: NotRequired[LastRoll]
-
-
-def _marked(entries: Iterable[Entry]) -> Iterator[tuple[Entry, bool]]:
-    """Latest first, each with whether it stands undone."""
-    undos = 0
-    for entry in entries:
-        if entry["action"] in ("undo", "redo"):
-            undos += 1 if entry["action"] == "undo" else -1
-            yield entry, False
-        elif entry["action"] == history.RENAME:
-            yield entry, False
-        else:
-            yield entry, undos > 0
-            undos = max(undos - 1, 0)
 
 
 def account_of(entry: Entry) -> str:
@@ -89,7 +77,7 @@ def _logged(entry: Entry, undone: bool) -> Logged:
 
 
 def latest_entries(scene: Scene, count: int) -> Log:
-    marked = _marked(scene.log())
+    marked = history.marked(scene.log())
     return {"log": [_logged(*each) for each in islice(marked, count)], "earlier": next(marked, None) is not None}
 
 
@@ -100,16 +88,16 @@ def _as_typed(value: Input) -> str:
 
 
 def _last_roll(scene: Scene, contents: Contents) -> LastRoll | None:
-    last = scene.last_roll(view=contents)
-    marked = last and next((each for each in _marked(scene.log()) if each[0]["action"] == "roll"), None)
-    if not last or not marked:
+    if not (last := last_roll(scene.log(), contents)):
         return None
+    inputs, notices = last.inputs_now({})
     return {
         "rule": last.rule,
-        "inputs": {key: _as_typed(value) for key, value in last.inputs.items()},
-        "presets": [key for key, value in last.inputs.items() if isinstance(value, dict)],
-        "dm": marked[0].get("dm", 0),
-        "entry": _logged(*marked),
+        "inputs": {key: _as_typed(value) for key, value in inputs.items()},
+        "presets": [key for key, value in inputs.items() if isinstance(value, dict)],
+        "notices": [assignments_in_words(notice) for notice in notices],
+        "dm": last.entry.get("dm", 0),
+        "entry": _logged(last.entry, last.undone),
     }
 
 

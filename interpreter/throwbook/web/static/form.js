@@ -76,7 +76,7 @@ export function choose(name, given = {}) {
 
 /**
  * Sets the form up as it was for an earlier roll. What has no box any more goes under Other inputs, or else is left out.
- * @param {RollRequest} earlier @param {{whole: boolean}} options
+ * @param {RollRequest} earlier @param {{whole: boolean}} options @returns {string[]} What has no box.
  */
 export function restore(earlier, { whole }) {
   start(ruleCalled(earlier.rule), { ...earlier.inputs }, earlier.words);
@@ -84,6 +84,7 @@ export function restore(earlier, { whole }) {
   if (whole) otherInputs.value = [earlier.words, ...asWords(boxless)].join(" ").trim();
   more.open = otherInputs.value !== "";
   update();
+  return asWords(boxless);
 }
 
 /** @param {Rule | null} next @param {Values} inputs @param {string} words */

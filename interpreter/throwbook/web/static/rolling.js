@@ -5,9 +5,10 @@ import { onForm, pointAt, request, restore, rolled, ruleCalled, setOwnDM } from 
 import { lastAsked, showOutcome } from "./outcome.js";
 import { ask, onState, refresh, store } from "./store.js";
 
-/** @import { AnswerWanted, DiceWanted, Faults, Rolled, RollRequest } from "./shapes.js" */
+/** @import { AnswerWanted, DiceWanted, Faults, Rolled, RollRequest, Styled } from "./shapes.js" */
 /** @typedef {{asked: string, faces?: string[], answer?: string}} Step A throw of real dice, or an answer. */
-/** @typedef {{asked: RollRequest, real: boolean, seed?: number | null, steps: Step[]}} Attempt */
+/** @typedef {{asked: RollRequest, real: boolean, seed?: number | null, steps: Step[], again?: Again}} Attempt */
+/** @typedef {{notices: string[], boxless: string[]}} Again How a roll that is repeated differs from the last. */
 
 const faces = $("faces", HTMLInputElement);
 
@@ -19,7 +20,7 @@ let busy = false;
 const setting = () => JSON.stringify([request(), store.state.title, store.state.scene?.cards]);
 
 /** @param {Attempt} attempt */
-async function roll({ asked, real, seed, steps }) {
+async function roll({ asked, real, seed, steps, again }) {
   if (busy) return;
   busy = true;
   const before = setting();
@@ -27,24 +28,34 @@ async function roll({ asked, real, seed, steps }) {
   /** @type {Faults & Rolled & {next?: DiceWanted, question?: AnswerWanted, seed?: number | null}} */
   const answer = await ask("roll", { ...asked, dice, seed, answers: steps.flatMap((step) => step.answer ?? []) });
   busy = false;
-  if (showFault($("roll-fault"), answer)) {
+  if (showFault($("roll-fault"), answer, again && !steps.length && whyAgainFails(again, answer))) {
     const mistyped = waiting?.asked === asked && answer.problems?.[0].code === (waiting.dice ? "dice" : "bad-input");
     if (!mistyped) stopAsking();
     $("roll-fault").scrollIntoView({ block: "nearest" });
     pointAt(answer.needs ?? [], { focus: true });
   } else if (answer.next || answer.question) {
     const prompt = answer.next ? throwInWords(answer.next) : answer.question?.text ?? "";
-    waiting = { asked, real, seed: answer.seed, steps, prompt, dice: answer.next, setting: before };
+    waiting = { asked, real, seed: answer.seed, steps, again, prompt, dice: answer.next, setting: before };
     showSteps(steps, Boolean(answer.next));
     if (answer.next) askForDice(answer.next);
     if (answer.question) askForAnswer(answer.question);
     dropIfStale();
   } else {
     stopAsking();
-    showOutcome({ ...answer, asked });
+    /** @type {Styled} */
+    const notices = (again?.notices ?? []).map((text) => [[text, "warn"]]);
+    showOutcome({ ...answer, trace: [...answer.trace, ...notices], detail: [...answer.detail, ...notices], asked });
     rolled(answer.kept ?? []);
     await refresh();
   }
+}
+
+/** @param {Again} again @param {Faults} answer */
+function whyAgainFails({ notices, boxless }, answer) {
+  const way = boxless.length
+    ? `The last roll was given ${boxless.join(" and ")}. Change or clear that under Other inputs, and press Roll.`
+    : "The last roll's inputs are back in the form. Change what no longer fits, and press Roll.";
+  return [...notices, ...(answer.problems?.[0].code === "bad-input" ? [way] : [])].map((text) => el("p", {}, text));
 }
 
 /** @param {DiceWanted} wanted */
@@ -89,13 +100,13 @@ function dropIfStale() {
   showFault($("roll-fault"), { refused: `The form or the scene changed, so that roll was dropped.${thrown && ` You had thrown ${thrown}.`}` });
 }
 
-/** @param {boolean} real */
-function begin(real) {
+/** @param {boolean} real @param {Again} [again] */
+function begin(real, again) {
   const asked = request();
   // A number box gives no text at all for what it cannot read.
   const unreadable = [...$("inputs").querySelectorAll("input")].find((box) => box.validity.badInput);
   if (unreadable) unreadable.reportValidity();
-  else if (asked) roll({ asked, real, steps: [] });
+  else if (asked) roll({ asked, real, steps: [], again });
 }
 
 /** @param {Omit<Step, "asked">} step */
@@ -137,8 +148,8 @@ $("cancel-roll").onclick = stopAsking;
 $("again").onclick = () => {
   const last = lastAsked();
   if (!last || busy) return;
-  restore(last, { whole: true });
-  begin(false);
+  const boxless = restore(last, { whole: true });
+  begin(false, { notices: store.state.scene?.last?.notices ?? [], boxless });
 };
 
 onForm(dropIfStale);

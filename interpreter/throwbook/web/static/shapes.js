@@ -32,7 +32,7 @@
 /** @typedef {Held & {own_title: string, groups: string[], details: string[], holds: string[], inside: Held[]}} Card */
 /** @typedef {{number: number, action: string, account: string, lines: string[], undone: boolean}} Logged */
 /** @typedef {{log: Logged[], earlier: boolean}} Log */
-/** @typedef {{rule: string, inputs: Values, presets: string[], dm: number, entry: Logged}} LastRoll */
+/** @typedef {{rule: string, inputs: Values, presets: string[], notices: string[], dm: number, entry: Logged}} LastRoll */
 /** @typedef {Log & {file: string, cards: Card[], notices: string[], problems: Problem[], undo?: boolean, redo?: boolean, last?: LastRoll}} Scene */
 /** @typedef {{label: string, on: boolean}} Variant */
 /**

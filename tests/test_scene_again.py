@@ -1,0 +1,132 @@
+"""Repeating a roll in a scene, or under rules, that have moved on."""
+
+from pathlib import Path
+
+import pytest
+
+from helpers import answer, run, write
+
+DIVE = """
+kind diver
+  depth: number = 1
+  skill: number = 2
+  buddy: optional diver
+
+procedure sound
+  given who: diver
+  given depth: number = who.depth
+  set who.depth = depth
+  result depth
+
+procedure sink
+  given who: diver
+  given depth: number = who.depth
+  set who.depth = depth + 1
+  result depth
+
+procedure swim
+  given who: diver
+  given skill: number = who.skill
+  given effort: number = 1
+  given pace: number = effort * 2
+  result skill * 100 + pace
+
+procedure signal
+  given who: diver
+  given to: optional diver = who.buddy
+  result name of to otherwise "nobody"
+"""
+
+
+@pytest.fixture(autouse=True)
+def _named_scene(monkeypatch):
+    monkeypatch.setenv("THROWBOOK_SCENE", "s.yaml")
+
+
+def play(*lines):
+    for line in lines:
+        run(line)
+
+
+@pytest.mark.parametrize(
+    ("lines", "changes", "result", "gives_way"),
+    [
+        (["roll sound al depth=5"], "", 5, False),
+        (["roll sound al depth=5", "scene set al depth=3"], "", 3, True),
+        (["roll sound al depth=5", "scene set al depth=1"], "", 1, True),
+        (["roll sound al depth=5", "scene set al depth=3"], "depth=5", 5, False),
+        (["roll sound al depth=5", "scene undo"], "", 5, False),
+        (["roll sound al depth=5"], "who=bo", 1, True),
+        (["roll sink al depth=5"], "", 6, True),
+        (["roll swim al skill=7", "scene set al depth=3"], "", 702, False),
+        (["roll swim al skill=7"], "who=bo", 702, False),
+        (["roll swim al skill=7"], "skill=", 202, False),
+        (["roll swim al skill=7", "scene set al skill=3"], "", 302, True),
+        (["roll swim al pace=2"], "effort=4", 202, False),
+        (["roll signal who=al to=bo", "scene set al buddy=cy"], "", "bo", False),
+        (["scene set al buddy=bo", "roll signal who=al to=bo", "scene set al buddy=cy"], "", "cy", True),
+        (["scene set al buddy=bo", "roll signal who=al to=bo"], "to=", "nobody", False),
+    ],
+)
+def test_which_inputs_give_way(lines, changes, result, gives_way):
+    play(f"scene new --rules {write('dive.rules', DIVE)}", "scene add al,bo,cy diver", *lines)
+    again = answer(f"scene again {changes}")
+    assert (again["result"], "is not repeated" in str(again.get("notices"))) == (result, gives_way)
+
+
+def test_a_hand_edit_is_not_undone():
+    play(f"scene new --rules {write('dive.rules', DIVE)}", "scene add al diver", "roll sound al depth=5")
+    write("s.yaml", Path("s.yaml").read_text().replace("depth: 5", "depth: 8"))
+    assert answer("scene again")["result"] == 8
+
+
+@pytest.mark.parametrize(
+    ("example", "shot", "move"),
+    [
+        ("evening", "dov car2 very_long", "tactical_move rover bands=2"),
+        ("evening", "kane,dov car2 very_long", "tactical_move rover bands=2"),
+        ("chase", "cop raft autorifle long", "chase_round hunt --dice 6,6,1,1"),
+    ],
+)
+def test_a_shot_is_repeated_at_the_new_range(example, shot, move):
+    play(f"scene new --example {example}", f"roll attack {shot} --dm -30", f"roll {move}")
+    shown = run("scene again attack --dm -30 -v")
+    assert "Range was not given, so it is medium" in shown and f"range={shot.split()[-1]} is not repeated" in shown
+    assert "long" not in run("scene show encounter")
+
+
+def test_a_range_is_repeated_where_the_scene_knows_none():
+    play("scene new --example evening", "scene set squad1 dead=yes", "roll attack squad rover long --dm -30")
+    assert "7 rolls" in run("scene again --dm -30")
+    assert "7 rolls" in run("scene again target=carrier --dm -30")
+
+
+def test_a_range_that_is_forgotten_is_asked_for():
+    play("scene new --example evening", "roll attack jo car1 long --dm -30", "scene remove car1", "scene add car1 tank")
+    shown = run("scene again", 1)
+    assert "needs range" in shown and "range=long is not repeated" in shown
+
+
+@pytest.mark.parametrize(
+    ("given", "way_on"), [("boon=yes", "boon="), ("who.grit=1", "who.grit="), ("weapon=pea", "weapon=rifle")]
+)
+def test_an_input_that_no_longer_fits_is_said_to_come_from_the_log(given, way_on):
+    write("more.rules", "amend character\n  add grit: number = 0\npreset pea: rifle\n")
+    weapon = "" if "weapon" in given else "rifle"
+    play("scene new --with boon-and-bane --with more.rules", f"roll attack {weapon} atv long {given} --dm -30")
+    run("scene packs --rules classic-traveller")
+    shown = run("scene again", 1)
+    assert f"in the log was given {given}" in shown and f"Add {given.partition('=')[0]}= to go without it" in shown
+    assert "Miss" in run(f"scene again {way_on} --dm -30")
+    assert "in the log" not in run("scene again nonsense=", 1)
+
+
+def test_an_input_that_no_longer_fits_hides_no_move():
+    play("scene new --example chase", "roll attack cop raft autorifle long boon=yes --with boon-and-bane --dm -30")
+    run("scene set hunt range=short")
+    assert "so it is short" in run("scene again boon= --dm -30")
+
+
+def test_a_rule_that_is_gone_is_said_to_come_from_the_log():
+    play(f"scene new --with {write('dive.rules', DIVE)}", "roll swim", "scene packs --rules classic-traveller")
+    assert "The last roll was of swim." in run("scene again", 1)
