@@ -218,3 +218,61 @@ def test_the_form_says_what_the_scene_fills_in(visit):  # noqa: F811
         expect(behind).to_have_text("Fort (filled in)")
         page.select_option("#bench-inputs [name=who]", "mira")
         expect(weapon).to_have_text("Submachine gun (filled in)")
+
+
+EXAMPLES = """examples:
+  # Mine
+  - {name: "Tend a plant: Success.", roll: tend, inputs: target=oak, dice: "4, 5", result: success}
+  - {name: a gone input, roll: tend, inputs: target=oak luck=1, dice: "4, 4", result: success}
+  - {name: a six, roll: tend, inputs: target=oak, dice: "6, 6", result: success}
+"""
+
+
+def test_an_example_that_is_out_of_date_is_recorded_again_or_dropped(bench):
+    write("house.examples.yaml", EXAMPLES)
+    # 9, less 1 for a tall plant, now fails, and that takes one more die for the weather.
+    saved(bench, "amend tend\n  replace throw 2D for 9+\n")
+    press(bench, "Download")
+    expect(bench.locator("#conflict")).to_contain_text("under Examples")
+    rows = bench.locator("#example-list li")
+    expect(rows).to_contain_text(["Fails", "no input called luck", "Passes"])
+    press(bench, "Record again")
+    expect(rows.first).to_contain_text(re.compile(r"Tend a plant: Failure.*dice 4 5 \dPasses"))
+    bench.once("dialog", lambda dialog: dialog.accept())
+    rows.nth(1).get_by_role("button", name="Drop").click()
+    expect(rows).to_contain_text(["Failure", "a six"])
+    expect(rows).to_have_count(2)
+    with bench.expect_download():
+        press(bench, "Download")
+    assert "# Mine" in Path("house.examples.yaml").read_text()
+
+    for left in (1, 0):
+        bench.once("dialog", lambda dialog: dialog.accept())
+        rows.first.get_by_role("button", name="Drop").click()
+        expect(rows).to_have_count(left)
+    with bench.expect_download():
+        press(bench, "Download")
+
+
+def test_examples_go_and_come_back_with_their_house_rule(bench):
+    examples = Path(write("house.examples.yaml", EXAMPLES))
+    saved(bench, KINDER)
+    press(bench, "Delete")
+    expect(bench.locator("#conflict")).to_contain_text("Its examples are kept in house.examples.yaml.bak.")
+    assert not examples.exists()
+    press(bench, "Bring it back")
+    bench.get_by_text("Examples", exact=True).click()
+    expect(bench.locator("#example-list li")).to_have_count(3)
+    assert examples.read_text() == EXAMPLES and not list(Path().glob("*.bak"))
+
+    press(bench, "Delete")
+    expect(bench.locator("#example-list")).to_contain_text("None yet")
+    saved(bench, "amend tend\n  replace throw 2D for 12+\n")
+    with bench.expect_download():
+        press(bench, "Download")
+    assert Path("house.examples.yaml.bak").read_text() == EXAMPLES
+
+    write("other.examples.yaml", EXAMPLES)
+    bench.fill("#file-name", "other")
+    press(bench, "Rename")
+    expect(bench.locator("#conflict")).to_contain_text("already a file called other.examples.yaml")

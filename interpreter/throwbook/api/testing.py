@@ -21,11 +21,12 @@ from throwbook.packs.examples import Example, examples_of, flattened, overlay_na
 from throwbook.packs.files import Location, location_of
 from throwbook.program.values import Plain, Thing, Things
 from throwbook.runtime.building import BASE_KEY, Builder
-from throwbook.runtime.draws import Answers, Question
+from throwbook.runtime.draws import Answers, Dice, Question
 from throwbook.runtime.state import StateReader
 from throwbook.runtime.trace import Step
 
 _ABSENT = "nothing of that name"
+_NO_PROBLEM = "no problem"
 
 
 class Difference(NamedTuple):
@@ -61,6 +62,14 @@ class Verdict(NamedTuple):
     differences: list[Difference]
     trace: Sequence[Step]
 
+    @property
+    def fault(self) -> str:
+        """Empty if it passed."""
+        return "; ".join(
+            actual if expected == _NO_PROBLEM else f"{what}: expected {expected}, got {actual}"
+            for what, expected, actual in self.differences
+        )
+
     def as_json(self) -> VerdictData:
         return {
             "name": self.example.name,
@@ -94,6 +103,11 @@ class Findings:
     @cached_property
     def unreached(self) -> list[Unreached]:
         return unreached(self.ruleset, self._own, (verdict.trace for verdict in self.verdicts))
+
+    def rolled(self, example: Example, dice: Dice) -> Roll:
+        """With other dice than its own, and its questions left to their defaults."""
+        ruleset, rule, things = self._bench.set_up(example)
+        return ruleset.roll(rule, example.inputs, dice=dice, dm=example.dm, things=things)
 
     @property
     def failures(self) -> list[Verdict]:
@@ -154,11 +168,14 @@ class _Bench:
                 message = f"The examples name more than the limit of {limits.EXAMPLE_RULESETS} different sets of packs."
                 fail("limit", message, example.at)
 
+    def set_up(self, example: Example) -> tuple[Ruleset, str, Things]:
+        ruleset = self.ruleset(self._overlays(example))
+        return ruleset, _rule_of(example, ruleset), things_from(example.things, ruleset, example.at)
+
     def run(self, example: Example) -> Verdict:
         differences, trace, wanted = list[Difference](), list[Step](), example.refused
         try:
-            ruleset = self.ruleset(self._overlays(example))
-            rule, things = _rule_of(example, ruleset), things_from(example.things, ruleset, example.at)
+            ruleset, rule, things = self.set_up(example)
             if example.odds is not None:
                 answers = {name: _one_answer(name, answer, example) for name, answer in example.answers.items()}
                 odds = ruleset.odds(rule, example.inputs, of=example.of, dm=example.dm, answers=answers, things=things)
@@ -176,7 +193,7 @@ class _Bench:
             if not (wanted.lower() in refused.reason.lower() if isinstance(wanted, str) else wanted):
                 differences.append(Difference("refusal", as_text(wanted or "no refusal"), refused.reason))
         except ThrowbookError as error:
-            differences.append(Difference("the roll", "no problem", str(error)))
+            differences.append(Difference("the roll", _NO_PROBLEM, str(error)))
         return Verdict(example, differences, trace)
 
 

@@ -1,23 +1,30 @@
-"""Turns a roll into an example, at the end of an examples file."""
+"""Turns a roll into an example at the end of an examples file, records one anew, or drops it."""
 
 import io
+import random
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ruamel.yaml import YAML
 
+from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
 from throwbook.api.telling import filled_in
-from throwbook.api.testing import things_from
+from throwbook.api.testing import Findings, things_from
 from throwbook.base.data import Yaml
-from throwbook.base.problems import ThrowbookError, fail
+from throwbook.base.problems import Refused, ThrowbookError, fail
 from throwbook.base.words import as_text
 from throwbook.base.writing import write_file
 from throwbook.packs import files
+from throwbook.packs.examples import Example
 from throwbook.packs.names import PackFacts
 from throwbook.program.values import Things, reachable
+from throwbook.runtime.draws import RealDice, Wanted
+from throwbook.runtime.trace import RuleStep
 from throwbook.syntax.yaml_data import Document
 
 
@@ -75,7 +82,7 @@ def keep_example(path: Path, ruleset: Ruleset, made: Made, also: Sequence[PackFa
         fail("bad-input", "This roll depends on more of the scene than took part in it, so use presets.")
     if isinstance(rolled.result, list | dict):
         fail("bad-input", "An example can be kept only of a roll whose result is one word or number.")
-    example: dict[str, object] = {"name": f"{ruleset.rule(rule).words}: {rolled.headline}"[:120], "roll": rule}
+    example: dict[str, object] = {"name": _name_of(rolled), "roll": rule}
     if also:
         example["with"] = [pack.name if pack.bundled else Path(pack.path).name for pack in also]
     if things:
@@ -87,9 +94,53 @@ def keep_example(path: Path, ruleset: Ruleset, made: Made, also: Sequence[PackFa
     example |= {"dm": dm} if dm else {}
     example |= {"dice": ", ".join(map(str, dice))} if dice else {}
     example |= {} if rolled.result is None else {"result": as_text(rolled.result)}
-    text = _with_example(_text_of(path), example)
-    Document(text, path.name).validated("examples")
-    write_file(path, text, overwrite=True)
+    with _examples_in(path) as examples:
+        if example not in examples:
+            examples.append(example)
+
+
+def _name_of(rolled: Roll) -> str:
+    return f"{_title_of(rolled)}: {rolled.headline}"[:120]
+
+
+def _title_of(rolled: Roll) -> str:
+    return cast(RuleStep, rolled.trace[0])["title"]
+
+
+class _ThenAny(RealDice):
+    """Some faces for as long as they fit the dice that are called for, and after that any."""
+
+    def __init__(self, faces: Sequence[int]) -> None:
+        self._left = [*faces]
+
+    def read(self, wanted: Wanted) -> list[int]:
+        taken = [*takewhile(wanted.faces.__contains__, map(wanted.meant_by, self._left[: wanted.dice]))]
+        self._left = self._left[wanted.dice :] if len(taken) == wanted.dice else []
+        return taken + random.choices(wanted.faces, k=wanted.dice - len(taken))
+
+
+def rolled_anew(findings: Findings, example: Example) -> Roll | None:
+    """None if it cannot be rolled any more, or expects more than a result, which only its author could mend."""
+    if not (example.state or example.odds or example.refused or example.answers):
+        with suppress(ThrowbookError, Refused):
+            return findings.rolled(example, _ThenAny(example.dice or ()))
+    return None
+
+
+def record_example(path: Path, place: int, rolled: Roll) -> None:
+    with _examples_in(path) as examples:
+        example = examples[place]
+        # A name that its author chose stays.
+        if str(example.get("name")).startswith(f"{_title_of(rolled)}: "):
+            example["name"] = _name_of(rolled)
+        example["dice"], example["result"] = ", ".join(map(str, rolled.dice)), as_text(rolled.result)
+        if not rolled.dice:
+            del example["dice"]
+
+
+def drop_example(path: Path, place: int) -> None:
+    with _examples_in(path) as examples:
+        del examples[place]
 
 
 def _text_of(path: Path) -> str:
@@ -102,12 +153,15 @@ def _text_of(path: Path) -> str:
     return text
 
 
-def _with_example(text: str, example: Mapping[str, object]) -> str:
+@contextmanager
+def _examples_in(path: Path) -> Iterator[list[dict[str, object]]]:
+    """What is done to the list is saved."""
     yaml, written = YAML(), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, 200
     yaml.indent(mapping=2, sequence=4, offset=2)
-    data = yaml.load(text) or {"examples": []}
-    if example not in data["examples"]:
-        data["examples"].append(example)
-    yaml.dump(data, written)
-    return written.getvalue()
+    data = yaml.load(_text_of(path)) or {"examples": []}
+    yield data["examples"]
+    # A comment on its first item would be left inside an empty list, where YAML has no room for it.
+    yaml.dump(data if data["examples"] else {**data, "examples": []}, written)
+    Document(written.getvalue(), path.name).validated("examples")
+    write_file(path, written.getvalue(), overwrite=True)

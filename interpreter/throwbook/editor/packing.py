@@ -43,7 +43,7 @@ def packed(pack: PackName, rules: Sequence[PackName] = (), version: str | None =
     if version is not None and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){0,2}", version):
         fail("bad-input", "A version is one to three numbers with dots between, such as 1.2.0.")
     offered = locate(rules)
-    base = [each for each in offered if not is_lone(each) or each.path == location.path]
+    base = requirable(offered, location)
     notices = [f"{each.label} has no manifest, so no pack can require it." for each in offered if each not in base]
     warnings = _checked(location, base, notices)
     findings = run_examples([location], base)
@@ -68,6 +68,11 @@ def packed(pack: PackName, rules: Sequence[PackName] = (), version: str | None =
     return Packed(file_name, data, len(findings.verdicts), warnings, notices)
 
 
+def requirable(offered: Sequence[Location], location: Location) -> list[Location]:
+    """Those on which that pack is checked and tested."""
+    return [each for each in offered if not is_lone(each) or each.path == location.path]
+
+
 def _checked(location: Location, base: Sequence[Location], notices: Sequence[str]) -> list[Problem]:
     found = check(location, rules=base)
     if errors := [each for each in found if each.severity == "error"]:
@@ -78,8 +83,7 @@ def _checked(location: Location, base: Sequence[Location], notices: Sequence[str
 
 
 def _failure(verdict: Verdict) -> Problem:
-    ways = "; ".join(f"{what}: expected {expected}, got {actual}" for what, expected, actual in verdict.differences)
-    return problem("failed-example", f'The example "{verdict.example.name}" fails. {ways}', verdict.example.at)
+    return problem("failed-example", f'The example "{verdict.example.name}" fails. {verdict.fault}', verdict.example.at)
 
 
 def _from_lone_file(location: Location, required: Sequence[PackFacts], version: str) -> tuple[str, dict[str, bytes]]:

@@ -18,6 +18,7 @@ from throwbook.web import (
     play_actions,
     replies,
     workbench_editing,
+    workbench_examples,
     workbench_files,
     workbench_pointing,
     workbench_sharing,
@@ -123,6 +124,7 @@ ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
     "use_file": workbench_files.use_file,
     "rename_file": workbench_files.rename_file,
     "delete_file": workbench_files.delete_file,
+    "restore_examples": _doing(workbench_files.restore_examples),
     "review": workbench_editing.review,
     "colours": workbench_editing.colours,
     "completions": workbench_editing.completions,
@@ -133,6 +135,9 @@ ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
     "amend": workbench_pointing.amend,
     "try_roll": workbench_sharing.try_roll,
     "keep_example": workbench_sharing.keep,
+    "examples": workbench_examples.examples,
+    "record_example": _doing(workbench_examples.record),
+    "drop_example": _doing(workbench_examples.drop),
     "download": workbench_sharing.download,
     "tick": _doing(lambda desk, asked: desk.tick(asked.text("label"), asked.flag("on"))),
     "start_scene": _doing(play_actions.start_scene),
@@ -142,5 +147,5 @@ ACTIONS: dict[str, Callable[[Desk, Asked], replies.Reply]] = {
     "undo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().undo(force=asked.flag("force", False)))),
     "redo": pointing_at_boxes(_doing(lambda desk, asked: desk.scene().redo(force=asked.flag("force", False)))),
 }
-SLOW = ("odds", "compare", "try_draft", "review")
+SLOW = ("odds", "compare", "try_draft", "review", "examples")
 """These wait their turn apart from the rest, so that a hard question never holds up a roll."""

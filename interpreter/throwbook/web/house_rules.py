@@ -63,7 +63,7 @@ class HouseRules:
     def save(self, name: str, text: str, version: str) -> HouseRule:
         with self._lock:
             if self.as_seen(name, version)["unreadable"]:
-                self._set_aside(name)
+                _set_aside(self.path(name))
             write_file(self.path(name), text, overwrite=True)
             return self.read(name)
 
@@ -72,31 +72,48 @@ class HouseRules:
         with self._lock:
             old, new = self.path(name), self.path(new_name)
             refuse_device(new_name)
-            moves = [(old, new)]
-            if os.path.lexists(examples_beside(old)):
-                moves.append((examples_beside(old), examples_beside(new)))
             with reporting(name):
-                for source, target in moves:
-                    # Where letter case counts for nothing, a file may be renamed to itself.
-                    if os.path.lexists(target) and not os.path.samestat(source.lstat(), target.lstat()):
-                        fail("would-overwrite", f"There is already a file called {target.name}.")
-                for source, target in moves:
-                    source.rename(target)
+                _refuse_taken(old, new)
+                # Examples that are there already would pass for its own.
+                _refuse_taken(examples_beside(old), examples_beside(new))
+                old.rename(new)
+                if os.path.lexists(examples_beside(old)):
+                    examples_beside(old).rename(examples_beside(new))
 
-    def delete(self, name: str, version: str) -> None:
+    def delete(self, name: str, version: str) -> str:
+        """Gives the name of the file in which its examples are kept, if it had any."""
         with self._lock, reporting(name):
-            if self.as_seen(name, version)["unreadable"]:
-                self._set_aside(name)
+            unreadable, path = self.as_seen(name, version)["unreadable"], self.path(name)
+            spare = _set_aside(examples_beside(path)) if os.path.lexists(examples_beside(path)) else ""
+            if unreadable:
+                _set_aside(path)
             else:
-                self.path(name).unlink(missing_ok=True)
+                path.unlink(missing_ok=True)
+            return spare
+
+    def restore_examples(self, name: str, spare: str) -> None:
+        """`spare` is what `delete` gave."""
+        examples = examples_beside(self.path(name))
+        if not re.fullmatch(rf"{re.escape(examples.name)}(\.[0-9]{{1,9}})?\.bak", spare):
+            fail("bad-input", f"That file never held the examples of {name}.")
+        with self._lock, reporting(spare):
+            _refuse_taken(self.folder / spare, examples)
+            (self.folder / spare).rename(examples)
 
     def as_seen(self, name: str, version: str) -> HouseRule:
         if (found := self.read(name))["version"] != version:
             fail("would-overwrite", f"{name} is not as this page last saw it, and was left as it is.")
         return found
 
-    def _set_aside(self, name: str) -> None:
-        """The page has never shown what such a file holds, so it could not bring that back."""
-        spares = (self.folder / f"{name}{f'.{n}' if n > 1 else ''}.bak" for n in itertools.count(1))
-        with reporting(name):
-            self.path(name).rename(next(spare for spare in spares if not os.path.lexists(spare)))
+
+def _refuse_taken(source: Path, target: Path) -> None:
+    # Where letter case counts for nothing, a file may be renamed to itself.
+    if os.path.lexists(target) and not (os.path.lexists(source) and os.path.samestat(source.lstat(), target.lstat())):
+        fail("would-overwrite", f"There is already a file called {target.name}.")
+
+
+def _set_aside(path: Path) -> str:
+    """For a file whose text the page does not hold, and so could not bring back. Gives its new name."""
+    spares = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}.bak") for n in itertools.count(1))
+    with reporting(path.name):
+        return path.rename(next(spare for spare in spares if not os.path.lexists(spare))).name

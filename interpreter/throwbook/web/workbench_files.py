@@ -6,6 +6,7 @@ from throwbook.web import choices
 from throwbook.web.desk import Desk
 from throwbook.web.house_rules import HouseRule
 from throwbook.web.requests import Asked
+from throwbook.web.workbench_replies import Deleted
 
 
 def open_file(desk: Desk, asked: Asked) -> HouseRule:
@@ -32,14 +33,18 @@ def rename_file(desk: Desk, asked: Asked) -> HouseRule:
     return desk.house_rules.read(new_name)
 
 
-def delete_file(desk: Desk, asked: Asked) -> HouseRule:
+def delete_file(desk: Desk, asked: Asked) -> Deleted:
     """It goes out of play first, so that a scene never names a file that is gone."""
     name, version = asked.text("name"), asked.text("version")
     _check_not_base(desk, name)
     desk.house_rules.as_seen(name, version)
     desk.take_off(desk.house_rules.path(name).resolve())
-    desk.house_rules.delete(name, version)
-    return open_file(desk, asked)
+    spare = desk.house_rules.delete(name, version)
+    return {**open_file(desk, asked), "examples": spare}
+
+
+def restore_examples(desk: Desk, asked: Asked) -> None:
+    desk.house_rules.restore_examples(asked.text("name"), asked.text("from"))
 
 
 def _check_not_base(desk: Desk, name: str) -> None:

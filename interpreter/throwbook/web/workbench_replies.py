@@ -91,10 +91,28 @@ class Kept(TypedDict):
     file: str
 
 
+class Deleted(HouseRule):
+    examples: str
+    """The file in which they are kept, if it had any."""
+
+
+class ExampleData(TypedDict):
+    name: str
+    roll: str
+    fault: str
+    """Empty if it passes."""
+    recordable: bool
+
+
+class Examples(TypedDict):
+    examples: list[ExampleData]
+    version: str
+
+
 class Download(TypedDict):
     file: str
     base64: str
     told: list[str]
 
 
-WorkbenchReply: TypeAlias = HouseRule | Help | LaidOut | AmendedText | Tried | Kept | Download
+WorkbenchReply: TypeAlias = HouseRule | Help | LaidOut | AmendedText | Tried | Kept | Examples | Download

@@ -52,12 +52,16 @@ def keep(desk: Desk, asked: Asked) -> Kept:
 
 
 def download(desk: Desk, asked: Asked) -> Download:
-    path, text, among = document(desk, asked)
-    draft = Draft(path, text)
-    done = packed(draft, _needed(draft, desk.base, among), asked.text("version", "").strip() or None)
+    done = packed(*draft_and_needs(desk, asked), asked.text("version", "").strip() or None)
     data = base64.b64encode(done.data).decode()
     told = f"{done.file_name} is checked" + f", and passed {counted(done.examples, 'example')}" * bool(done.examples)
     return {"file": done.file_name, "base64": data, "told": [f"{told}.", *done.notices]}
+
+
+def draft_and_needs(desk: Desk, asked: Asked) -> tuple[Draft, list[Location]]:
+    path, text, among = document(desk, asked)
+    draft = Draft(path, text)
+    return draft, _needed(draft, desk.base, among)
 
 
 def _needed(draft: Draft, base: list[Location], in_use: Sequence[PackName]) -> list[Location]:

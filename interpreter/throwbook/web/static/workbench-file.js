@@ -158,11 +158,18 @@ async function rename() {
 
 async function remove() {
   const [gone, text, wasReadable] = [name, source.value, !seen.unreadable];
-  if (seen.version && showFault(messages, await ask("delete_file", { name, version: seen.version }))) return;
+  const answer = seen.version ? await ask("delete_file", { name, version: seen.version }) : {};
+  if (showFault(messages, answer)) return;
   seen = NO_FILE;
   setText("");
-  const bringBack = () => (setText(text), save());
-  const told = wasReadable ? `${gone} is deleted.` : `${gone} is now a .bak file.`;
+  const bringBack = async () => {
+    setText(text);
+    nameBox.value = gone;
+    if (!(await save()) || !answer.examples) return;
+    if (!showFault(messages, await ask("restore_examples", { name: gone, from: answer.examples }))) await refresh();
+  };
+  const examples = answer.examples ? ` Its examples are kept in ${answer.examples}.` : "";
+  const told = (wasReadable ? `${gone} is deleted.` : `${gone} is now a .bak file.`) + examples;
   messages.replaceChildren(notice(el("p", {}, told), wasReadable && button("Bring it back", () => inTurn(bringBack))));
   await refresh();
 }

@@ -5,6 +5,7 @@ import { control, controls, showFilled } from "./controls.js";
 import { $, button, el, faint, fill, notice, showFault, styledLines } from "./dom.js";
 import { asWords } from "./form.js";
 import { ask } from "./store.js";
+import { listExamples, showExamples } from "./workbench-examples.js";
 import { draft, inTurn, messages, save } from "./workbench-file.js";
 
 /** @import { Kind, RollRequest, Rule, Values } from "./shapes.js" */
@@ -77,6 +78,7 @@ async function keep(roll, box) {
   const answer = await ask("keep_example", { ...roll, ...draft() });
   const told = faint(`Kept in ${answer.file}. Download checks it, and takes it along.`);
   if (!showFault(box, answer)) tried.replaceChildren(told);
+  listExamples();
 }
 
 async function tryRoll() {
@@ -92,7 +94,9 @@ async function tryRoll() {
 
 async function download() {
   const answer = await ask("download", { ...draft(), version: $("pack-version", HTMLInputElement).value });
-  if (showFault(messages, answer)) return;
+  const failed = answer.problems?.[0].code === "failed-example";
+  if (failed) showExamples();
+  if (showFault(messages, answer, failed && el("p", {}, "Mend the rule, or record the example again or drop it under Examples."))) return;
   const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(answer.base64), (byte) => byte.charCodeAt(0))], { type: "application/zip" }));
   el("a", { href, download: answer.file }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

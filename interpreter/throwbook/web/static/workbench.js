@@ -4,6 +4,7 @@ import { $ } from "./dom.js";
 import { request } from "./form.js";
 import { onState } from "./store.js";
 import { review } from "./workbench-editor.js";
+import { listExamples } from "./workbench-examples.js";
 import "./workbench-help.js";
 import { compare, takeRoll } from "./workbench-roll.js";
 import { layOut, showSubject } from "./workbench-rule.js";
@@ -16,6 +17,7 @@ function update() {
   review();
   layOut();
   compare();
+  listExamples();
 }
 
 /** Starts from the rule that is set up under Play. @param {{ of: string }} chosen */
