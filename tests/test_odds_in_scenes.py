@@ -66,7 +66,7 @@ def test_generated_moves(seed, monkeypatch):
     choose = random.Random(seed).choice
     steps = " | ".join(f"if {choose(['1D2 is 1', 'm.hp above 0'])} |   {choose(STEPS)}" for _ in range(3))
     write("game.rules", KINDS + procedure("p", f"given m: mook | given c: cart | given d: diary | {steps}"))
-    scene = Scene(write("s.yaml", SCENE)).view()
+    scene = Scene(write("s.yaml", SCENE if seed % 2 else SCENE.replace("{is: mook}]", "bob]"))).view()
     ways = every_way(scene.ruleset, "p", INPUTS, things=scene.things)
     for question, read in QUESTIONS.items():
         expected = Counter()

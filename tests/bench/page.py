@@ -6,13 +6,17 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import tempfile
 import timeit
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from unittest import mock
+
+from timing import ROOT
 
 import throwbook
 from throwbook.api import earlier_builds
@@ -45,6 +49,8 @@ TYPED = {
     "a new line above amendments": 'LINESamend wound\n  add say "Ouch"\namend every task\n  add DM luck: 1\n',
     "one DM below those": "amend skill\n  add member cooking\namend every task\n  add DM luck: 1\n" + ONE_DM,
 }
+TYPED_OUT = ("wound-dm", "ammunition", "luck-points", "natural-rolls", "boon-and-bane")
+"""Bundled house rules. The last three change most tasks."""
 KEYSTROKES = itertools.count(1)
 
 
@@ -109,6 +115,15 @@ class Sitting:
         for (name, text, fields), timed in itertools.product(requests, (False, False, True)):
             self.ask(name, typed(text) | fields, timed)
 
+    def type_out(self, text):
+        """The time of each keystroke, from the first letter to the last."""
+        self.ask("review", typed(""), timed=False)
+        fields = (typed(text[:length]) for length in range(1, len(text) + 1))
+        return [
+            timeit.timeit(partial(ACTIONS["review"], self.desk, Asked(each)), "gc.enable()", number=1)
+            for each in fields
+        ]
+
     def write(self):
         draft = typed(ONE_DM) | ATTACK | {"subject": "attack"}
         forms = self.ask("lay_out", draft, timed=False)["forms"]
@@ -159,6 +174,12 @@ class Sitting:
         self.ask("start_scene", desk=Desk(Path(tempfile.mkdtemp(dir=".")), None, [], [found["label"]]))
 
 
+def bare(pack):
+    """Its rules, without the notes."""
+    [file] = (ROOT / "rulesets" / pack).glob("*.rules")
+    return re.sub(r"(?m)^ *(#|note|reads|ruling|briefly|source).*\n", "", file.read_text("utf-8"))
+
+
 def from_nothing():
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, THROWBOOK_CACHE=cache):
         return timeit.timeit(throwbook.load, number=1)
@@ -182,5 +203,14 @@ def sittings():
             builds.append(from_nothing())
         assert {name.partition(",")[0] for name in sitting.seconds} == {*ACTIONS, *pack_actions.PRINTS}
         for name, seconds in sitting.seconds.items():
-            most = 0.1 if name.startswith("review") else None
+            # That one has no more than the bound of typing it out, below.
+            most = 0.1 if name.startswith("review") and "an input for every" not in name else None
             yield f"Page, {size}: {name}", statistics.median(seconds), statistics.median(builds), most
+        texts = {pack: bare(pack) for pack in TYPED_OUT}
+        for name, text in {
+            **texts,
+            "an input for every task": TYPED["an input for every task"].replace("NUMBER", "0"),
+        }.items():
+            seconds = sitting.type_out(text)
+            yield f"Page, {size}: typing {name}, mean", statistics.mean(seconds), statistics.median(builds), 0.1
+            yield f"Page, {size}: typing {name}, slowest", max(seconds), statistics.median(builds), None

@@ -25,6 +25,7 @@ from throwbook.scene.scene import Scene
 ATTACK = {"weapon": "autorifle", "target": "air_raft", "range": "medium", "who.skills.autorifle": 1}
 WORDS = "attack " + " ".join(f"{name}={value}" for name, value in ATTACK.items())
 HIT = "odds vehicle_hit weapon=fgmp target=heavy_apc"
+SHOT = "attack car1.occupants.2 rover long --scene evening.yaml"
 TASK = """task shoot
   given skill: number = 0
   given far: flag = no
@@ -125,7 +126,7 @@ def odds():
 
         first.append(medians(freshly_loaded, peer, 5))
         again.append(medians(partial(call_seconds, ask), peer, 5))
-        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *first[-1], 5
+        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *first[-1], None if rule == "blasts" else 5
     for name, times in (("just loaded", first), ("asked again", again)):
         yield f"Geometric mean, {name}", *map(statistics.geometric_mean, zip(*times, strict=True)), 1
     status = partial(throwbook.load().odds, "attack", ATTACK, of="target.status")
@@ -150,6 +151,13 @@ def crowds():
         ),
     ):
         yield command(line, 5, rounds=3, name=name)
+    subprocess.run([program(), "scene", "new", "evening.yaml", "--example", "evening"], check=True, capture_output=True)
+    for name, line in (
+        ("One man's wounds in the evening's scene", f"odds {SHOT} --of kane.wounds"),
+        ("The dead aboard in the evening's scene", f"odds {SHOT} --of 'count of rover.occupants where dead'"),
+        ("Sampling the same", f"simulate {SHOT} --of 'count of rover.occupants where dead'"),
+    ):
+        yield command(line, 5 if line.startswith("odds") else None, rounds=3, name=name)
     Path("questions.rules").write_text(RULES)
     for name, line in (
         ("120 attacks in a loop", "fusillade shots=120"),

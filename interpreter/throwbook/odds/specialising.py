@@ -46,14 +46,21 @@ class Specialiser:
         self.crowd: Set[Value] = frozenset()
         """The things of the loop that is being written out."""
         self.ways_to: dict[str, set[str]] = OnDemand(self._ways_to)
-        """For each kind, the names of the fields through which a thing of it can be reached."""
+        """For each kind, the names of the fields whose change may alter what `every` finds of it."""
+        self._whole = ""
 
     def _ways_to(self, kind: str) -> set[str]:
-        present = self.program.kinds_within(*{thing.kind for thing in things_in((*self.run.roots,)) if thing.kind})
-        links = (field for each in present for field in self.program.kinds[each].fields if field.type.sort == "kind")
-        return {field.name for field in links if kind in self.program.kinds_within(field.type.id)}
+        program, roots = self.program, things_in((*self.run.roots,))
+        held = {*reachable(roots)}.difference(roots)
+        # The things of the scene and the inputs are found first, whatever holds them.
+        if all(thing.kind != kind for thing in held) and MADE not in self.survey.of_routine(self._whole).writes:
+            return set()
+        present = program.kinds_within(*{thing.kind for thing in roots if thing.kind})
+        links = (field for each in present for field in program.kinds[each].fields if field.type.sort == "kind")
+        return {field.name for field in links if kind in program.kinds_within(field.type.id)}
 
     def for_inputs(self, id_: str, frame: Sequence[Value]) -> Routine:
+        self._whole = id_
         return self.specialised(id_, [Const(value) for value in frame], set())
 
     def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine:
