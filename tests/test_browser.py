@@ -136,7 +136,8 @@ def test_workbench(visit):
 
         write("house.rules", kinder.replace("7", "6"))
         expect(source).to_have_value(kinder.replace("7", "6"))
-        write("house.rules", "amend tend\n  replace thorw")
+        # In one step, since the empty file in between would load, and be the last good rules.
+        Path(write("house.new", "amend tend\n  replace thorw")).replace("house.rules")
         expect(page.locator("#banners")).to_contain_text("the last good rules are still in use")
         page.get_by_role("link", name="Play").click()
         expect(page.get_by_role("table", name="Odds", exact=True)).to_contain_text("13/18")

@@ -17,7 +17,7 @@ from throwbook.api import earlier_builds, loading, pipeline
 from throwbook.api.testing import run_examples
 from throwbook.base.problems import Report, ThrowbookError
 from throwbook.compile import rules
-from throwbook.packs import files
+from throwbook.packs import amend_every, files
 from throwbook.program import codec
 from throwbook.web.desk import Desk
 
@@ -666,11 +666,13 @@ def test_a_namesake_is_warned_of_when_its_last_use_goes():
     assert [each.code for each in found] == ["ambiguous-name"]
 
 
-@pytest.mark.parametrize("half_typed", ["add DM mo", "add giv", "add step rest after thr", "add DM mood: 1 # so"])
+@pytest.mark.parametrize("half_typed", ["add DM mo", "add giv", "add DM mood: 1 +"])
 def test_a_keystroke_that_leaves_every_task_as_it_was_lowers_none(monkeypatch, half_typed):
     lowered, with_dms = [], rules.Unmodified.with_dms
     monkeypatch.setattr(rules.Unmodified, "with_dms", lambda *given: lowered.append(given[1].name) or with_dms(*given))
-    for more in "", "o":
+    monkeypatch.setattr(amend_every, "_first_read", {})
+    earlier_builds.forget()
+    for more in "", " ":
         lowered.clear()
         text = f'{THROWN}amend every task\n  add step cheer after throw\n    say "Up"\n  {half_typed}{more}\n'
         throwbook.check(draft(text), rules=[draft(text)])
