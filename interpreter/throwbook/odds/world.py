@@ -162,19 +162,22 @@ class World(Run):
         if heap.made <= floor:
             return heap
         self.budget.spend(3 + len(heap.cells) // 2)
-        alive: set[int] = set()
-
-        def is_alive(thing: Thing) -> bool:
-            return (number := self.made.get(thing, -1)) < floor or number in alive
-
+        made, alive = self.made, set[int]()
+        cells: Cells = {}
+        waiting, values = heap.cells, held
         while True:
-            values = (
-                *held,
-                *(value for (thing, key), value in heap.cells.items() if is_alive(thing) and key != PENDING),
-            )
-            if not (more := {self.made[thing] for thing in things_in(values) if not is_alive(thing)}):
+            things = things_in(values)
+            self.budget.left -= len(things) // 3
+            alive.update([made.get(thing, -1) for thing in things])
+            more = {
+                cell: value
+                for cell, value in waiting.items()
+                if (number := made.get(cell[0], -1)) < floor or number in alive
+            }
+            if not more:
                 break
-            alive |= more
-        cells = {cell: value for cell, value in heap.cells.items() if is_alive(cell[0])}
-        cells[self._own, MADE] = max([floor, *(number + 1 for number in alive)])
+            cells |= more
+            waiting = {cell: value for cell, value in waiting.items() if cell not in more}
+            values = tuple([value for cell, value in more.items() if cell[1] != PENDING])
+        cells[self._own, MADE] = max(floor, max(alive, default=-1) + 1)
         return self._heap({cell: value for cell, value in cells.items() if value != 0 or cell != (self._own, MADE)})
