@@ -296,19 +296,22 @@ def test_a_field_of_a_preset_is_given_again():
     assert "rounds: 8 -> 4" in run("scene again g.yaml --dm -20")
 
 
-@pytest.mark.parametrize("by_command", [True, False])
-def test_a_range_goes_with_its_thing(by_command):
+def test_a_range_goes_with_its_thing():
     run("scene new g.yaml --example evening")
     for target in ("car1", "car2"):
         run(f"roll attack jo {target} long --dm -20 --scene g.yaml")
-    if by_command:
-        run("scene remove g.yaml CAR1")
-        assert "car1" not in Path("g.yaml").read_text()
-    else:
-        write("g.yaml", Path("g.yaml").read_text().replace("  car1:", "  wreck:"))
+    run("scene remove g.yaml CAR1")
+    assert "car1" not in Path("g.yaml").read_text()
     run("scene add g.yaml car1 tank")
     assert "needs range" in run("roll attack jo car1 --scene g.yaml", 1)
     assert "so it is long" in run("roll attack jo car2 --dm -20 --scene g.yaml")
+
+
+def test_a_newcomer_leaves_the_records_that_already_have_its_name():
+    write("debts.rules", 'kind debt\n  helper to: text = ""\nkind hero\n  helper debts: list of debt = ()\n')
+    write("g.yaml", "format: 1\nrules: [debts.rules]\nthings:\n  al: {is: hero, debts: [{to: bo}]}\n")
+    run("scene add g.yaml bo hero")
+    assert "{to: bo}" in Path("g.yaml").read_text()
 
 
 def test_only_what_the_rules_keep_for_themselves_forgets_a_name():

@@ -19,8 +19,6 @@ _SIGNS = ("+", *DASHES)
 
 
 def add(contents: Contents, names: str, base: str, fields: Inputs, count: int | None) -> list[str]:
-    from throwbook.scene.forgetting import drop_records
-
     heading = contents.base(base)
     if heading is None:
         hint = did_you_mean(base, contents.bases(), "There are")
@@ -41,9 +39,7 @@ def add(contents: Contents, names: str, base: str, fields: Inputs, count: int | 
         members = list(islice((each for each in numbered if name_key(each) not in taken), count))
         made += [contents.make(member, heading) for member in members]
         contents.set_group(name, [*contents.groups.get(name, ()), *members])
-    # A thing may have been taken out by hand.
-    forgotten = [*drop_records(contents, {name_key(thing.name) for thing in made})]
-    return [*forgotten, *(line for thing in made for line in _give(contents, thing, fields))]
+    return [line for thing in made for line in _give(contents, thing, fields)]
 
 
 def set_(contents: Contents, fields: Inputs) -> list[str]:

@@ -10,7 +10,7 @@ from throwbook.scene.contents import Contents
 
 def forget(contents: Contents, keys: Set[str]) -> Iterator[str]:
     """Drops the records that have one of these names, and takes the names out of any other helper field."""
-    yield from drop_records(contents, keys)
+    yield from _drop_records(contents, keys)
     for thing, field in _helper_fields(contents):
         if names := _names_in(thing, field, keys):
             if isinstance(held := thing.fields[field.name], tuple):
@@ -20,7 +20,7 @@ def forget(contents: Contents, keys: Set[str]) -> Iterator[str]:
             yield f"Took {listed(names, 'and')} out of {thing.path}.{field.name}."
 
 
-def drop_records(contents: Contents, keys: Set[str]) -> Iterator[str]:
+def _drop_records(contents: Contents, keys: Set[str]) -> Iterator[str]:
     """A record is a nameless thing in a helper list, which has only helper fields itself."""
 
     def names_of(item: Thing) -> list[str]:
