@@ -91,13 +91,15 @@ def test_a_field_that_many_have_from_a_pack_that_is_off_is_told_once():
     ]
 
 
-def test_a_pack_that_is_only_tried_leaves_nothing_behind():
+def test_a_roll_tells_of_a_pack_that_was_tried_only_where_its_fields_take_part():
     run("scene new g.yaml --example evening --with ammunition")
-    run("scene set g.yaml jo.DEX=9 kane.wounds=1 dov.weapon.TL=9")
+    run("scene set g.yaml jo.DEX=9")
+    assert "has burst" in run("scene packs g.yaml --with personal-combat")
     run("scene add g.yaml al character weapon=smg")
-    run("scene packs g.yaml --with personal-combat")
-    assert "burst" not in Path("g.yaml").read_text()
-    assert "Note" not in run("roll 2d6 --scene g.yaml")
+    for line in ("2d6", "2d6 -n 2", "attack who=al target=tank range=long --dm -30"):
+        assert "burst" not in run(f"roll {line} --scene g.yaml")
+    assert "dov.weapon has burst" in run("roll attack who=dov target=tank range=long --dm -30 --scene g.yaml")
+    assert "has burst" in run("scene show g.yaml")
 
 
 @pytest.mark.parametrize(

@@ -331,6 +331,35 @@ def test_a_default_that_reads_a_field_never_moves_with_an_edit():
     assert answer("odds loot who=cy --of who.price.gem")["odds"] == {"7": "1"}
 
 
+HEROES = """
+value base = 2
+kind hero
+  build: number = 5
+  health: number = build * base
+kind band
+  members: list of hero = 2
+"""
+
+
+def test_a_default_of_a_pack_that_is_off_stays_as_it_was_saved():
+    write("luck.rules", "amend hero\n  add luck: number = build\n")
+    run(f"scene new g.yaml --rules {write('heroes.rules', HEROES)}")
+    run("scene add g.yaml al hero")
+    run("scene add g.yaml bo hero --with luck.rules")
+    run("scene set g.yaml al build=8")
+    assert answer("scene show g.yaml --with luck.rules")["things"]["al"]["luck"] == 5
+
+
+@pytest.mark.parametrize("edit", ["add g.yaml crew band", "set g.yaml al health=10"])
+def test_a_default_that_was_saved_stays_under_a_house_rule(edit):
+    write("big.rules", "replace value base = 3\n")
+    write("g.yaml", f"format: 1\nrules: [{write('heroes.rules', HEROES)}]\nthings:\n  al: {{is: hero}}\n")
+    run(f"scene {edit}")
+    shown = answer("scene show g.yaml --with big.rules")["things"]
+    heroes = shown["crew"]["members"] if "crew" in edit else [shown["al"]]
+    assert {hero["health"] for hero in heroes} == {10}
+
+
 @pytest.mark.parametrize("who", ["squad", "squad1,ann"])
 @pytest.mark.parametrize("command", ["odds", "simulate", "roll -n 2", "diff --with more.rules"])
 def test_several_are_refused_plainly_where_one_is_wanted(command, who):

@@ -230,7 +230,7 @@ def test_opening_without_a_pack_drops_none_of_its_fields():
     run("scene add s.yaml rex dog name=Rex")
     run("scene set s.yaml raft.weak_spot_known=yes car.occupants.1.wound=3")
     output = run("roll critical_damage --scene s.yaml --rules classic-traveller target=car --dice 5,1,1,1,1")
-    assert "weak_spot_known, which no loaded pack defines" in output
+    assert "has wound, which no loaded pack defines" in output and "weak_spot_known" not in output
     after = things()
     assert (after["rex"]["name"], after["raft"]["weak_spot_known"]) == ("Rex", True)
     assert [after["car"]["occupants"][0][key] for key in ("wound", "dead")] == [3, True]

@@ -44,15 +44,19 @@ def gap_notices(before: Things | None, after: Things | None) -> list[str]:
 
 
 def names_taking_part(ruleset: Ruleset, rule: str, inputs: Inputs, things: Things | None) -> Iterator[str]:
-    """The lower-case names of the things that are inputs. One that has no name counts as its holder."""
+    """The lower-case names of the things that are inputs."""
     for value in inputs.values():
         for item in value if isinstance(value, list) else split_list(as_text(value)):
             yield name_key(as_text(item).partition(".")[0])
     for bound in scene_things_by_input(ruleset, rule, inputs, things or {}).values():
-        for thing in bound:
-            while thing.holder and not thing.name:
-                thing = thing.holder
-            yield name_key(thing.name)
+        yield from map(name_in_scene, bound)
+
+
+def name_in_scene(thing: Thing) -> str:
+    """In lower case. One that has no name counts as its holder."""
+    while thing.holder and not thing.name:
+        thing = thing.holder
+    return name_key(thing.name)
 
 
 def refuse_gaps(things: Things | None, names: Iterable[str], rules: str) -> None:

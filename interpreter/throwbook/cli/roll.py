@@ -152,8 +152,8 @@ class _Rolling:
     def several(self, times: int) -> None:
         from throwbook.api.series import roll_series
 
-        ruleset, things, notices, _ = table = self._table()
-        inputs = self._inputs(table)
+        ruleset, things, _, _ = table = self._table()
+        inputs, notices = self._inputs(table), [*ruleset.notices]
         rolls, repeats, refusal = roll_series(
             ruleset,
             self.rule,

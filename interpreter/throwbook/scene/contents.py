@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from itertools import count
 
@@ -45,7 +45,7 @@ class Contents:
         self.ruleset, self.scene, self._lenient = ruleset, scene, packs_left_out
         self.things: dict[str, Thing] = {}
         """By lower-case name."""
-        self.notices = list(ruleset.notices)
+        self.notices: list[str] = []
         self.kept_inputs: list[str] = []
         """After a roll, those of its inputs that set a field of one of these things."""
         self.builder = SceneBuilder(ruleset, self.things)
@@ -55,8 +55,8 @@ class Contents:
         self.naming: dict[KeyPath, bool] = {}
         """Where the file gives things by a bare name, which may be a preset's, and whether a list is wanted there."""
         self._bases: dict[str, Heading | None] = {}
-        self._kept: dict[str, list[str]] = {}
-        """What there is to say of each place that has an unknown word."""
+        self._kept: dict[str, list[tuple[str, str]]] = {}
+        """For each place that has an unknown word, its thing's lower-case name and what there is to say."""
         self._faults: list[Problem] = []
         for name, written in self.written.items():
             self._create(name, str(written[BASE_KEY]))
@@ -66,19 +66,22 @@ class Contents:
         for thing in self.things.values():
             self._fill(thing)
         self._stop_at_faults()
-        for first, *others in self._kept.values():
-            kept = f"It is kept, here and in {counted(len(others), 'other place')}," if others else "It is kept,"
-            self.notices.append(f"{first} {kept} and not used.")
+        self.tell_only_of(None)
         self.builder.reading = False
         self.as_written = copied(self.things)
         """The things before any default has read another field, and before anything has happened to them."""
-        waiting = self.builder.unfinished
         for thing in self.things.values():
             with self._at("things", thing.name):
                 self.builder.finish(thing, complete=True)
         self._stop_at_faults()
-        self.as_opened = copied(self.things) if waiting else self.as_written
-        """The same, with those defaults worked out."""
+
+    def tell_only_of(self, names: Set[str] | None) -> None:
+        """Starts the notices afresh, with the unknown words of the things with these lower-case names, or of all."""
+        self.notices = list(self.ruleset.notices)
+        for places in self._kept.values():
+            if first := next((said for owner, said in places if names is None or owner in names), None):
+                others = f" here and in {counted(len(places) - 1, 'other place')}," * (len(places) > 1)
+                self.notices.append(f"{first} It is kept,{others} and not used.")
 
     def _stop_at_faults(self) -> None:
         if self._faults:
@@ -204,7 +207,8 @@ class Contents:
             self._faults.append(problem("unknown-name", f"{subject} no loaded pack defines.{hint}", at))
         else:
             self.unknown.add(path)
-            self._kept.setdefault(name_key(word), []).append(f"{at.file}:{at.line}: {subject} no loaded pack defines.")
+            said = f"{at.file}:{at.line}: {subject} no loaded pack defines."
+            self._kept.setdefault(name_key(word), []).append((name_key(path[1]), said))
 
     def _fill(self, thing: Thing) -> None:
         fields = self._known_fields(self.written[thing.name], whole(thing), ("things", thing.name))

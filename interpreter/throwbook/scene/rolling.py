@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from throwbook.api.rolls import Roll
-from throwbook.api.taking_part import scene_things_by_input
+from throwbook.api.taking_part import name_in_scene, scene_things_by_input
 from throwbook.base import limits
 from throwbook.base.data import JsonObject
 from throwbook.base.problems import Refused, ThrowbookError, fail
@@ -207,10 +207,19 @@ def _filled_in(rule: str, inputs: Inputs, contents: Contents) -> dict[str, Thing
     return found
 
 
+def _rolls(played: Roll | Volley) -> list[Roll]:
+    return played.rolls if isinstance(played, Volley) else [played]
+
+
+def taking_part(played: Roll | Volley) -> set[str]:
+    """The lower-case names of the things that were inputs."""
+    return {name_in_scene(thing) for roll in _rolls(played) for thing in things_in((*roll.inputs.values(),))}
+
+
 def not_kept(played: Roll | Volley) -> list[str]:
     """A notice, if the roll changed things that the scene does not hold."""
     titles: dict[str, None] = {}
-    for roll in played.rolls if isinstance(played, Volley) else [played]:
+    for roll in _rolls(played):
         changed = roll.changed_things
         kept = set(reachable((roll.things or {}).values())) if changed else set()
         titles |= dict.fromkeys(thing.title for thing in changed if thing not in kept)

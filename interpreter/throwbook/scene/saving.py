@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Set
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import count
 
 from throwbook.base import limits
 from throwbook.base.data import Yaml
-from throwbook.base.problems import ThrowbookError, fail
+from throwbook.base.problems import fail
 from throwbook.base.words import as_text, name_key, whole_number
 from throwbook.program.definitions import Digits
 from throwbook.program.values import Thing, Value, Worded, reachable, things_in
@@ -55,49 +54,21 @@ def _text(value: Value) -> str:
     return "" if value is None else value.text if isinstance(value, Worded) else as_text(value)
 
 
-def saved(contents: Contents) -> Contents:
-    """The scene as it will be read once it is saved. Its text is the same object if nothing changed."""
-    pinned: set[str] = set()
-    while True:
-        saver = Saver(contents, pinned)
-        if (changed := contents.scene.holding(saver.data())) is contents.scene:
-            return contents
-        try:
-            reopened = Contents(contents.ruleset, changed, packs_left_out=True)
-        except ThrowbookError as error:
-            if pinned >= contents.things.keys():
-                fail("bad-input", f"The scene cannot keep that, so nothing was changed. {error.problems[0].message}")
-            pinned = {*contents.things}
-            continue
-        if not (misread := saver.misread(reopened)):
-            return reopened
-        if pinned.issuperset(misread):
-            name = contents.things[misread[0]].name
-            cause = "Some line gives its fields from inside another thing: move that line to the thing itself."
-            message = f"{name} would not read back as it should, so nothing was changed. {cause}"
-            fail("yaml", message, contents.scene.at("things", name))
-        pinned.update(misread)
-
-
 class Saver:
-    def __init__(self, contents: Contents, pinned: Set[str] = frozenset()) -> None:
-        """A default that reads another field is written only for a newcomer, and within the `pinned` things."""
-        self._pinned, self._pinning = pinned, False
+    def __init__(self, contents: Contents) -> None:
         self.contents, self.program, self.builder = contents, contents.ruleset.program, contents.builder
         self._kept = KeptFields(contents)
-        self._fresh: dict[tuple[str, bool], Thing] = {}
+        self._fresh: dict[str, Thing] = {}
 
     def data(self) -> Written:
         contents = self.contents
         written: dict[str, Written] = json.loads(json.dumps(contents.written))
         self._protect_names(written)
         for key, thing in contents.things.items():
-            self._pinning = key in self._pinned
-            before = (contents.as_written if self._pinning else contents.as_opened).get(key)
-            if before is None:
+            if key not in contents.as_written:
                 written[thing.name] = self.stored(thing)
-            elif not self.same_inside(before, thing) or self._codes(thing):
-                self._patch(written[thing.name], before, thing, ("things", thing.name))
+            elif not self.same_inside(contents.as_written[key], thing) or self._codes(thing):
+                self._patch(written[thing.name], contents.as_written[key], thing, ("things", thing.name))
         data = dict(contents.scene.data)
         if written != contents.scene.things:
             data["things"] = {**written}
@@ -107,10 +78,14 @@ class Saver:
                 del data["groups"]
         return data
 
-    def misread(self, reopened: Contents) -> list[str]:
+    def check_reads_back(self, reopened: Contents) -> None:
         # The things that were read back have new origins.
         self._kept.forget()
-        return [key for key, thing in self.contents.things.items() if not self.same_inside(thing, reopened.things[key])]
+        for key, thing in self.contents.things.items():
+            if not self.same_inside(thing, reopened.things[key]):
+                cause = "Some line gives its fields from inside another thing: move that line to the thing itself."
+                message = f"{thing.name} would not read back as it should, so nothing was changed. {cause}"
+                fail("yaml", message, self.contents.scene.at("things", thing.name))
 
     def _protect_names(self, written: dict[str, Written]) -> None:
         """A bare name is spelt out if it meant a preset and is now taken, or meant a group that has since grown."""
@@ -150,14 +125,11 @@ class Saver:
     # Comparing
 
     def fresh(self, thing: Thing) -> Thing:
-        """A new one of its kind or preset. The defaults that are to be pinned are not yet worked out."""
-        key = base, pinning = thing.preset or thing.kind, self._pinning or bool(thing.name)
-        if key not in self._fresh:
-            builder = self.contents.ruleset.machine.builder()
-            self._fresh[key] = builder.make(base)
-            with suppress(ThrowbookError):
-                builder.finish(() if pinning else self._fresh[key])
-        return self._fresh[key]
+        """A new one of its kind or preset, with the defaults that read other fields not yet worked out."""
+        base = thing.preset or thing.kind
+        if base not in self._fresh:
+            self._fresh[base] = self.contents.ruleset.machine.builder().make(base)
+        return self._fresh[base]
 
     def _title(self, thing: Thing) -> str:
         return "" if thing.own_title == self.builder.usual_title(thing) else thing.own_title
@@ -181,9 +153,7 @@ class Saver:
         ):
             return False
         if not one.kind:
-            moved = one.absent is not None and one.absent != other.absent
-            keys = self.program.members[one.by] if moved else {**one.fields, **other.fields}
-            return all(_text(_entry(one, key)) == _text(_entry(other, key)) for key in keys)
+            return all(_text(_entry(one, key)) == _text(_entry(other, key)) for key in {**one.fields, **other.fields})
         return all(
             value == other.fields[name] or self.same(value, other.fields[name]) for name, value in one.fields.items()
         )

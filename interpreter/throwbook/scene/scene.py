@@ -1,7 +1,7 @@
 """What can be done with a scene. Every change reads the file afresh, under a lock, and is logged."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from throwbook.scene.entries import Entry, as_typed, new_entry
 from throwbook.scene.other_rules import UnderOtherRules
 from throwbook.scene.pack_names import PackNames
 from throwbook.scene.rolling import Volley
-from throwbook.scene.saving import Saver, name_shared_things, saved
+from throwbook.scene.saving import Saver, name_shared_things
 from throwbook.scene.scene_text import SceneText, recalled
 from throwbook.scene.storage import Storage
 
@@ -152,11 +152,20 @@ class Scene:
 
             yield _Held(scene, commit)
 
-    def _save(self, held: _Held, contents: Contents, entry: Entry, notices: Sequence[str] = ()) -> Contents:
-        """Gives the scene as it will next be read."""
+    def _save(
+        self, held: _Held, contents: Contents, entry: Entry, notices: Sequence[str] = (), about: Set[str] | None = None
+    ) -> Contents:
+        """Gives the scene as it will next be read. It tells only of the things that the change is `about`."""
         notices = [*notices, *name_shared_things(contents)]
-        contents = saved(contents)
-        held.commit(contents.scene, {**entry, "lines": [*entry["lines"], *notices]} if notices else entry)
+        saver = Saver(contents)
+        if (changed := held.scene.holding(saver.data())) is not held.scene:
+            try:
+                contents = Contents(contents.ruleset, changed, packs_left_out=True)
+            except ThrowbookError as error:
+                fail("bad-input", f"The scene cannot keep that, so nothing was changed. {error.problems[0].message}")
+            saver.check_reads_back(contents)
+        held.commit(changed, {**entry, "lines": [*entry["lines"], *notices]} if notices else entry)
+        contents.tell_only_of(about)
         contents.notices += notices
         return contents
 
@@ -212,7 +221,7 @@ class Scene:
             entry = rolling.entry_for(played, contents, rule, inputs, dm)
             contents.take(played.things or {})
             _drop_unchanged(contents, supplied)
-            contents = self._save(held, contents, entry, notices)
+            contents = self._save(held, contents, entry, notices, rolling.taking_part(played))
             contents.kept_inputs = paths
             return played, contents
 
