@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from helpers import answer, run, write
+from throwbook.scene.scene import Scene
 
 DIVE = """
 kind diver
@@ -48,6 +49,10 @@ def play(*lines):
         run(line)
 
 
+def last_entry():
+    return next(Scene("s.yaml").log())
+
+
 @pytest.mark.parametrize(
     ("lines", "changes", "result", "gives_way"),
     [
@@ -56,15 +61,21 @@ def play(*lines):
         (["roll sound al depth=5", "scene set al depth=1"], "", 1, True),
         (["roll sound al depth=5", "scene set al depth=3"], "depth=5", 5, False),
         (["roll sound al depth=5", "scene undo"], "", 5, False),
+        (["roll sound al depth=5", "scene undo", "scene set al depth=3"], "", 3, True),
+        (["roll sink al depth=1"], "", 2, True),
+        (["roll sink al who.depth=4 depth=4"], "", 5, True),
         (["roll sound al depth=5"], "who=bo", 1, True),
-        (["roll sink al depth=5"], "", 6, True),
+        (["roll sink al depth=5"], "", 5, False),
         (["roll swim al skill=7", "scene set al depth=3"], "", 702, False),
         (["roll swim al skill=7"], "who=bo", 702, False),
         (["roll swim al skill=7"], "skill=", 202, False),
-        (["roll swim al skill=7", "scene set al skill=3"], "", 302, True),
-        (["roll swim al pace=2"], "effort=4", 202, False),
+        (["roll swim al skill=7", "scene set al skill=3"], "", 702, False),
+        (["roll swim al skill=2", "scene set al skill=3"], "", 302, True),
+        (["roll swim al pace=2"], "effort=4", 208, True),
+        (["roll swim al pace=3"], "effort=4", 203, False),
         (["roll signal who=al to=bo", "scene set al buddy=cy"], "", "bo", False),
         (["scene set al buddy=bo", "roll signal who=al to=bo", "scene set al buddy=cy"], "", "cy", True),
+        (["scene set al buddy=bo", "roll signal al to=bo", "scene set al buddy=cy", "scene remove bo"], "", "cy", True),
         (["scene set al buddy=bo", "roll signal who=al to=bo"], "to=", "nobody", False),
     ],
 )
@@ -101,10 +112,76 @@ def test_a_range_is_repeated_where_the_scene_knows_none():
     assert "7 rolls" in run("scene again target=carrier --dm -30")
 
 
-def test_a_range_that_is_forgotten_is_asked_for():
+def test_a_range_that_the_scene_has_forgotten_is_repeated():
     play("scene new --example evening", "roll attack jo car1 long --dm -30", "scene remove car1", "scene add car1 tank")
-    shown = run("scene again", 1)
-    assert "needs range" in shown and "range=long is not repeated" in shown
+    assert "is not repeated" not in run("scene again --dm -30")
+    assert "so it is long" in run("roll attack jo car1 --dm -30")
+
+
+def test_a_known_range_outlasts_the_repeat_of_an_undone_shot_at_another():
+    shots = [f"roll attack who=dov {at} --dice 1,1" for at in ("target=car2 range=medium", "target=car1 range=long")]
+    play("scene new --example evening", *shots, "scene undo")
+    assert "so it is medium" in run("scene again target=car2 --dice 1,1")
+
+
+def test_an_override_outlasts_a_hand_edit():
+    play("scene new --example evening", "roll surface_damage weapon=autorifle target=car1 category=heavy --seed 1")
+    write("s.yaml", Path("s.yaml").read_text() + "# Mine\n")
+    run("scene again --seed 1")
+    assert last_entry()["inputs"]["category"] == "heavy"
+
+
+HEROES = """
+kind arm
+  power: number = 1
+preset fists: arm
+preset axe: arm
+  power = 9
+preset dagger: arm
+  power = 3
+kind hero
+  coins: number = 100
+  hp: number = 10
+  held: optional arm
+procedure strike
+  given who: hero
+  given weapon: arm = who.held otherwise fists
+  result weapon.power
+procedure gamble
+  given who: hero
+  given stake: number = who.coins
+  decrease who.coins by stake
+  result stake
+procedure bite
+  given target: hero = first of (every hero where hp is lowest of (every hero).hp)
+  decrease target.hp by 3
+  result name of target
+"""
+
+
+@pytest.mark.parametrize(
+    ("roll", "edit", "result", "echoed"),
+    [
+        ("strike who=al weapon=axe", "al held=dagger", 9, None),
+        ("strike who=al weapon=fists", "al held=dagger", 3, ["weapon"]),
+        ("strike who=al weapon=fists weapon.power=5", "al held=dagger", 5, None),
+        ("gamble al stake=5", "bo hp=9", 5, None),
+        ("bite target=bo", "al hp=5", "bo", None),
+        ("bite target=al", "bo hp=5", "bo", ["target"]),
+    ],
+)
+def test_only_an_echo_is_logged_as_one_and_gives_way(roll, edit, result, echoed):
+    play(f"scene new --rules {write('heroes.rules', HEROES)}", "scene add al,bo hero", f"roll {roll}")
+    assert last_entry().get("echoed") == echoed
+    run(f"scene set {edit}")
+    assert answer("scene again")["result"] == result
+
+
+def test_an_entry_that_lists_no_echoes_is_repeated_whole():
+    play(f"scene new --rules {write('dive.rules', DIVE)}", "scene add al diver", "roll sound al depth=5")
+    write("s.yaml.log", Path("s.yaml.log").read_text().replace('"echoed"', '"other"'))
+    run("scene set al depth=3")
+    assert answer("scene again")["result"] == 5
 
 
 @pytest.mark.parametrize(

@@ -133,9 +133,11 @@ class Binding:
         run.roots, run.searched = builder.roots, builder.searched
         return frame
 
-    def value_of(self, slot: int) -> Value:
-        """As given or filled in, even if `read` stopped at a fault in another input."""
-        self._default(slot)
+    def value_of(self, inputs: Inputs, slot: int) -> Value:
+        """One input as given or filled in, for less work than `read`: it tries no `when` line, and tells no faults."""
+        faulty, _ = self._give_all(inputs)
+        if slot not in self.settled | faulty:
+            self._start(slot)
         return self.frame[slot]
 
     def _give_all(self, inputs: Inputs) -> tuple[set[int | None], list[Problem]]:

@@ -30,6 +30,8 @@ class Entry(TypedDict):
     # A roll
     rule: NotRequired[str]
     inputs: NotRequired[dict[str, Input]]
+    echoed: NotRequired[list[str]]
+    """Those of the inputs that only said what the scene says, and so give way to it at a repeat."""
     dm: NotRequired[int]
     dice: NotRequired[list[int]]
     seed: NotRequired[int | None]

@@ -91,16 +91,6 @@ def marked(entries: Iterable[Entry]) -> Iterator[tuple[Entry, bool]]:
             undos = max(undos - 1, 0)
 
 
-def text_before(entry: Entry, text: str) -> str | None:
-    """None unless the text is just as the entry left it."""
-    if entry.get("after") != _mark_of(text):
-        return None
-    lines = text.split("\n")
-    for start, end, old_lines in reversed(entry["edits"]):
-        lines[start:end] = old_lines
-    return "\n".join(lines)
-
-
 def renamings(entries: Iterable[Entry]) -> Iterator[tuple[Yaml, Yaml]]:
     """The old and the new name of each pack that was renamed, earliest first."""
     for entry in reversed([*entries]):
@@ -148,8 +138,11 @@ def _as_now(packs: Yaml, pack_now: PackNow) -> Yaml:
 
 def _put_all_back(entry: Entry, scene: SceneText, force: bool, pack_now: PackNow) -> Reversed:
     try:
-        if (before := text_before(entry, scene.text)) is not None:
-            return Reversed(SceneText(before, scene.label), [])
+        if entry["after"] == _mark_of(scene.text):
+            lines = scene.text.split("\n")
+            for start, end, old_lines in reversed(entry["edits"]):
+                lines[start:end] = old_lines
+            return Reversed(SceneText("\n".join(lines), scene.label), [])
         # Through JSON, so that values which the file shares by an alias come apart.
         data: Written = json.loads(json.dumps(scene.data))
         reverser, obstacles = _Reverser(scene.data, entry["changes"]), dict[str, _Obstacle]()

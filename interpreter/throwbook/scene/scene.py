@@ -18,7 +18,7 @@ from throwbook.packs.files import Location
 from throwbook.program.values import Things, reachable
 from throwbook.runtime.draws import Answers, Dice, new_seed
 from throwbook.runtime.typed_values import Inputs
-from throwbook.scene import edits, history, rolling
+from throwbook.scene import echoes, edits, history, rolling
 from throwbook.scene.contents import Contents
 from throwbook.scene.entries import Entry, as_typed, new_entry
 from throwbook.scene.other_rules import UnderOtherRules
@@ -219,6 +219,8 @@ class Scene:
             kept = as_typed({path: inputs[path] for path in paths})
             notices = [f"The scene keeps {listed(kept, 'and')}."] * bool(kept) + rolling.not_kept(played)
             entry = rolling.entry_for(played, contents, rule, inputs, dm)
+            if echoed := [*echoes.among(inputs, paths, rule, contents, played.things or {})]:
+                entry["echoed"] = echoed
             contents.take(played.things or {})
             _drop_unchanged(contents, supplied)
             contents = self._save(held, contents, entry, notices, rolling.taking_part(played))
