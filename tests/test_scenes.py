@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from helpers import GARDEN, answer, fault, pack, run, write
 from throwbook.scene.scene import Scene
-from throwbook.scene.splicing import block, inline, rewritten, without_empties
+from throwbook.syntax.splicing import block, inline, rewritten, without_empties
 from throwbook.syntax.yaml_data import Document
 
 BY_HAND = """\

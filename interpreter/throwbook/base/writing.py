@@ -1,5 +1,6 @@
 """Creates new files and folders, whole or not at all, and never over old ones."""
 
+import codecs
 import os
 import re
 import stat
@@ -54,6 +55,12 @@ def create_folder(folder: Path, files: Mapping[str, str]) -> None:
             for name in {Path(name).parts[0] for name in files}:
                 shutil.rmtree(folder / name) if (folder / name).is_dir() else (folder / name).unlink(missing_ok=True)
             raise
+
+
+def encoded_like(text: str, old: bytes) -> bytes:
+    """With the line endings and byte-order mark that the file had."""
+    text = text.replace("\n", "\r\n") if b"\r\n" in old else text
+    return text.encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8", "replace")
 
 
 def write_file(path: Path, contents: str | bytes, overwrite: bool = False) -> None:

@@ -1,15 +1,12 @@
 """Turns a roll into an example at the end of an examples file, records one anew, or drops it."""
 
-import io
 import random
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, cast
-
-from ruamel.yaml import YAML
 
 from throwbook.api.rolls import Roll
 from throwbook.api.ruleset import Ruleset
@@ -18,14 +15,18 @@ from throwbook.api.testing import Findings, things_from
 from throwbook.base.data import Yaml
 from throwbook.base.problems import Refused, ThrowbookError, fail
 from throwbook.base.words import as_text
-from throwbook.base.writing import write_file
+from throwbook.base.writing import encoded_like, write_file
 from throwbook.packs import files
 from throwbook.packs.examples import Example
 from throwbook.packs.names import PackFacts
 from throwbook.program.values import Things, reachable
 from throwbook.runtime.draws import RealDice, Wanted
 from throwbook.runtime.trace import RuleStep
+from throwbook.syntax.splicing import rewritten, with_item, without_item
 from throwbook.syntax.yaml_data import Document
+from throwbook.syntax.yaml_values import mapping_in
+
+_KEY = "examples"
 
 
 class Made(NamedTuple):
@@ -82,7 +83,7 @@ def keep_example(path: Path, ruleset: Ruleset, made: Made, also: Sequence[PackFa
         fail("bad-input", "This roll depends on more of the scene than took part in it, so use presets.")
     if isinstance(rolled.result, list | dict):
         fail("bad-input", "An example can be kept only of a roll whose result is one word or number.")
-    example: dict[str, object] = {"name": _name_of(rolled), "roll": rule}
+    example: dict[str, Yaml] = {"name": _name_of(rolled), "roll": rule}
     if also:
         example["with"] = [pack.name if pack.bundled else Path(pack.path).name for pack in also]
     if things:
@@ -91,12 +92,10 @@ def keep_example(path: Path, ruleset: Ruleset, made: Made, also: Sequence[PackFa
             for name, fields in things.items()
         }
     example |= {"inputs": dict(inputs)} if inputs else {}
-    example |= {"dm": dm} if dm else {}
+    example |= {"dm": str(dm)} if dm else {}
     example |= {"dice": ", ".join(map(str, dice))} if dice else {}
     example |= {} if rolled.result is None else {"result": as_text(rolled.result)}
-    with _examples_in(path) as examples:
-        if example not in examples:
-            examples.append(example)
+    _change(path, lambda old: old if example in _examples_in(old) else with_item(old, _KEY, example))
 
 
 def _name_of(rolled: Roll) -> str:
@@ -128,40 +127,34 @@ def rolled_anew(findings: Findings, example: Example) -> Roll | None:
 
 
 def record_example(path: Path, place: int, rolled: Roll) -> None:
-    with _examples_in(path) as examples:
-        example = examples[place]
+    def recorded(document: Document) -> Document:
+        examples = _examples_in(document)
+        examples[place] = example = {**mapping_in(examples[place])}
         # A name that its author chose stays.
         if str(example.get("name")).startswith(f"{_title_of(rolled)}: "):
             example["name"] = _name_of(rolled)
         example["dice"], example["result"] = ", ".join(map(str, rolled.dice)), as_text(rolled.result)
         if not rolled.dice:
             del example["dice"]
+        return rewritten(document, {**mapping_in(document.data), _KEY: examples})
+
+    _change(path, recorded)
 
 
 def drop_example(path: Path, place: int) -> None:
-    with _examples_in(path) as examples:
-        del examples[place]
+    _change(path, lambda document: without_item(document, _KEY, place))
 
 
-def _text_of(path: Path) -> str:
+def _examples_in(document: Document) -> list[Yaml]:
+    return [*mapping_in(document.data)[_KEY]]
+
+
+def _change(path: Path, edit: Callable[[Document], Document]) -> None:
     if path.is_symlink():
         fail("unsafe-path", f"{path.name} is a link, and is not written through.")
-    if not path.exists():
-        return ""
-    text = files.decode(files.read_file(path, path.name), path.name)
-    Document(text, path.name).validated("examples")
-    return text
-
-
-@contextmanager
-def _examples_in(path: Path) -> Iterator[list[dict[str, object]]]:
-    """What is done to the list is saved."""
-    yaml, written = YAML(), io.StringIO()
-    yaml.preserve_quotes, yaml.width = True, 200
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    data = yaml.load(_text_of(path)) or {"examples": []}
-    yield data["examples"]
-    # A comment on its first item would be left inside an empty list, where YAML has no room for it.
-    yaml.dump(data if data["examples"] else {**data, "examples": []}, written)
-    Document(written.getvalue(), path.name).validated("examples")
-    write_file(path, written.getvalue(), overwrite=True)
+    old = files.read_file(path, path.name) if path.exists() else f"{_KEY}: []\n".encode()
+    document = Document(files.decode(old, path.name), path.name)
+    document.validated("examples")
+    document = edit(document)
+    document.validated("examples")
+    write_file(path, encoded_like(document.text, old), overwrite=True)

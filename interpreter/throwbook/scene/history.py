@@ -191,7 +191,7 @@ class _Reverser:
         self.old_values = {tuple(change["path"]): change["from"] for change in changes}
 
     def obstacle(self, change: Change) -> _Obstacle | None:
-        from throwbook.scene.splicing import alike, inline
+        from throwbook.syntax.splicing import alike, inline
 
         path, current = change["path"], _at(self.data, change["path"])
         for depth in range(2, len(path) + 1):

@@ -60,7 +60,7 @@ class SceneText:
         """The same text, changed as little as it takes to hold that data."""
         if data == self.data:
             return self
-        from throwbook.scene.splicing import rewritten
+        from throwbook.syntax.splicing import rewritten
 
         with suppress(ThrowbookError):
             if narrowly := self._thing_by_thing(data):
@@ -72,7 +72,7 @@ class SceneText:
 
     def _thing_by_thing(self, data: Written) -> "SceneText | None":
         """Where only the insides of things change, and none borrows from another, the rest need not be read."""
-        from throwbook.scene.splicing import rewritten
+        from throwbook.syntax.splicing import rewritten
         from throwbook.syntax.yaml_data import Document
 
         wanted, section = SceneText("", "", data).things, _THINGS.search(self.text)

@@ -5,7 +5,6 @@ over the scene. The rename is the moment at which it counts: an entry whose pend
 happened, and the next writer says so in the log.
 """
 
-import codecs
 import json
 import os
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from typing import TypedDict, cast
 from throwbook.base import limits
 from throwbook.base.problems import fail
 from throwbook.base.shell_words import command_line
-from throwbook.base.writing import replace_file, reporting
+from throwbook.base.writing import encoded_like, replace_file, reporting
 from throwbook.packs.files import decode, read_file
 from throwbook.scene.entries import Entry
 
@@ -72,7 +71,7 @@ class Storage:
 
     def commit(self, text: str, replacing: bytes | None, entry: Entry) -> Entry:
         """Called while locked. `replacing` is what the file held when it was read, or None for a new scene."""
-        data = _encoded(text, replacing or b"")
+        data = encoded_like(text, replacing or b"")
         if len(data) > limits.YAML_BYTES:
             fail("limit", f"That would take the scene past the limit of {limits.YAML_BYTES:,} bytes.")
         if replacing is not None and not os.access(self.path, os.W_OK):
@@ -160,9 +159,3 @@ def _record(line: bytes) -> Entry | _Void | None:
     wanted = {"number": int} if "void" in record else _ENTRY_TYPES
     sound = all(isinstance(record.get(key), type_) for key, type_ in wanted.items())
     return cast(Entry | _Void, record) if sound else None
-
-
-def _encoded(text: str, like: bytes) -> bytes:
-    """With the line endings and byte-order mark that the file had."""
-    text = text.replace("\n", "\r\n") if b"\r\n" in like else text
-    return text.encode("utf-8-sig" if like.startswith(codecs.BOM_UTF8) else "utf-8", "replace")

@@ -5,18 +5,20 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from throwbook.base.data import Yaml
 from throwbook.base.problems import ThrowbookError, fail
 from throwbook.syntax.yaml_data import NULLS, Document, Extent, KeyPath
+from throwbook.syntax.yaml_values import mapping_in
 
 Splice = tuple[int, int, str]
 
 _PLAIN = re.compile(r"(-?\w|\.{1,2}/)([\w ./()+-]*[\w)])?")
 _COMMENT = re.compile(r"(?:^|\s)(#.*)", re.MULTILINE)
+_DASH = re.compile(r"^( *)-(?=\s)", re.MULTILINE)
 _JOINERS = "\u200c\u200d"
 
 
@@ -56,22 +58,37 @@ def rewritten(document: Document, data: dict[str, Yaml]) -> Document:
     """The document with `data` in place of its own."""
     if alike(document.data, data):
         return document
+    return _edited(document, data, lambda splicer: splicer.between((), document.data, data, in_brackets=False))
+
+
+def with_item(document: Document, key: str, item: dict[str, Yaml]) -> Document:
+    """With one more at the end of the list under a top-level key."""
+    data = mapping_in(document.data)
+    return _edited(document, {**data, key: [*data[key], item]}, lambda splicer: splicer.append(key, item))
+
+
+def without_item(document: Document, key: str, place: int) -> Document:
+    """Goes by its place, since items that are equal may have comments that differ."""
+    data = mapping_in(document.data)
+    others = [item for index, item in enumerate(data[key]) if index != place]
+    return _edited(document, {**data, key: others}, lambda splicer: splicer.remove(key, place, not others))
+
+
+def _edited(document: Document, data: Yaml, edit: Callable[[_Splicer], Iterator[Splice]]) -> Document:
+    def attempt(source: Document) -> Document | None:
+        result = Document(_spliced(source.text, [*edit(_Splicer(source))]), source.file)
+        return result if alike(result.data, data) else None
+
     with suppress(ThrowbookError, LookupError):
-        if result := _attempt(document, data):
+        if result := attempt(document):
             return result
     with suppress(ThrowbookError, LookupError):
         # A change to a thing that others borrow from must not change them too.
         expansions = [(extent.start, extent.end, inline(value)) for extent, value in document.aliases]
-        if expansions and (result := _attempt(Document(_spliced(document.text, expansions), document.file), data)):
+        if expansions and (result := attempt(Document(_spliced(document.text, expansions), document.file))):
             return result
     message = "This file's YAML is too unusual to change safely. Write it as plain `key: value` lines."
     fail("yaml", message, document.at())
-
-
-def _attempt(document: Document, data: Yaml) -> Document | None:
-    splices = list(_Splicer(document).between((), document.data, data, in_brackets=False))
-    result = Document(_spliced(document.text, splices), document.file)
-    return result if alike(result.data, data) else None
 
 
 def _spliced(text: str, splices: list[Splice]) -> str:
@@ -110,6 +127,45 @@ class _Splicer:
     def _comments(self, start: int, end: int, indent: str) -> str:
         """The comments in a stretch that is about to go, each on a line of its own."""
         return "".join(f"\n{indent}{comment}" for comment in _COMMENT.findall(self._masked[start:end]))
+
+    def _dash(self, offset: int) -> tuple[int, str]:
+        """Where the line of the last dash before the offset starts, and its indent."""
+        dash = [*_DASH.finditer(self.text, 0, offset)][-1]
+        return dash.start(), dash[1]
+
+    def _item_end(self, offset: int, indent: str) -> int:
+        """Past the rest of its last line, and the comments below that are indented as part of it."""
+        end = self._line_end(offset)
+        while self.text.startswith(f"\n{indent} ", end) and self.text[end:].lstrip("\n ").startswith("#"):
+            end = self._line_end(end + 1)
+        return end
+
+    def append(self, key: str, item: dict[str, Yaml]) -> Iterator[Splice]:
+        start, end, in_brackets = self.extents[key,]
+        if not in_brackets:
+            indent = self._dash(self.extents[key, 0].start)[1]
+        elif (key, 0) in self.extents or self.extents[()].in_brackets:
+            ends = [extent.end for path, extent in self.extents.items() if path[:-1] == (key,)]
+            yield (at := max(ends, default=end - 1)), at, ", " * bool(ends) + inline(item)
+            return
+        else:
+            indent = " " * (self._column(self.keys[key,].start) + 2)
+            yield len(self.text[:start].rstrip(" ")), end, ""
+        lines = "".join(block(name, value, f"{indent}  ") for name, value in item.items())
+        yield (at := self._item_end(end, indent)), at, f"\n{indent}- {lines.lstrip()}"
+
+    def remove(self, key: str, place: int, is_only: bool) -> Iterator[Splice]:
+        start, end, _ = self.extents[key, place]
+        if self.extents[key,].in_brackets:
+            yield start, len(self.text) - len(re.sub(r"\A\s*, *", "", self.text[end:])), ""
+            return
+        start, indent = self._dash(start)
+        above = re.search(rf"(?m)^({indent}#.*\n)+\Z", self.text[:start])
+        # The comment right above it is its own, unless that holds an item which was commented out.
+        start = above.start() if above and not re.search(r"# *- ", above[0]) else start
+        yield start - 1, self._item_end(end, indent), ""
+        if is_only:
+            yield (at := self.text.index(":", self.keys[key,].end) + 1), at, " []"
 
     def between(self, path: KeyPath, old: Yaml, new: Yaml, in_brackets: bool) -> Iterator[Splice]:
         if alike(old, new):
