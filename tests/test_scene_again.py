@@ -62,6 +62,7 @@ def last_entry():
         (["roll sound al depth=5", "scene set al depth=3"], "depth=5", 5, False),
         (["roll sound al depth=5", "scene undo"], "", 5, False),
         (["roll sound al depth=5", "scene undo", "scene set al depth=3"], "", 3, True),
+        (["roll sound al depth=5", "scene undo"], "who=bo", 1, True),
         (["roll sink al depth=1"], "", 2, True),
         (["roll sink al who.depth=4 depth=4"], "", 5, True),
         (["roll sound al depth=5"], "who=bo", 1, True),

@@ -1,6 +1,6 @@
 """What it takes to repeat a logged roll, in a scene that has moved on since."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from operator import attrgetter
 
@@ -50,9 +50,11 @@ class PastRoll:
         """With a notice for each input that gives way to the scene."""
         given = {path: value for path, value in changes.items() if value != "" or not self._is_dropped(path)}
         logged, notices = without(self._inputs, changes), []
+        # The undo only took back what the roll itself had told the scene.
+        echoed = () if self._just_undone and not changes else self.entry.get("echoed", ())
         for declared in sorted(self._declared, key=attrgetter("turn")):
             path = next((each for each in logged if name_key(each) == declared.name.lower()), None)
-            if path and path in self.entry.get("echoed", ()) and self._gives_way(path, logged, given):
+            if path and path in echoed and self._gives_way(path, {**logged, **given}):
                 typed = as_typed({path: logged[path]})[0]
                 notices.append(f"The last {self.rule}'s {typed} is not repeated, since the scene has moved on.")
                 logged = without(logged, [path])
@@ -88,17 +90,9 @@ class PastRoll:
             return False
         return bool(declared and "." not in path) or without(self._inputs, [path]) != self._inputs
 
-    def _gives_way(self, path: str, logged: Inputs, given: Inputs) -> bool:
-        """Whether the scene now fills in something other than this echo of it."""
-
-        def values(inputs: Inputs) -> set[Hashable]:
-            return values_of(path, inputs, self.rule, self._view)
-
-        now = values(without({**logged, **given}, [path]))
-        if None in now or now == values({**logged, **given}):
-            return False
-        # An undo only took back what the roll itself had told the scene.
-        return not (self._just_undone and now == values(without(self._inputs, [path])))
+    def _gives_way(self, path: str, inputs: Inputs) -> bool:
+        now = values_of(path, without(inputs, [path]), self.rule, self._view)
+        return None not in now and now != values_of(path, inputs, self.rule, self._view)
 
     def _faults(self, inputs: Inputs) -> list[Problem]:
         view, faults = self._view, list[Problem]()
