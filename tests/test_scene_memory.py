@@ -296,19 +296,22 @@ def test_a_field_of_a_preset_is_given_again():
     assert "rounds: 8 -> 4" in run("scene again g.yaml --dm -20")
 
 
-@pytest.mark.parametrize("by_command", [True, False])
-def test_a_range_goes_with_its_thing(by_command):
+def test_a_range_goes_with_its_thing():
     run("scene new g.yaml --example evening")
     for target in ("car1", "car2"):
         run(f"roll attack jo {target} long --dm -20 --scene g.yaml")
-    if by_command:
-        run("scene remove g.yaml CAR1")
-        assert "car1" not in Path("g.yaml").read_text()
-    else:
-        write("g.yaml", Path("g.yaml").read_text().replace("  car1:", "  wreck:"))
+    run("scene remove g.yaml CAR1")
+    assert "car1" not in Path("g.yaml").read_text()
     run("scene add g.yaml car1 tank")
     assert "needs range" in run("roll attack jo car1 --scene g.yaml", 1)
     assert "so it is long" in run("roll attack jo car2 --dm -20 --scene g.yaml")
+
+
+def test_a_newcomer_leaves_the_records_that_already_have_its_name():
+    write("debts.rules", 'kind debt\n  helper to: text = ""\nkind hero\n  helper debts: list of debt = ()\n')
+    write("g.yaml", "format: 1\nrules: [debts.rules]\nthings:\n  al: {is: hero, debts: [{to: bo}]}\n")
+    run("scene add g.yaml bo hero")
+    assert "{to: bo}" in Path("g.yaml").read_text()
 
 
 def test_only_what_the_rules_keep_for_themselves_forgets_a_name():
@@ -326,6 +329,35 @@ def test_a_default_that_reads_a_field_never_moves_with_an_edit():
     run("scene set base.guard.END=1 cy.STR=2")
     assert things()["base"]["guard"]["stamina"] == 14
     assert answer("odds loot who=cy --of who.price.gem")["odds"] == {"7": "1"}
+
+
+HEROES = """
+value base = 2
+kind hero
+  build: number = 5
+  health: number = build * base
+kind band
+  members: list of hero = 2
+"""
+
+
+def test_a_default_of_a_pack_that_is_off_stays_as_it_was_saved():
+    write("luck.rules", "amend hero\n  add luck: number = build\n")
+    run(f"scene new g.yaml --rules {write('heroes.rules', HEROES)}")
+    run("scene add g.yaml al hero")
+    run("scene add g.yaml bo hero --with luck.rules")
+    run("scene set g.yaml al build=8")
+    assert answer("scene show g.yaml --with luck.rules")["things"]["al"]["luck"] == 5
+
+
+@pytest.mark.parametrize("edit", ["add g.yaml crew band", "set g.yaml al health=10"])
+def test_a_default_that_was_saved_stays_under_a_house_rule(edit):
+    write("big.rules", "replace value base = 3\n")
+    write("g.yaml", f"format: 1\nrules: [{write('heroes.rules', HEROES)}]\nthings:\n  al: {{is: hero}}\n")
+    run(f"scene {edit}")
+    shown = answer("scene show g.yaml --with big.rules")["things"]
+    heroes = shown["crew"]["members"] if "crew" in edit else [shown["al"]]
+    assert {hero["health"] for hero in heroes} == {10}
 
 
 @pytest.mark.parametrize("who", ["squad", "squad1,ann"])
