@@ -1,5 +1,6 @@
 """Repeating a roll in a scene, or under rules, that have moved on."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -208,3 +209,15 @@ def test_an_input_that_no_longer_fits_hides_no_move():
 def test_a_rule_that_is_gone_is_said_to_come_from_the_log():
     play(f"scene new --with {write('dive.rules', DIVE)}", "roll swim", "scene packs --rules classic-traveller")
     assert "The last roll was of swim." in run("scene again", 1)
+
+
+@pytest.mark.parametrize("key", ["notices", "echoed"])
+def test_a_spoilt_entry_is_passed_over(key):
+    run("scene new s.yaml --example evening")
+    for target in "car1", "car2":
+        run(f"roll attack dov {target} long --scene s.yaml --dice 1,1 --dm -9")
+    *sound, last = (log := Path("s.yaml.log")).read_text().splitlines()
+    log.write_text("\n".join([*sound, json.dumps(json.loads(last) | {key: 5}), ""]))
+    assert "car2" not in run("scene log s.yaml")
+    run("scene again s.yaml --dice 1,1 --dm -9")
+    assert run("scene log s.yaml").count("car1") >= 2

@@ -141,7 +141,7 @@ class Sitting:
             ("delete_file", {"name": "renamed.rules", "version": version}),
         ):
             self.ask(name, fields)
-        (self.folder / "renamed.examples.yaml").unlink()
+        (self.folder / "renamed.examples.yaml.bak").unlink()
 
     def play(self):
         self.ask("state", timed=False)
@@ -203,8 +203,7 @@ def sittings():
             builds.append(from_nothing())
         assert {name.partition(",")[0] for name in sitting.seconds} == {*ACTIONS, *pack_actions.PRINTS}
         for name, seconds in sitting.seconds.items():
-            # That one has no more than the bound of typing it out, below.
-            most = 0.1 if name.startswith("review") and "an input for every" not in name else None
+            most = 0.1 if name.startswith("review") else None
             yield f"Page, {size}: {name}", statistics.median(seconds), statistics.median(builds), most
         texts = {pack: bare(pack) for pack in TYPED_OUT}
         for name, text in {

@@ -125,6 +125,17 @@ procedure stones
       put stone in pouch.held
   result sum of pouch.held
 
+kind lamp
+  oil: number at least 0 = 2
+  burning: flag = yes
+  when runs_dry: burning and oil is 0
+    set burning = no
+procedure dusk
+  given lamps: list of lamp
+  for each one in lamps where burning
+    decrease one.oil by 1D2
+  result sum of lamps.oil
+
 kind brawler
   stamina: number at least 0 = 10
 procedure bout
@@ -233,6 +244,7 @@ QUESTIONS = [
     ("wagers", {"purse": 10}, wagers),
     ("talents", {}, lambda: icepool.highest([3 @ d(6)] * 4)),
     ("stones", {"draws": 5}, lambda draws: icepool.Deck({0: 5, 1: 3, 2: 2}).deal(draws).sum()),
+    ("dusk", {"lamps": 1}, lambda lamps: lamps @ (2 - d(2))),
     ("bout", {}, bout),
     ("blasts", {"crowd": 20, "times": 3}, blasts),
 ]

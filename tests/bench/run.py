@@ -126,7 +126,7 @@ def odds():
 
         first.append(medians(freshly_loaded, peer, 5))
         again.append(medians(partial(call_seconds, ask), peer, 5))
-        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *first[-1], None if rule == "blasts" else 5
+        yield " ".join(map(str, ["Odds of", rule, *inputs.values()])), *first[-1], 5
     for name, times in (("just loaded", first), ("asked again", again)):
         yield f"Geometric mean, {name}", *map(statistics.geometric_mean, zip(*times, strict=True)), 1
     status = partial(throwbook.load().odds, "attack", ATTACK, of="target.status")

@@ -22,6 +22,7 @@ from throwbook.scene.entries import Entry
 _WAIT_SECONDS = 60
 _TAIL_BYTES = 16_384
 _ENTRY_TYPES = {"number": int, "action": str, "time": str, "summary": str, "lines": list, "packs": list}
+_LISTS_IF_THERE = ("notices", "echoed")
 
 
 class _Void(TypedDict):
@@ -158,4 +159,5 @@ def _record(line: bytes) -> Entry | _Void | None:
         return None
     wanted = {"number": int} if "void" in record else _ENTRY_TYPES
     sound = all(isinstance(record.get(key), type_) for key, type_ in wanted.items())
+    sound = sound and all(isinstance(record.get(key, []), list) for key in _LISTS_IF_THERE)
     return cast(Entry | _Void, record) if sound else None
