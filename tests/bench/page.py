@@ -141,7 +141,13 @@ class Sitting:
             ("delete_file", {"name": "renamed.rules", "version": version}),
         ):
             self.ask(name, fields)
-        (self.folder / "renamed.examples.yaml.bak").unlink()
+        draft |= {"name": "renamed.rules"}
+        self.ask("save_file", draft | {"version": ""}, timed=False)
+        self.ask("restore_examples", draft | {"from": "renamed.examples.yaml.bak"})
+        for name in "record_example", "drop_example":
+            self.ask(name, draft | {"place": "0", "version": self.ask("examples", draft)["version"]})
+        for file in self.folder.glob("renamed.*"):
+            file.unlink()
 
     def play(self):
         self.ask("state", timed=False)
