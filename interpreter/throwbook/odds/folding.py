@@ -1,11 +1,12 @@
 """Works out the parts of an expression that are known before any dice are rolled."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence
 from typing import Protocol
 
 from throwbook.base.nodes import replace
 from throwbook.base.problems import ThrowbookError
 from throwbook.odds.quieting import without_zeros
+from throwbook.odds.ways import Ways
 from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Const, Expr
@@ -28,9 +29,7 @@ class Setting(Protocol):
     run: Run
     budget: Budget
     survey: Survey
-
-    @property
-    def ways_to(self) -> Mapping[str, Set[str]]: ...
+    ways_to: Ways
 
     def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine: ...
 

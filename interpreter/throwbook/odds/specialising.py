@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias, assert_never
 
 from throwbook.base.nodes import replace
 from throwbook.odds.folding import Folding, alike, listed_in
+from throwbook.odds.ways import Ways
 from throwbook.odds.weights import Budget
 from throwbook.program import code
 from throwbook.program.code import Binary, Const, Expr, Slot, Stmt
@@ -45,22 +46,9 @@ class Specialiser:
         self.entries: dict[Stmt, list[code.Entry]] = OnDemand(lambda statement: _entries_in(expressions(statement)))
         self.crowd: Set[Value] = frozenset()
         """The things of the loop that is being written out."""
-        self.ways_to: dict[str, set[str]] = OnDemand(self._ways_to)
-        """For each kind, the names of the fields whose change may alter what `every` finds of it."""
-        self._whole = ""
-
-    def _ways_to(self, kind: str) -> set[str]:
-        program, roots = self.program, things_in((*self.run.roots,))
-        held = {*reachable(roots)}.difference(roots)
-        # The things of the scene and the inputs are found first, whatever holds them.
-        if all(thing.kind != kind for thing in held) and MADE not in self.survey.of_routine(self._whole).writes:
-            return set()
-        present = program.kinds_within(*{thing.kind for thing in roots if thing.kind})
-        links = (field for each in present for field in program.kinds[each].fields if field.type.sort == "kind")
-        return {field.name for field in links if kind in program.kinds_within(field.type.id)}
 
     def for_inputs(self, id_: str, frame: Sequence[Value]) -> Routine:
-        self._whole = id_
+        self.ways_to = Ways(id_, things_in((*self.run.roots,)), self.survey)
         return self.specialised(id_, [Const(value) for value in frame], set())
 
     def specialised(self, id_: str, arguments: Sequence[Expr], written: set[Place]) -> Routine:
