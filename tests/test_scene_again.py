@@ -87,6 +87,30 @@ def test_which_inputs_give_way(lines, changes, result, gives_way):
     assert (again["result"], "is not repeated" in str(again.get("notices"))) == (result, gives_way)
 
 
+@pytest.mark.parametrize(
+    ("since", "changes", "result"),
+    [
+        (["scene undo"], "", 702),
+        (["scene undo"], "effort=2", 704),
+        (["scene undo"], "who=bo", 202),
+        (["scene undo"], "who.skill=", 202),
+        (["scene undo", "scene set al skill=3"], "", 302),
+        (["scene undo", "scene redo", "scene set al skill=3"], "", 302),
+    ],
+)
+def test_a_field_that_the_undo_took_back_is_given_again(since, changes, result):
+    play(f"scene new --rules {write('dive.rules', DIVE)}", "scene add al,bo diver", "roll swim al who.skill=7", *since)
+    assert answer(f"scene again {changes}")["result"] == result
+
+
+@pytest.mark.parametrize(("changes", "skills"), [("", [7, 2]), ("who=bo", [2, 2])])
+def test_such_a_field_does_not_pass_to_another_thing(changes, skills):
+    play(f"scene new --rules {write('dive.rules', DIVE)}", "scene add cy,di diver", "scene add al diver buddy=cy")
+    play("scene add bo diver buddy=di", "roll signal al to.skill=7", "scene undo", f"scene again {changes}")
+    things = answer("scene show")["things"]
+    assert [things[name]["skill"] for name in ("cy", "di")] == skills
+
+
 def test_a_hand_edit_is_not_undone():
     play(f"scene new --rules {write('dive.rules', DIVE)}", "scene add al diver", "roll sound al depth=5")
     write("s.yaml", Path("s.yaml").read_text().replace("depth: 5", "depth: 8"))

@@ -42,9 +42,9 @@ class PastRoll:
             path: {BASE_KEY: value} if self._takes_thing(path) and added.get(name_key(value)) else value
             for path, value in entry["inputs"].items()
         }
-        kept = dict(rolling.given_to_things(self.rule, inputs, view))
-        self._inputs = {path: value for path, value in inputs.items() if path not in kept}
-        """Less those that it set on the scene's own things, which may have moved on since."""
+        self._kept = self._owners(inputs)
+        self._inputs = {path: value for path, value in inputs.items() if self._just_undone or path not in self._kept}
+        """Less those that it set on the scene's own things, which may have moved on since, unless by its own undo."""
 
     def inputs_now(self, changes: Inputs) -> tuple[dict[str, Input], list[str]]:
         """With a notice for each input that gives way to the scene."""
@@ -58,6 +58,10 @@ class PastRoll:
                 typed = as_typed({path: logged[path]})[0]
                 notices.append(f"The last {self.rule}'s {typed} is not repeated, since the scene has moved on.")
                 logged = without(logged, [path])
+        if fields := logged.keys() & self._kept.keys():
+            # What was said of one thing must not pass to another that is now filled in.
+            owners = self._owners({**logged, **given})
+            logged = without(logged, [path for path in fields if owners.get(path) != self._kept[path]])
         return {**logged, **given}, notices
 
     def check(self, inputs: Inputs, changes: Inputs) -> None:
@@ -74,6 +78,9 @@ class PastRoll:
                 cause = f"The last {self.rule} in the log was given {as_typed({path: inputs[path]})[0]}"
                 ways = f"Add {path}= to go without it" + ", or give it another value" * bool(self._at(path))
                 fail(own[0].code, f"{cause}, which no longer fits: {own[0].message} {ways}.")
+
+    def _owners(self, inputs: Inputs) -> dict[str, str]:
+        return {path: thing.path for path, thing in rolling.given_to_things(self.rule, inputs, self._view)}
 
     def _at(self, path: str) -> Declared | None:
         return describe.declared_at(self._view.ruleset, self._declared, path)
