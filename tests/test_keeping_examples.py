@@ -63,6 +63,11 @@ def test_record_again(check, ruleset):
         (HEAD + ONE + TWO + TAIL, HEAD + ONE + TWO + KEPT + TAIL),
         (HEAD + KEPT + ONE, HEAD + KEPT + ONE),
         ("examples: [] # None yet\n" + TAIL, "examples: # None yet\n" + KEPT + TAIL),
+        (HEAD + TAIL, HEAD + KEPT + TAIL),
+        ('"examples":  # None yet\nformat: 1', '"examples":  # None yet\n' + KEPT + "format: 1"),
+        ("examples: null\n", "examples:\n" + KEPT),
+        ("examples: [\n  # None yet\n]\n", "examples:\n  # None yet\n" + KEPT),
+        ("{examples: ~}", '{examples: [{name: "P: P: 4.", roll: p, dice: 4, result: 4}]}'),
         (
             "examples:\n- roll: p\n  result: +1\n",
             'examples:\n- roll: p\n  result: +1\n- name: "P: P: 4."\n  roll: p\n  dice: 4\n  result: 4\n',

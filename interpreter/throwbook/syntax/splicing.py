@@ -142,17 +142,22 @@ class _Splicer:
 
     def append(self, key: str, item: dict[str, Yaml]) -> Iterator[Splice]:
         start, end, in_brackets = self.extents[key,]
-        if not in_brackets:
+        ends, comments = [extent.end for path, extent in self.extents.items() if path[:-1] == (key,)], ""
+        if ends and in_brackets:
+            yield max(ends), max(ends), f", {inline(item)}"
+            return
+        if ends:
             indent = self._dash(self.extents[key, 0].start)[1]
-        elif (key, 0) in self.extents or self.extents[()].in_brackets:
-            ends = [extent.end for path, extent in self.extents.items() if path[:-1] == (key,)]
-            yield (at := max(ends, default=end - 1)), at, ", " * bool(ends) + inline(item)
+        elif self.extents[()].in_brackets:
+            yield start, end, " " * (start == end) + inline([item])
             return
         else:
+            # An empty list may also be written as null, or as nothing at all.
             indent = " " * (self._column(self.keys[key,].start) + 2)
+            comments = self._comments(start, end, indent)
             yield len(self.text[:start].rstrip(" ")), end, ""
         lines = "".join(block(name, value, f"{indent}  ") for name, value in item.items())
-        yield (at := self._item_end(end, indent)), at, f"\n{indent}- {lines.lstrip()}"
+        yield (at := self._item_end(end, indent)), at, f"{comments}\n{indent}- {lines.lstrip()}"
 
     def remove(self, key: str, place: int, is_only: bool) -> Iterator[Splice]:
         start, end, _ = self.extents[key, place]
