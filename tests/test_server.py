@@ -237,6 +237,13 @@ def test_it_writes_only_house_rules_in_its_folder(url):
     )
 
 
+def test_a_saved_house_rule_keeps_its_line_endings_and_mark(url):
+    write("table/a.rules", b"\xef\xbb\xbf# one\r\n")
+    version = ask(url, "open_file", name="a.rules")["version"]
+    assert ask(url, "save_file", name="a.rules", text="# one\n# two\n", version=version)["text"] == "# one\n# two\n"
+    assert Path("table/a.rules").read_bytes() == b"\xef\xbb\xbf# one\r\n# two\r\n"
+
+
 def test_a_house_rule_that_vanishes_is_not_dropped_unseen(url):
     write("table/a.rules", "replace value tall = 1")
     ask(url, "tick", label="table/a.rules", on=True)

@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from throwbook.api import at_hand
 from throwbook.base.problems import ThrowbookError, fail
-from throwbook.base.writing import refuse_device, reporting, write_file
+from throwbook.base.writing import encoded_like, refuse_device, reporting, write_file
 
 _ENDING = ".rules"
 _NEW_NAME = re.compile(r'(?!\.)[^<>:"/\\|?*\x00-\x1f\ud800-\udfff]{1,80}\.rules', re.IGNORECASE)
@@ -62,9 +62,11 @@ class HouseRules:
 
     def save(self, name: str, text: str, version: str) -> HouseRule:
         with self._lock:
+            path = self.path(name)
             if self.as_seen(name, version)["unreadable"]:
-                _set_aside(self.path(name))
-            write_file(self.path(name), text, overwrite=True)
+                _set_aside(path)
+            old = at_hand.read_file(path, name) if os.path.exists(path) else b""
+            write_file(path, encoded_like(text, old), overwrite=True)
             return self.read(name)
 
     def rename(self, name: str, new_name: str) -> None:
