@@ -14,6 +14,7 @@ TWO = "  # Book 4: p. 12\n  - roll: p\n    dice: 2\n    result: 3 # by hand\n   
 TAIL = "# - roll: p\n#   result: 2\n"
 KEPT = '  - name: "P: P: 4."\n    roll: p\n    dice: 4\n    result: 4\n'
 TWIN = "  # Its twin\n" + ONE.partition("\n")[2]
+FOLDED = "  - roll: p\n    result: 1\n    name: >\n      A long\n      name\n"
 SHELVED = "  # - roll: p\n  #   result: 2\n"
 
 
@@ -41,6 +42,7 @@ def ruleset():
         (HEAD + ONE + TWO + TWIN + TAIL, 1, HEAD + ONE + TWIN + TAIL),
         (HEAD + ONE + TWO + TWIN + TAIL, 2, HEAD + ONE + TWO + TAIL),
         (HEAD + ONE + TWIN, 0, HEAD + TWIN),
+        (HEAD + FOLDED + ONE.rstrip(), 1, HEAD + FOLDED),
         (HEAD + ONE + TAIL, 0, "# Mine\nformat: 1\nexamples: []\n" + TAIL),
         (HEAD + ONE + SHELVED + "  - {roll: p, result: 1}\n", 1, HEAD + ONE + SHELVED),
         ("examples: # All\n-\n  roll: p\n  result: 1", 0, "examples: [] # All"),
@@ -62,6 +64,7 @@ def test_record_again(check, ruleset):
     [
         (HEAD + ONE + TWO + TAIL, HEAD + ONE + TWO + KEPT + TAIL),
         (HEAD + KEPT + ONE, HEAD + KEPT + ONE),
+        (HEAD + FOLDED.rstrip(), HEAD + FOLDED + KEPT),
         ("examples: [] # None yet\n" + TAIL, "examples: # None yet\n" + KEPT + TAIL),
         (HEAD + TAIL, HEAD + KEPT + TAIL),
         ('"examples":  # None yet\nformat: 1', '"examples":  # None yet\n' + KEPT + "format: 1"),

@@ -155,6 +155,12 @@ def _change(path: Path, edit: Callable[[Document], Document]) -> None:
     old = files.read_file(path, path.name) if path.exists() else f"{_KEY}: []\n".encode()
     document = Document(files.decode(old, path.name), path.name)
     document.validated("examples")
-    document = edit(document)
+    try:
+        document = edit(document)
+    except ThrowbookError:
+        if document.text.endswith("\n"):
+            raise
+        # A block of text under | or > reads differently where no line break ends it.
+        document = edit(Document(document.text + "\n", path.name))
     document.validated("examples")
     write_file(path, encoded_like(document.text, old), overwrite=True)
