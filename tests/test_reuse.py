@@ -684,3 +684,13 @@ def test_a_fault_that_a_removal_brings_is_told_again_while_a_comment_is_typed_be
     for comment in "", " #", " # why":
         text = f"{THROWN}amend climb\n  remove given grip{comment}\n"
         assert [found.code for found in assert_same(draft(text))] == ["unknown-name"]
+
+
+def test_a_rules_own_dm_is_looked_at_again_when_what_it_reads_has_changed():
+    def found(least, mood):
+        text = f"kind frog\n  legs: number from {least} to 9 = 9\ntask hop\n  given who: frog\n  throw 1D for 4+\n"
+        text += f"  DM legs: who.legs\namend every task\n  add DM mood: {mood}\n"
+        return [each.code for each in assert_same(draft(text))]
+
+    # The least total is 1 + least + mood.
+    assert [found(0, 0), found(0, 1), found(0, 2), found(1, 1), found(1, 2)] == [[], [], [], [], ["never-fails"]]

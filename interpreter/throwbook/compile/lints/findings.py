@@ -30,7 +30,10 @@ class Dice(NamedTuple):
 class Grounds:
     """Everything outside the routine that was looked at, as it was found."""
 
-    def __init__(self) -> None:
+    def __init__(self, beneath: Grounds | None = None) -> None:
+        self.beneath = beneath
+        """Those of an earlier look at the same line of dice, whose DMs are taken as they were found."""
+        self.dms: dict[code.Expr, Possible] = {}
         self.fields: dict[tuple[str, str], Possible] = {}
         """By kind and lower-case name."""
         self.members: dict[str, Sequence[str]] = {}

@@ -103,9 +103,9 @@ class Flow(Reckoner):
                     assert_never(statement)
         return True
 
-    def through_dice_line(self, statement: code.Note) -> DiceLine:
+    def through_dice_line(self, statement: code.Note, beneath: Grounds | None = None) -> DiceLine:
         outer, before, was_sound, met = self.grounds, {**self.frame}, self.sound, self._met()
-        self.grounds = Grounds()
+        self.grounds = Grounds(beneath)
         self._note(statement)
         sound, is_plain = (was_sound, self.sound), self._met() == met
         self.dice_line = DiceLine(statement, before, {**self.frame}, sound, self.dice, self.grounds, is_plain)

@@ -109,7 +109,8 @@ class Flows:
             return None
         flow = self.start(routine.inputs)
         flow.frame, flow.sound = {**old.before}, old.sound[0]
-        new = flow.through_dice_line(statement)
+        first = old.grounds.beneath or old.grounds
+        new = flow.through_dice_line(statement, first if all(old.sound) and self._are_firm(first) else None)
         differing = [slot for slot, value in new.after.items() if value != old.after.get(slot)]
         if not new.is_plain or new.sound != old.sound or not _slots_read(*body[place + 1 :]).isdisjoint(differing):
             return None
@@ -130,6 +131,7 @@ class Flows:
             fields, members = self.program.fields, self.program.members
             self._firm[grounds] = (
                 grounds.whole
+                and (not grounds.beneath or self._are_firm(grounds.beneath))
                 and all(self.declared(fields[kind][name]) == was for (kind, name), was in grounds.fields.items())
                 and all(members[scale] == was for scale, was in grounds.members.items())
                 and all(self._given_by(rule) == was for rule, was in grounds.rules.items())

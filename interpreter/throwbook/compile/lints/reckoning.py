@@ -109,9 +109,10 @@ class Reckoner:
                 )
                 return found
             case code.Total():
-                total = ZERO
+                total, known = ZERO, self.grounds.beneath.dms if self.grounds.beneath else {}
                 for term in node.terms:
-                    total = as_number(self._afforded(total.plus(as_number(self.of(term)))))
+                    found = self.grounds.dms[term] = known[term] if term in known else self.of(term)
+                    total = as_number(self._afforded(total.plus(as_number(found))))
                 return total
             case code.Apply():
                 return self.call(node.routine, [self.of(each) for each in node.arguments])
