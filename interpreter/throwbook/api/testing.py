@@ -34,6 +34,9 @@ class Difference(NamedTuple):
     expected: str
     actual: str
 
+    def __str__(self) -> str:
+        return f"{self.what}: expected {self.expected}, got {self.actual}"
+
 
 class VerdictData(TypedDict):
     name: str
@@ -65,10 +68,7 @@ class Verdict(NamedTuple):
     @property
     def fault(self) -> str:
         """Empty if it passed."""
-        return "; ".join(
-            actual if expected == _NO_PROBLEM else f"{what}: expected {expected}, got {actual}"
-            for what, expected, actual in self.differences
-        )
+        return "; ".join(each.actual if each.expected == _NO_PROBLEM else str(each) for each in self.differences)
 
     def as_json(self) -> VerdictData:
         return {

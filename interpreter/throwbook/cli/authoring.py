@@ -104,7 +104,7 @@ def test(packs: Sequence[str], coverage: bool, rules: Sequence[str], overlays: S
 
 def _verdict_lines(verdict: "Verdict", label: tuple[str, str]) -> Iterator[Line]:
     yield [label, f" {verdict.example.at.file}:{verdict.example.at.line}: ", (verdict.example.name, "strong")]
-    yield from ([f"  {what}: expected {expected}, got {actual}"] for what, expected, actual in verdict.differences)
+    yield from ([f"  {each}"] for each in verdict.differences)
 
 
 def _findings_lines(findings: "Findings", coverage: bool) -> Iterator[Line]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from throwbook.base.nodes import replace
+from throwbook.odds.ways import kinds_within
 from throwbook.program import code
 from throwbook.program.code import Const, Slot, Stmt
 from throwbook.program.definitions import Program, Routine
@@ -15,7 +16,7 @@ def pose(
 ) -> tuple[Routine, Routine]:
     """The whole, and the rule as it calls it. It takes the rule's inputs. `present` are the kinds in the scene."""
     result, taken = len(rule.inputs), [given.type.id for given in rule.inputs if given.type.sort == "kind"]
-    kinds = program.kinds_within(*filter(None, (*present, *taken))) if program.settling else ()
+    kinds = {*kinds_within((*present, *taken), program)} if program.settling else ()
     settling = [kind for kind in program.settling if kind in kinds]
     if not (question or settling):
         return rule, rule

@@ -1,11 +1,22 @@
 """Which changes can alter what `every` finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from throwbook.base.graphs import deepest_first
+from throwbook.program.code import Declared
+from throwbook.program.definitions import Program
 from throwbook.program.effects import MADE, Survey
 from throwbook.program.values import Thing, reachable
+
+
+def kinds_within(kinds: Iterable[str], program: Program) -> Iterator[str]:
+    """These, and those that a thing of one of them can hold, however deep."""
+    return deepest_first(filter(None, kinds), lambda kind: (field.type.id for field in _links(kind, program)))
+
+
+def _links(kind: str, program: Program) -> Iterator[Declared]:
+    return (field for field in program.kinds[kind].fields if field.type.sort == "kind")
 
 
 class Ways(dict[str, set[str]]):
@@ -30,8 +41,7 @@ class Ways(dict[str, set[str]]):
     def _holders(self) -> dict[str, dict[str, list[str]]]:
         """For each kind, the kinds that have fields of it, and the names of those."""
         program, found = self._survey.program, dict[str, dict[str, list[str]]]()
-        for holder in program.kinds_within(*{thing.kind for thing in self._roots if thing.kind}):
-            for field in program.kinds[holder].fields:
-                if field.type.sort == "kind":
-                    found.setdefault(field.type.id, {}).setdefault(holder, []).append(field.name)
+        for holder in kinds_within((thing.kind for thing in self._roots), program):
+            for field in _links(holder, program):
+                found.setdefault(field.type.id, {}).setdefault(holder, []).append(field.name)
         return found

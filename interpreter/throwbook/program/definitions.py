@@ -185,14 +185,6 @@ class Program:
         owner, name = (thing, key) if thing.kind else (thing.holder, thing.label)
         return owner is not None and self.fields[owner.kind][name.lower()].helper
 
-    def kinds_within(self, *kinds: str) -> set[str]:
-        """These, and those that a thing of one of them can hold, however deep."""
-        found, waiting = {*kinds}, [*kinds]
-        for kind in waiting:
-            waiting += (fresh := {each.type.id for each in self.kinds[kind].fields if each.type.sort == "kind"} - found)
-            found |= fresh
-        return found
-
     def lineage(self, preset: str) -> Iterator[str]:
         """A preset, and then those that it starts from."""
         while preset:

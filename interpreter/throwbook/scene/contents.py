@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from itertools import count
 
@@ -28,8 +28,8 @@ KeyPath = tuple[str | int, ...]
 _NAME = re.compile(r"[^\W\d][\w '’-]{0,99}")
 
 
-def dotted(path: KeyPath) -> str:
-    """A place under `things`, as it would be typed."""
+def dotted(path: Sequence[str | int]) -> str:
+    """A place within one section of the file, as it would be typed."""
     return ".".join(key if isinstance(key, str) else str(key + 1) for key in path[1:])
 
 

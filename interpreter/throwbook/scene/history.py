@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from throwbook.base.data import Yaml
 from throwbook.base.problems import fail
 from throwbook.base.words import name_key
+from throwbook.scene.contents import dotted
 from throwbook.scene.entries import Change, Entry
 from throwbook.scene.scene_text import SceneText, Written, spelling
 
@@ -180,7 +181,7 @@ def _at(value: Yaml | None, path: Keys) -> Yaml | None:
 
 
 def _name(path: Keys) -> str:
-    return ".".join(str(step + 1) if isinstance(step, int) else step for step in path[len(path) > 1 :])
+    return dotted(path) if len(path) > 1 else "".join(map(str, path))
 
 
 class _Reverser:

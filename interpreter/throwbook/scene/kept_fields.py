@@ -51,8 +51,9 @@ def cleared(contents: Contents, thing: Thing, path: str) -> bool:
     found = [each for each in contents.unknown if each[-1] != BASE_KEY and dotted(each).lower() == wanted]
     for place in found:
         # The scene's own data must stay as it was read.
-        contents.written = json.loads(json.dumps(contents.written))
-        del cast(Written, _inside(cast(Yaml, contents.written), place[1:-1]))[str(place[-1])]
+        name = str(place[1])
+        contents.written[name] = own = json.loads(json.dumps(contents.written[name]))
+        del cast(Written, _inside(own, place[2:-1]))[str(place[-1])]
         contents.unknown.remove(place)
     return bool(found)
 
